@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/builtin"
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
 )
 
 // A Backoff says how long to wait before a retry. One value serves all calls at
@@ -59,8 +59,8 @@ type Exponential struct {
 
 // Delay implements [Backoff].
 func (b Exponential) Delay(retry int, _ time.Duration) time.Duration {
-	base, limit := defaults.BackoffBounds(b.Base, b.Cap)
-	growth := math.Pow(cmp.Or(b.Multiplier, defaults.BackoffMultiplier), float64(retry-1))
+	base, limit := setting.BackoffBounds(b.Base, b.Cap)
+	growth := math.Pow(cmp.Or(b.Multiplier, setting.BackoffMultiplier), float64(retry-1))
 	return cmp.Or(b.Jitter, FullJitter).apply(min(builtin.Scale(growth, base), limit))
 }
 
@@ -73,7 +73,7 @@ type Linear struct {
 
 // Delay implements [Backoff].
 func (b Linear) Delay(retry int, _ time.Duration) time.Duration {
-	base, limit := defaults.BackoffBounds(b.Base, b.Cap)
+	base, limit := setting.BackoffBounds(b.Base, b.Cap)
 	return cmp.Or(b.Jitter, FullJitter).apply(min(builtin.Scale(float64(retry), base), limit))
 }
 
@@ -97,7 +97,7 @@ type Decorrelated struct {
 
 // Delay implements [Backoff].
 func (b Decorrelated) Delay(_ int, previous time.Duration) time.Duration {
-	base, limit := defaults.BackoffBounds(b.Base, b.Cap)
+	base, limit := setting.BackoffBounds(b.Base, b.Cap)
 	d := between(base, builtin.Scale(3, max(previous, base)))
 	if d > limit { // spread, or every client past the cap would wait in step
 		d = between(max(base, limit-limit/5), limit)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
@@ -79,9 +79,9 @@ func NewBreaker(c BreakerConfig) *CircuitBreaker {
 		require(c.Rate == 0 && c.Min == 0 && c.Window == 0, "a breaker takes Failures, or Rate, Min and Window")
 		c.Rate, c.Min = 1, c.Failures
 	} else {
-		c.Rate, c.Min, c.Window = cmp.Or(c.Rate, defaults.BreakerRate), cmp.Or(c.Min, defaults.BreakerMin), cmp.Or(c.Window, defaults.BreakerWindow)
+		c.Rate, c.Min, c.Window = cmp.Or(c.Rate, setting.BreakerRate), cmp.Or(c.Min, setting.BreakerMin), cmp.Or(c.Window, setting.BreakerWindow)
 	}
-	c.Cooldown, c.Probes = cmp.Or(c.Cooldown, defaults.BreakerCooldown), cmp.Or(c.Probes, defaults.BreakerProbes)
+	c.Cooldown, c.Probes = cmp.Or(c.Cooldown, setting.BreakerCooldown), cmp.Or(c.Probes, setting.BreakerProbes)
 	return (*CircuitBreaker)(guard.NewCircuit(guard.CircuitConfig(c)))
 }
 

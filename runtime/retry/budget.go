@@ -3,7 +3,7 @@ package retry
 import (
 	"cmp"
 
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
@@ -26,7 +26,7 @@ type Budget guard.Budget
 func NewBudget(c BudgetConfig) *Budget {
 	require(c.Ratio >= 0 && c.Ratio <= 1000, "a budget's Ratio must lie between 0 and 1000")
 	require(c.Burst >= 0 && c.Burst <= 1e9, "a budget's Burst must lie between 0 and a billion")
-	return (*Budget)(guard.NewBudget(cmp.Or(c.Ratio, defaults.BudgetRatio), cmp.Or(c.Burst, defaults.BudgetBurst)))
+	return (*Budget)(guard.NewBudget(cmp.Or(c.Ratio, setting.BudgetRatio), cmp.Or(c.Burst, setting.BudgetBurst)))
 }
 
 // Tokens returns how many retries the budget would allow now.

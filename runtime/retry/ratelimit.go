@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/builtin"
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
@@ -31,5 +31,5 @@ type RateLimit guard.RateLimit
 func NewRateLimit(c RateLimitConfig) *RateLimit {
 	require(c.Count > 0 && c.Per >= 0 && c.Burst >= 0, "a rate limit needs a positive Count, and its Per and Burst must not be negative")
 	interval := builtin.Scale(1/c.Count, cmp.Or(c.Per, time.Second))
-	return (*RateLimit)(guard.NewRateLimit(interval, cmp.Or(c.Burst, defaults.RateLimitBurst), max(cmp.Or(c.Wait, forever), 0)))
+	return (*RateLimit)(guard.NewRateLimit(interval, cmp.Or(c.Burst, setting.RateLimitBurst), max(cmp.Or(c.Wait, forever), 0)))
 }

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/hook"
 )
@@ -48,9 +48,9 @@ type passedGuards struct {
 
 // fillIn gives p's zero fields their defaults, and panics on a bad value.
 func (p *Policy) fillIn() {
-	p.MaxAttempts = cmp.Or(p.MaxAttempts, defaults.MaxAttempts)
-	p.MaxHint = cmp.Or(p.MaxHint, defaults.MaxHint)
-	p.MaxPartitions = cmp.Or(p.MaxPartitions, defaults.MaxPartitions)
+	p.MaxAttempts = cmp.Or(p.MaxAttempts, setting.MaxAttempts)
+	p.MaxHint = cmp.Or(p.MaxHint, setting.MaxHint)
+	p.MaxPartitions = cmp.Or(p.MaxPartitions, setting.MaxPartitions)
 	if p.Backoff == nil {
 		p.Backoff = Exponential{}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/internal/directive"
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -84,7 +84,7 @@ func decimal(x float64) string {
 
 func describeBackoff(p *retry.Policy) string {
 	b := backoffOf(p)
-	base, limit := defaults.BackoffBounds(b.Base, b.Cap)
+	base, limit := setting.BackoffBounds(b.Base, b.Cap)
 	text := fmt.Sprintf("backoff %s base=%v cap=%v", b.Kind, base, limit)
 	switch b.Kind {
 	case "":
@@ -93,7 +93,7 @@ func describeBackoff(p *retry.Policy) string {
 		text = "backoff fixed " + b.Base.String()
 	}
 	return text + when(b.Multiplier != 0, " multiplier="+decimal(b.Multiplier)) + when(b.Jitter != "", " jitter="+b.Jitter) +
-		when(b.MaxHint != defaults.MaxHint, " max-hint="+b.MaxHint.String())
+		when(b.MaxHint != setting.MaxHint, " max-hint="+b.MaxHint.String())
 }
 
 // describeGuard returns the settings of the guard that d makes, or "" if it makes none.
@@ -118,7 +118,7 @@ func describeBreaker(b *retry.CircuitBreaker) string {
 	if c.Failures > 0 {
 		opens = fmt.Sprintf("failures=%d", c.Failures)
 	}
-	return fmt.Sprintf("breaker %s cooldown=%v", opens, c.Cooldown) + when(c.Probes != defaults.BreakerProbes, fmt.Sprintf(" probes=%d", c.Probes))
+	return fmt.Sprintf("breaker %s cooldown=%v", opens, c.Cooldown) + when(c.Probes != setting.BreakerProbes, fmt.Sprintf(" probes=%d", c.Probes))
 }
 
 func describeBudget(b *retry.Budget) string {
@@ -144,7 +144,7 @@ func describeRateLimit(l *retry.RateLimit) string {
 		rates = append(rates, rateOf(interval, per)+"/"+"smh"[i:i+1])
 	}
 	rate := slices.MinFunc(rates, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-	return "rate-limit " + rate + when(burst != defaults.RateLimitBurst, fmt.Sprintf(" burst=%d", burst)) + when(wait < math.MaxInt64, " wait="+wait.String())
+	return "rate-limit " + rate + when(burst != setting.RateLimitBurst, fmt.Sprintf(" burst=%d", burst)) + when(wait < math.MaxInt64, " wait="+wait.String())
 }
 
 // rateOf returns the roundest count in per that gives interval, which was cut to a nanosecond.

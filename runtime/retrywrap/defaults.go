@@ -1,7 +1,7 @@
 package retrywrap
 
 import (
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -18,13 +18,13 @@ type DefaultSettings struct {
 // Defaults returns the runtime's defaults, for tools that explain a policy.
 func Defaults() DefaultSettings {
 	return DefaultSettings{
-		Policy:  retry.Policy{MaxAttempts: defaults.MaxAttempts, MaxHint: defaults.MaxHint, MaxPartitions: defaults.MaxPartitions},
-		Backoff: retry.Exponential{Base: defaults.BackoffBase, Cap: defaults.BackoffCap, Multiplier: defaults.BackoffMultiplier},
+		Policy:  retry.Policy{MaxAttempts: setting.MaxAttempts, MaxHint: setting.MaxHint, MaxPartitions: setting.MaxPartitions},
+		Backoff: retry.Exponential{Base: setting.BackoffBase, Cap: setting.BackoffCap, Multiplier: setting.BackoffMultiplier},
 		Breaker: retry.BreakerConfig{
-			Rate: defaults.BreakerRate, Min: defaults.BreakerMin, Window: defaults.BreakerWindow,
-			Cooldown: defaults.BreakerCooldown, Probes: defaults.BreakerProbes,
+			Rate: setting.BreakerRate, Min: setting.BreakerMin, Window: setting.BreakerWindow,
+			Cooldown: setting.BreakerCooldown, Probes: setting.BreakerProbes,
 		},
-		Budget:    retry.BudgetConfig{Ratio: defaults.BudgetRatio, Burst: defaults.BudgetBurst},
-		RateLimit: retry.RateLimitConfig{Burst: defaults.RateLimitBurst},
+		Budget:    retry.BudgetConfig{Ratio: setting.BudgetRatio, Burst: setting.BudgetBurst},
+		RateLimit: retry.RateLimitConfig{Burst: setting.RateLimitBurst},
 	}
 }

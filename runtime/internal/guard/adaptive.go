@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 )
 
 // An Adaptive is the default guard. It refuses attempts only while that is seen to help:
@@ -192,7 +192,7 @@ func (g *Adaptive) Open(d time.Duration) { g.outage.latch.Open(d) }
 func (g *Adaptive) OpenFor() time.Duration { return g.outage.latch.OpenFor() }
 
 // Cooldown implements [Opener].
-func (g *Adaptive) Cooldown() time.Duration { return defaults.BreakerCooldown }
+func (g *Adaptive) Cooldown() time.Duration { return setting.BreakerCooldown }
 
 // Slot implements [Opener].
 func (g *Adaptive) Slot() *Slot { return &g.outage.latch.slot }

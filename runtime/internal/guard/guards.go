@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 )
 
 // A Config says which guards a method has.
@@ -110,7 +110,7 @@ func (s *Set) build(c Config, previous *Set, reported *atomic.Uint32) {
 	}
 	if s.Budget = c.Budget; c.Budget == nil && !c.NoBudget {
 		if s.own.budget == nil {
-			s.own.budget = NewBudget(defaults.BudgetRatio, defaults.BudgetBurst)
+			s.own.budget = NewBudget(setting.BudgetRatio, setting.BudgetBurst)
 		}
 		s.Budget = s.own.budget
 	}

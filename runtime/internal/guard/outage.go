@@ -3,7 +3,7 @@ package guard
 import (
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/defaults"
+	"github.com/retrygen/retrygen/internal/setting"
 )
 
 // An outage is the part of the default guard that opens when nothing gets an answer.
@@ -31,7 +31,7 @@ const (
 	earlyProbeAge      = 16                    // an early probe waits for this fraction of the outage so far
 	earlyProbeRefusals = 3                     // and for so many calls to be refused
 	leastProbeGap      = 50 * time.Millisecond // for callers that try again as soon as they are refused
-	staleAfter         = defaults.BreakerCooldown + defaults.BreakerWindow
+	staleAfter         = setting.BreakerCooldown + setting.BreakerWindow
 )
 
 // admit reports whether an attempt may go although o is not closed. silence is how long
@@ -39,7 +39,7 @@ const (
 func (o *outage) admit(a *admission, silence time.Duration) bool {
 	tripped := o.run.long() // or else it was opened from outside
 	o.stale = o.stale || silence > staleAfter && o.latch.OpenFor() == 0
-	switch a.probe = o.latch.admit(1, defaults.BreakerCooldown); {
+	switch a.probe = o.latch.admit(1, setting.BreakerCooldown); {
 	case a.probe:
 	case o.stale, tripped && outlasts(a.patience, min(o.run.patience, o.patience)):
 		o.patience = max(o.patience, a.patience)
@@ -60,7 +60,7 @@ func (o *outage) probeEarly(now tick) bool {
 
 func (o *outage) record(p Permit, r Result, expired bool, now tick) {
 	if p.probe && o.latch.current(p) {
-		o.latch.recordProbe(r.Outcome, 1, defaults.BreakerCooldown)
+		o.latch.recordProbe(r.Outcome, 1, setting.BreakerCooldown)
 	}
 	closed := stateOf(o.latch.word.Load()) == Closed
 	switch {
@@ -70,10 +70,10 @@ func (o *outage) record(p Permit, r Result, expired bool, now tick) {
 			o.latch.move(Closed)
 		}
 	case r.Outcome == Failed:
-		o.run.fail(p.admission, expired, now, defaults.BreakerMin)
-		o.failures.add(p.at, r.Ended, defaults.BreakerWindow, defaults.BreakerMin)
-		if o.stale = false; closed && o.run.long() && o.failures.lasted >= defaults.BreakerWindow {
-			o.latch.open(defaults.BreakerCooldown)
+		o.run.fail(p.admission, expired, now, setting.BreakerMin)
+		o.failures.add(p.at, r.Ended, setting.BreakerWindow, setting.BreakerMin)
+		if o.stale = false; closed && o.run.long() && o.failures.lasted >= setting.BreakerWindow {
+			o.latch.open(setting.BreakerCooldown)
 			o.probed, o.patience, o.refused = now, forever, 0
 		}
 	case r.Unsent && p.tick == o.probed: // the next call may take its place
@@ -82,5 +82,5 @@ func (o *outage) record(p Permit, r Result, expired bool, now tick) {
 }
 
 func (o *outage) settled() bool {
-	return o.run.settled(defaults.BreakerMin) && stateOf(o.latch.word.Load()) == Closed
+	return o.run.settled(setting.BreakerMin) && stateOf(o.latch.word.Load()) == Closed
 }

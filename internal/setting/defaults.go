@@ -1,6 +1,4 @@
-// Package defaults declares the settings that apply where a policy is silent. The
-// runtime uses them, and retrygen -explain prints them.
-package defaults
+package setting
 
 import (
 	"cmp"

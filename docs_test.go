@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrygen/retrygen/generator"
+	"github.com/retrygen/retrygen/internal/directive"
 )
 
 // readAll returns the repository's files with the given extensions, by path.
@@ -83,7 +83,7 @@ func TestLinksResolve(t *testing.T) {
 
 func TestEveryDirectiveIsInTheReference(t *testing.T) {
 	reference := readAll(t, ".md")["docs/directives.md"]
-	for _, m := range regexp.MustCompile(`//retry:([\w-]+)`).FindAllStringSubmatch(generator.Help(), -1) {
+	for _, m := range regexp.MustCompile(`//retry:([\w-]+)`).FindAllStringSubmatch(directive.Help(), -1) {
 		if !strings.Contains(reference, "| `"+m[1]) {
 			t.Errorf("no row for %s", m[1])
 		}

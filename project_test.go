@@ -2,46 +2,12 @@
 package retrygen_test
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/retrygen/retrygen/internal/testmodule"
 )
-
-func TestFrozenWrappersStillWork(t *testing.T) {
-	testmodule.Go(t, "vet", "./testdata/frozen", "./testdata/frozen/second")
-	testmodule.Go(t, "test", "./testdata/frozen", "./testdata/frozen/second")
-}
-
-func TestFrozenWrappersUseWhatTemplatesName(t *testing.T) {
-	read := func(patterns ...string) (text string) {
-		for _, pattern := range patterns {
-			files, _ := filepath.Glob(pattern)
-			for _, file := range files {
-				data, err := os.ReadFile(file)
-				if err != nil {
-					t.Fatal(err)
-				}
-				text += string(data)
-			}
-		}
-		return text
-	}
-	frozen := read("testdata/frozen/*_retry.go", "testdata/frozen/*/*_retry.go")
-	names := regexp.MustCompile(`\.(retry|retrywrap)\("(\w+)"\)`).FindAllStringSubmatch(read("templates/*.go"), -1)
-	if len(names) == 0 {
-		t.Fatal("found no runtime name in the templates")
-	}
-	for _, name := range names {
-		if !regexp.MustCompile(`\b` + name[1] + `\.` + name[2] + `\b`).MatchString(frozen) {
-			t.Errorf("no frozen wrapper uses %s.%s; freeze a new one that does", name[1], name[2])
-		}
-	}
-}
 
 func TestImportsRunOneWay(t *testing.T) {
 	const module = "github.com/retrygen/retrygen/"

@@ -64,7 +64,7 @@ func build(t *testing.T, name string) []byte {
 
 func TestBasicDirectivesLinkNothingThatTheyDoNotUse(t *testing.T) {
 	testmodule.Enter(t, programs)
-	if err := generator.Run(generator.Write, "", []string{"./..."}, io.Discard); err != nil {
+	if err := generator.Run(generator.Options{Stderr: io.Discard}, "./..."); err != nil {
 		t.Fatal(err)
 	}
 	basic := build(t, "basic")

@@ -28,18 +28,23 @@ const (
 	ExplainJSON             // the same as JSON
 )
 
-// Help lists every directive with its meaning.
-func Help() string { return parse.Help() }
+// Options say what Run does, and where it prints.
+type Options struct {
+	Mode   Mode
+	Tags   string    // build tags, separated by commas
+	Stdout io.Writer // for diffs and explanations
+	Stderr io.Writer // for warnings
+}
 
-// Run handles the packages that match patterns in the current directory, built
-// with tags. A package with errors is left as it was, and does not hold up the
-// others. The error has a line for each mistake in source, and warnings go to standard error.
-func Run(mode Mode, tags string, patterns []string, stdout io.Writer) error {
+// Run handles the packages that match patterns in the current directory. A package
+// with errors is left as it was, and does not hold up the others. The error has a
+// line for each mistake in source.
+func Run(opts Options, patterns ...string) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	packages, err := parse.Load(dir, tags, patterns, templates.Render)
+	packages, err := parse.Load(dir, opts.Tags, patterns, templates.Render)
 	if err != nil {
 		return fmt.Errorf("retrygen: %w", err)
 	}
@@ -53,7 +58,7 @@ func Run(mode Mode, tags string, patterns []string, stdout io.Writer) error {
 			switch {
 			case reported[d]:
 			case d.Warning:
-				fmt.Fprintln(os.Stderr, d)
+				fmt.Fprintln(opts.Stderr, d)
 			default:
 				errs = append(errs, errors.New(d.String()))
 			}
@@ -63,16 +68,17 @@ func Run(mode Mode, tags string, patterns []string, stdout io.Writer) error {
 			sound = append(sound, pkg)
 		}
 	}
-	if mode == Explain || mode == ExplainJSON {
-		return errors.Join(append(errs, explain(stdout, dir, sound, mode == ExplainJSON))...)
+	if opts.Mode == Explain || opts.Mode == ExplainJSON {
+		errs = append(errs, explain(opts.Stdout, dir, sound, opts.Mode == ExplainJSON))
+		return errors.Join(errs...)
 	}
 	for _, pkg := range sound {
 		changes, err := plan(pkg)
 		switch {
 		case err != nil:
 			errs = append(errs, fmt.Errorf("retrygen: %w", err))
-		case mode == Check:
-			errs = append(errs, check(stdout, dir, changes))
+		case opts.Mode == Check:
+			errs = append(errs, check(opts.Stdout, dir, changes))
 		default:
 			errs = append(errs, apply(changes))
 		}

@@ -13,7 +13,7 @@ import (
 
 func generate(t *testing.T, patterns ...string) {
 	t.Helper()
-	if err := Run(Write, "", patterns, io.Discard); err != nil {
+	if err := Run(Options{Stderr: io.Discard}, patterns...); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -99,7 +99,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"readers": "cannot be rewound there", "utf16": "UTF-8", "huge": "larger than 128 MiB",
 		"generic": "too large to inspect",
 	} {
-		err := Run(Write, "", []string{"./" + dir}, io.Discard)
+		err := Run(Options{Stderr: io.Discard}, "./" + dir)
 		if err == nil || !strings.HasPrefix(err.Error(), dir+string(os.PathSeparator)+"a.go:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %.300v, want a position and %q", dir, err, want)
 		}
@@ -121,7 +121,7 @@ func TestAnInstantiationCycleIsRefused(t *testing.T) {
 		"named/a.go":    "package p\n//retry:idempotent\n//retry:transient example.com/m/errs.Err\ntype A interface{ M() error }\n",
 		"innocent/a.go": "package p\n//retry:idempotent\ntype A interface{ M() error }\n",
 	})
-	err := Run(Write, "", []string{"./..."}, io.Discard)
+	err := Run(Options{Stderr: io.Discard}, "./...")
 	got := filepath.ToSlash(fmt.Sprint(err))
 	for _, want := range []string{"own/a.go:2:28: instantiation cycle: T", "dep/a.go:2:28: instantiation cycle: T", "named/a.go:3:"} {
 		if strings.Count(got, want) != 1 {
@@ -144,7 +144,7 @@ func BenchmarkMethods(b *testing.B) {
 			testmodule.Enter(b, map[string]string{"a.go": "package m\nimport (\"context\"; \"io\")\n" +
 				"//retry:idempotent\n//retry:timeout 1s\ntype A interface{\n" + methods.String() + "}"})
 			for b.Loop() {
-				if err := Run(Write, "", []string{"."}, io.Discard); err != nil {
+				if err := Run(Options{Stderr: io.Discard}, "."); err != nil {
 					b.Fatal(err)
 				}
 			}

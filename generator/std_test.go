@@ -52,7 +52,7 @@ func TestEveryInterfaceOfTheStandardLibrary(t *testing.T) {
 	}
 	testmodule.Enter(t, files)
 
-	refusals := Run(Write, "", []string{"."}, io.Discard)
+	refusals := Run(Options{Stderr: io.Discard}, ".")
 	if refusals == nil {
 		t.Fatal("nothing was refused, not even the writer in io.WriterTo")
 	}

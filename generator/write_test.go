@@ -49,13 +49,13 @@ func TestRunsAtOnceDoNotFailOnEachOther(t *testing.T) {
 		var wg sync.WaitGroup
 		for range runs {
 			wg.Go(func() {
-				if err := Run(Write, "", []string{"./..."}, io.Discard); err != nil {
+				if err := Run(Options{Stderr: io.Discard}, "./..."); err != nil {
 					t.Error(err)
 				}
 			})
 		}
 		wg.Wait()
-		if err := Run(Check, "", []string{"./..."}, io.Discard); err != nil {
+		if err := Run(Options{Mode: Check, Stdout: io.Discard, Stderr: io.Discard}, "./..."); err != nil {
 			t.Fatal(err)
 		}
 		outputs, _ := filepath.Glob("*_retry.go")

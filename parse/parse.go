@@ -12,13 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/loader"
 )
-
-// Help lists every directive with its meaning.
-func Help() string { return directive.Help() }
 
 // A Renderer returns the source of a package's wrappers, by path.
 type Renderer func(*model.Package) (map[string][]byte, error)

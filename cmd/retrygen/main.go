@@ -50,6 +50,7 @@ import (
 	"strings"
 
 	"github.com/retrygen/retrygen/generator"
+	"github.com/retrygen/retrygen/internal/directive"
 )
 
 const synopsis = "usage: retrygen [-check | -explain [-json]] [-tags list] [packages]\n"
@@ -103,7 +104,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		fmt.Fprint(stdout, synopsis, introduction)
 		flags.SetOutput(stdout)
 		flags.PrintDefaults()
-		fmt.Fprintf(stdout, directives, generator.Help())
+		fmt.Fprintf(stdout, directives, directive.Help())
 		return 0
 	case err != nil:
 	case *version:
@@ -128,7 +129,8 @@ func run(args []string, stdout, stderr io.Writer) int {
 	if len(patterns) == 0 {
 		patterns = []string{"."}
 	}
-	if err := generator.Run(mode, *tags, patterns, stdout); err != nil {
+	err = generator.Run(generator.Options{Mode: mode, Tags: *tags, Stdout: stdout, Stderr: stderr}, patterns...)
+	if err != nil {
 		fmt.Fprintln(stderr, err)
 		return 1
 	}

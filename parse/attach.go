@@ -3,7 +3,6 @@ package parse
 import (
 	"go/ast"
 	"go/token"
-	"slices"
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
@@ -40,7 +39,7 @@ func (s *source) attach() {
 		for _, c := range group.List {
 			for _, line := range directive.Read(c.Slash, c.Text) {
 				for _, d := range line.Directives {
-					if !d.Stray && !d.Tentative {
+					if !d.Stray && !d.IsProse(nil) {
 						s.misplaced(d, "this directive is not attached to an interface or a method",
 							"put it directly above a package-level interface or one of its methods, with no blank line between")
 					}
@@ -57,32 +56,27 @@ func (s *source) misplaced(d *directive.Directive, reason, fix string) {
 
 func (s *source) attachType(spec *ast.TypeSpec, doc *ast.CommentGroup, placed map[*ast.CommentGroup]bool) {
 	placed[doc], placed[spec.Comment] = true, true
-	literal, isLiteral := ast.Unparen(spec.Type).(*ast.InterfaceType)
-	certain := readComments(doc, spec.Comment, func(*directive.Directive) bool { return false })
-	a := &annotated{spec: spec, comments: readComments(doc, spec.Comment, func(d *directive.Directive) bool {
-		return (isLiteral || certain.marked()) && (d.Methods != nil || namesParameters(d, spec.Type))
-	})}
+	a := &annotated{spec: spec, comments: readComments(doc, spec.Comment, spec)}
 	a.model.Name = spec.Name.Name
 	nameWrapper(&a.model, prefixed("Retrying", "retrying", a.model.Name))
-	problems, directives, wrapped := a.problems, a.directives, a.marked()
-	if isLiteral {
+	wrapped := a.marked()
+	s.problems = append(s.problems, a.problems...)
+	if literal, ok := ast.Unparen(spec.Type).(*ast.InterfaceType); ok {
 		for _, field := range literal.Methods.List {
 			placed[field.Doc], placed[field.Comment] = true, true
 			c := readField(field)
-			if wrapped = wrapped || c.marked(); field.Names != nil {
-				directives = append(slices.Clip(directives), c.directives...)
+			wrapped = wrapped || c.marked()
+			if field.Names != nil {
 				continue // its comments are read with the method
 			}
-			problems = append(problems, c.problems...)
+			s.problems = append(s.problems, c.problems...)
 			for _, d := range c.directives {
-				s.misplaced(d, "an embedded interface takes no directive", "put it above "+spec.Name.Name+", with methods=GLOB to choose among the methods")
+				s.misplaced(d, "an embedded interface takes no directive",
+					"put it above "+spec.Name.Name+", with methods=GLOB to choose among the methods")
 			}
 		}
 	}
 	if wrapped {
-		s.interfaces, s.problems = append(s.interfaces, a), append(s.problems, problems...)
-	} else if len(directives) > 0 {
-		s.misplaced(directives[0], "this could be prose, and nothing else asks for a wrapper of "+spec.Name.Name,
-			"if it is a directive, write //retry:"+directives[0].Text)
+		s.interfaces = append(s.interfaces, a)
 	}
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"go/ast"
 	"go/build/constraint"
 	"slices"
@@ -19,14 +20,13 @@ type comments struct {
 
 // readField reads the comments on a method, or on an embedded interface.
 func readField(field *ast.Field) comments {
-	return readComments(field.Doc, field.Comment, func(d *directive.Directive) bool {
-		return field.Names != nil && d.Methods == nil && namesParameters(d, field.Type)
-	})
+	return readComments(field.Doc, field.Comment, field.Type)
 }
 
-// readComments reads a declaration's doc comment and its line comment. Either may
-// be nil. A tentative directive is prose, unless it is plausible here.
-func readComments(doc, line *ast.CommentGroup, plausible func(*directive.Directive) bool) (c comments) {
+// readComments reads the doc comment and the line comment of decl. Any of them may be nil.
+func readComments(doc, line *ast.CommentGroup, decl ast.Node) (c comments) {
+	params := parameters(decl)
+	isProse := func(d *directive.Directive) bool { return d.IsProse(params) }
 	for _, group := range []*ast.CommentGroup{doc, line} {
 		if group == nil {
 			continue
@@ -34,7 +34,7 @@ func readComments(doc, line *ast.CommentGroup, plausible func(*directive.Directi
 		var prose ast.CommentGroup
 		for _, comment := range group.List {
 			for _, line := range directive.Read(comment.Slash, comment.Text) {
-				found := slices.DeleteFunc(line.Directives, func(d *directive.Directive) bool { return d.Tentative && !plausible(d) })
+				found := slices.DeleteFunc(line.Directives, isProse)
 				for _, d := range found {
 					c.add(d)
 				}
@@ -42,7 +42,7 @@ func readComments(doc, line *ast.CommentGroup, plausible func(*directive.Directi
 					prose.List = append(prose.List, &ast.Comment{Text: line.Text})
 				}
 			}
-			if d := directive.Buried(comment.Slash, comment.Text); d != nil {
+			if d := directive.Buried(comment.Slash, comment.Text); d != nil && !isProse(d) {
 				c.add(d)
 			}
 		}
@@ -61,37 +61,37 @@ func (c *comments) add(d *directive.Directive) {
 	}
 }
 
-// marked reports whether the comments ask for a wrapper, which what could be prose does not.
-func (c *comments) marked() bool {
-	return slices.ContainsFunc(slices.Concat(c.directives, c.problems), func(d *directive.Directive) bool { return !d.Tentative })
-}
+// marked reports whether the comments ask for a wrapper.
+func (c *comments) marked() bool { return c.directives != nil || c.problems != nil }
 
-// namesParameters reports whether each selector in d is more than a word, or else
-// the name of a parameter somewhere in node.
-func namesParameters(d *directive.Directive, node ast.Node) bool {
-	return !slices.ContainsFunc(d.Selectors(), func(w directive.Word) bool {
-		if strings.Contains(w.Text, ".") {
-			return false
-		}
-		for n := range ast.Preorder(node) {
-			if fn, ok := n.(*ast.FuncType); ok && slices.ContainsFunc(fn.Params.List, func(f *ast.Field) bool {
-				return slices.ContainsFunc(f.Names, func(name *ast.Ident) bool { return name.Name == w.Text })
-			}) {
-				return false
+// parameters returns what a directive on decl can name: its parameters, and for replayable its own name.
+func parameters(decl ast.Node) map[string]bool {
+	if decl == nil {
+		return nil
+	}
+	names := map[string]bool{}
+	for node := range ast.Preorder(decl) {
+		switch node := node.(type) {
+		case *ast.TypeSpec:
+			names[node.Name.Name] = true
+		case *ast.FuncType:
+			for i := range node.Params.NumFields() {
+				names[fmt.Sprint("arg", i+1)] = true
+			}
+			for _, field := range node.Params.List {
+				for _, name := range field.Names {
+					names[name.Name] = true
+				}
 			}
 		}
-		return true
-	})
+	}
+	return names
 }
 
-// reportAll reports the errors of directives. That of a tentative one is a warning.
+// reportAll reports the errors of directives.
 func reportAll(report *diag.Reporter, problems []*directive.Directive) {
 	for _, d := range problems {
-		if problem := (diag.Problem{Reason: d.Err.Reason, Fix: d.Err.Fix}); d.Tentative {
-			report.Warn(d.Err.Pos, problem)
-		} else {
-			report.Error(d.Err.Pos, problem)
-		}
+		report.Error(d.Err.Pos, diag.Problem{Reason: d.Err.Reason, Fix: d.Err.Fix})
 	}
 }
 

@@ -37,7 +37,6 @@ type builder struct {
 	streams  *streams.Finder
 	siblings map[*types.TypeName]sibling // found when wrap-results first needs them
 
-	transaction bool // the type is one, and nobody has vouched for it
 	holdsErrors bool // some method lacks only result-error to be guarded
 }
 
@@ -118,8 +117,6 @@ func (b *builder) prepare(methods []*types.Func, defaults []*directive.Directive
 	}
 	slices.Sort(names)
 	b.defaults = policy.NewDefaults(b.report, b.model.Name, names, defaults)
-	t := b.writer.Package.Scope().Lookup(b.model.Name).Type()
-	b.transaction = shape.Of(t, b.writer.Package).IsTransaction() && !b.defaults.Names("replayable", b.model.Name)
 	b.values = values.NewFinder(b.selectors(), b.report, b.model, methods)
 	b.streams = streams.NewFinder(b.selectors(), b.values, b.model)
 	b.names = &resolver{

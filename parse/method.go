@@ -52,19 +52,15 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 func (b *builder) guard(m values.Method) {
 	sig := signature{m.Method, m.Type, b.selectors()}
 	m.Context = shape.ContextOf(m.Type)
-	noError := sig.findError(m.Directives)
-	if !b.transaction || m.Directives.Nearest(directive.Safety).Binding() {
-		noError = b.streams.Admit(m, noError)
-	}
+	noError := b.streams.Admit(m, sig.findError(m.Directives))
 	m.Policy = m.Directives.Choose(policy.Signature{
-		NoError:      noError,
-		Unrepeatable: func() diag.Problem { return b.unrepeatable(m) },
-		Context:      m.Context,
-		Key:          sig.key,
-		Partition:    sig.partition,
-		Value:        sig.value,
-		Predicate:    func(w directive.Word) (*model.Piece, diag.Problem) { return sig.predicate(w, b.names.predicates[w]) },
-		Rules:        func(w directive.Word) []model.Rule { return b.names.rules[w] },
+		NoError:   noError,
+		Context:   m.Context,
+		Key:       sig.key,
+		Partition: sig.partition,
+		Value:     sig.value,
+		Predicate: func(w directive.Word) (*model.Piece, diag.Problem) { return sig.predicate(w, b.names.predicates[w]) },
+		Rules:     func(w directive.Word) []model.Rule { return b.names.rules[w] },
 	})
 	if m.Policy == nil {
 		b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && sig.holdsError()
@@ -85,20 +81,6 @@ func (b *builder) guard(m values.Method) {
 	}
 	m.Directives.ChooseLimits(m.Policy, m.Context, analysis.Obstacles)
 	analysis.Finish()
-}
-
-// unrepeatable says what a second attempt of m would find used up, if no directive sees to it.
-func (b *builder) unrepeatable(m values.Method) diag.Problem {
-	if b.transaction {
-		return diag.Aboutf(m.Name, "belongs to a transaction").Fixf("retry a method that runs the whole transaction")
-	}
-	if slices.ContainsFunc(m.Directives.Entries, func(e policy.Entry) bool { return (e.Name == "reset" || e.Name == "resume") && !e.Tentative }) {
-		return diag.None
-	}
-	if label, what := b.values.Consumed(m); label != "" {
-		return diag.Aboutf(m.Name, "takes %s, which is %s, so it needs a mark of its own", label, what).Fixf("put the directive on the method")
-	}
-	return diag.None
 }
 
 // checkBuiltins checks that the package does not hide a name that the method's code needs.

@@ -50,7 +50,6 @@ func Buried(pos token.Pos, comment string) *Directive {
 		return nil
 	}
 	d := found[0]
-	d.Tentative = lookup(d.Name).english || d.Count == Unlimited
 	d.Err = &Error{pos, "this directive follows other text in a comment", "move it to a line of its own"}
 	return d
 }

@@ -5,6 +5,7 @@ package directive
 import (
 	"fmt"
 	"go/token"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -25,14 +26,12 @@ type Directive struct {
 	Slot    string // directives of one slot replace each other; "" if they add up
 	Text    string // as written, without "//retry:"
 	Methods []Word // the globs of methods=
-	Err     *Error // if set, only Pos, Stray and Tentative mean anything
+	Err     *Error // if set, only Pos and Stray mean anything
 
 	// Stray says that the line is an error on an interface or a method, but may
 	// well be prose anywhere else.
 	Stray bool
-	// Tentative says that the line is loosely spelled and reads as English, as
-	// "Retry: log errors" does. It counts only where it fits, and is never an error.
-	Tentative bool
+	loose bool // it has a space after the colon, or a near miss for a prefix
 
 	Off       bool
 	Count     int // attempts, or the max= of partition
@@ -74,6 +73,16 @@ func (d *Directive) Selectors() []Word {
 	return nil
 }
 
+// IsProse reports whether d only reads like a directive, as "Retry: log errors" does: it is
+// loosely spelled, and has a plain word where one of params must stand. A line with a
+// key or a field in it is not English, so a wrong name there is an error.
+func (d *Directive) IsProse(params map[string]bool) bool {
+	if !d.loose || strings.ContainsAny(d.Text, "=.") {
+		return false
+	}
+	return slices.ContainsFunc(d.Selectors(), func(w Word) bool { return !params[w.Text] })
+}
+
 func tooLong(pos token.Pos) *Error {
 	return &Error{pos, fmt.Sprintf("directive is longer than %d bytes", MaxLength), "split it over several lines"}
 }
@@ -89,7 +98,7 @@ const (
 
 // parse reads what follows "retry:".
 func parse(at token.Pos, body string, in setting) *Directive {
-	d := &Directive{Text: strings.Join(strings.FieldsFunc(body, isSpace), " ")}
+	d := &Directive{Text: strings.Join(strings.FieldsFunc(body, isSpace), " "), loose: in == loose}
 	a := &args{d: d, end: at, in: in}
 	words := split(at, body[:min(len(body), MaxLength)])
 	if len(words) == 0 {
@@ -110,7 +119,6 @@ func parse(at token.Pos, body string, in setting) *Directive {
 	spec.parse(a, d)
 	d.Methods = a.globs()
 	a.finish()
-	d.Tentative = in == loose && (spec.english || d.Count == Unlimited)
 	return d
 }
 

@@ -17,7 +17,7 @@ func read(comment string) (found []*Directive) {
 // meaning is a directive without its spelling.
 func meaning(d *Directive) Directive {
 	m := *d
-	m.Pos, m.Text, m.Names, m.Methods, m.From.Pos, m.Tentative = 0, "", nil, nil, 0, false
+	m.Pos, m.Text, m.Names, m.Methods, m.From.Pos, m.loose = 0, "", nil, nil, 0, false
 	for _, w := range d.Names {
 		m.Names = append(m.Names, Word{Text: w.Text})
 	}

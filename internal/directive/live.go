@@ -48,7 +48,7 @@ func liveComment(pos token.Pos, text string) *Directive {
 		}
 	}
 	switch source := readLine(pos, pos+2, text); {
-	case source == nil || source[0].Tentative:
+	case source == nil || source[0].IsProse(nil):
 		return nil
 	case d == nil:
 		return source[0]

@@ -12,10 +12,6 @@ type spec struct {
 	slot  string
 	parse func(*args, *Directive)
 	help  []form
-
-	// english says that a comment such as "Retry: log errors" may be prose. The first
-	// release read all of these as prose, so none may become an error.
-	english bool
 }
 
 type form struct{ arguments, meaning string }
@@ -27,10 +23,7 @@ var table []spec
 
 func init() { // the parsers refer to the table
 	add := func(name, slot string, parse func(*args, *Directive), help ...form) {
-		table = append(table, spec{name: name, slot: slot, parse: parse, help: help})
-	}
-	addEnglish := func(name, slot string, parse func(*args, *Directive), help ...form) {
-		table = append(table, spec{name, slot, parse, help, true})
+		table = append(table, spec{name, slot, parse, help})
 	}
 
 	add("wrap", "wrap", parseWrap, form{"[name=T]", "wrap this interface, optionally naming the type"})
@@ -45,7 +38,7 @@ func init() { // the parsers refer to the table
 	add("max-attempts", "max-attempts", parseAttempts,
 		form{"N", "attempts, the first included (default 3)"},
 		form{"unlimited", "for workers: wait out any outage"})
-	addEnglish("max-elapsed", "max-elapsed", parseDuration, form{"D|off", "start no retry later than D after the call began"})
+	add("max-elapsed", "max-elapsed", parseDuration, form{"D|off", "start no retry later than D after the call began"})
 	add("backoff", "backoff", parseBackoff,
 		form{"exponential [base=D] [cap=D] [multiplier=X]", "the default: 100ms, 5s, 2"},
 		form{"linear|decorrelated [base=D] [cap=D]", "other ways to grow"},
@@ -60,8 +53,8 @@ func init() { // the parsers refer to the table
 	add("not-applied", "", parseErrors, form{"X, Y", "errors that certainly took no effect"})
 	add("permanent", "", parseErrors, form{"X, Y", "errors never to retry"})
 	add("on-result", "on-result", parseOnResult, form{"FUNC", "retry while FUNC(first result) is true"})
-	addEnglish("errors", "errors", parseErrorsLast, form{"last|off", "on giving up, return the last attempt's error itself"})
-	addEnglish("result-error", "result-error", parseSwitch, form{"[off]", "with no error result, the error is the result's Err()"})
+	add("errors", "errors", parseErrorsLast, form{"last|off", "on giving up, return the last attempt's error itself"})
+	add("result-error", "result-error", parseSwitch, form{"[off]", "with no error result, the error is the result's Err()"})
 
 	add("breaker", "breaker", parseBreaker,
 		form{"[rate=P%] [min=N] [window=D] [cooldown=D] [probes=N]", "in place of the default guard: 80%, 20, 2s, 1s, 1"},
@@ -71,23 +64,26 @@ func init() { // the parsers refer to the table
 		form{"[ratio=P%] [burst=N]", "retries as a share of successes (default 20%, 100)"},
 		form{"off", "no retry budget"})
 	add("bulkhead", "bulkhead", parseBulkhead, form{"N [wait=D]", "limit the attempts in flight"}, form{"off", "no limit"})
-	addEnglish("rate-limit", "rate-limit", parseRateLimit,
+	add("rate-limit", "rate-limit", parseRateLimit,
 		form{"N/s|m|h [burst=N] [wait=D]", "pace the attempts (default burst 1; wait until the deadline)"},
 		form{"off", "no limit"})
-	addEnglish("partition", "partition", parsePartition,
+	add("partition", "partition", parsePartition,
 		form{"PARAM[.Field] [max=N]", "one set of guards for each value (default max 10000)"},
 		form{"off", "one set for all calls"})
 
 	add("hedge", "hedge", parseDuration, form{"D|off", "start another attempt after D, and take the first answer"})
 	add("fallback", "fallback", parseSwitch, form{"[off]", "call the constructor's second argument on giving up"})
 	add("replayable", "", parseParameters, form{"PARAM[.Field], ...", "a retry may use this writer, channel or callback as it is"})
-	addEnglish("reset", "", parseReset, form{"PARAM.Method, ...", "call that method before each retry and before a fallback"})
-	addEnglish("resume", "resume", parseResume,
+	add("reset", "", parseReset, form{"PARAM.Method, ...", "call that method before each retry and before a fallback"})
+	add("resume", "resume", parseResume,
 		form{"PARAM[.Field] [from=Field]", "go on after a failure in mid-stream, with PARAM moved on"},
 		form{"PARAM[.Field] count=items|elements", "the same, where items are slices"},
 		form{"off", "do not"})
-	addEnglish("wrap-results", "wrap-results", parseSwitch, form{"[off]", "wrap results that are annotated interfaces of this package"})
-	addEnglish("log", "", parseLog, form{"PARAM[.Field], ...", "add these values to log records and events"}, form{"off", "none of the interface's"})
+	add("wrap-results", "wrap-results", parseSwitch,
+		form{"[off]", "wrap results that are annotated interfaces of this package"})
+	add("log", "", parseLog,
+		form{"PARAM[.Field], ...", "add these values to log records and events"},
+		form{"off", "none of the interface's"})
 }
 
 func lookup(name string) *spec {

@@ -14,10 +14,6 @@ type Signature struct {
 	NoError diag.Problem // why nothing tells whether a call failed
 	Context model.Context
 
-	// Unrepeatable says why a default key=auto, which leaves a method unmarked
-	// where it does not fit, would only get this one refused.
-	Unrepeatable func() diag.Problem
-
 	// These resolve a selector: to a key, to what names a partition, and to any value.
 	Key, Partition, Value func(selector string) (*model.Place, diag.Problem)
 
@@ -82,9 +78,6 @@ func (d *Directives) chooseSafety(p *model.Policy, e Entry, sig Signature) {
 		p.Safety = model.Idempotent
 	case e.Names[0].Text == "auto":
 		obstacle := d.needsContext(sig.Context)
-		if obstacle == diag.None && sig.Context.Kind == model.DerivedContext && !e.Binding() {
-			obstacle = sig.Unrepeatable()
-		}
 		obstacle.Surprising = obstacle != diag.None
 		if d.Fits(e, obstacle) {
 			p.Safety = model.KeyAuto

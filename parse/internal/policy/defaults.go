@@ -73,30 +73,29 @@ func (d *Defaults) tried(dir *directive.Directive, obstacle diag.Problem) {
 
 // CheckUsed reports a default that picks out methods or names, and fits none.
 func (d *Defaults) CheckUsed() {
-	const fix = "correct it, or put it on one method to see why"
 	for _, e := range d.Entries {
-		report := d.report.Error
-		if e.Tentative {
-			report = d.report.Warn
-		}
 		if obstacle := d.obstacles[e.Directive]; e.Methods != nil && obstacle != diag.None {
-			report(e.Pos, obstacle.Explains(e.Name+" fits none of its methods"))
+			d.report.Error(e.Pos, obstacle.Explains(e.Name+" fits none of its methods"))
 			continue
 		}
 		for _, w := range e.Names {
+			problem := diag.Problem{Fix: "correct it, or put it on one method to see why"}
 			switch {
-			case d.used[w]:
-			case e.Name == "idempotent" && w.Text != "auto":
-				report(w.Pos, diag.Newf("key=%s fits no method that it is the default for", w.Text).Fixf(fix))
+			case d.used[w], e.Name == "replayable" && w.Text == d.iface:
+				continue
 			case e.Name == "on-result":
-				report(w.Pos, diag.Newf("%s fits no idempotent method that it is the default for", w.Text).Fixf(fix))
+				problem.Reason = w.Text + " fits no idempotent method that it is the default for"
+			case e.Selectors() == nil:
+				continue
+			case e.Name == "idempotent":
+				problem.Reason = "key=" + w.Text + " fits no method that it is the default for"
 			case e.Name == "replayable":
-				if w.Text != d.iface {
-					report(w.Pos, diag.Newf("no retried method has a parameter %s that needs vouching for", w.Text).Fixf("correct it or remove it"))
-				}
-			case e.Selectors() != nil:
-				report(w.Pos, diag.Newf("%s %s fits no method that it is the default for", e.Name, w.Text).Fixf(fix))
+				problem.Reason = "no retried method has a parameter " + w.Text + " that needs vouching for"
+				problem.Fix = "correct it or remove it"
+			default:
+				problem.Reason = e.Name + " " + w.Text + " fits no method that it is the default for"
 			}
+			d.report.Error(w.Pos, problem)
 		}
 	}
 }

@@ -24,7 +24,7 @@ type Entry struct {
 }
 
 // Binding reports whether it is an error if e cannot apply. Other entries pass over the method.
-func (e Entry) Binding() bool { return e.Own && !e.Inherited && !e.Tentative }
+func (e Entry) Binding() bool { return e.Own && !e.Inherited }
 
 // Entries checks directives that are equally near, and orders them most cautious first.
 func Entries(report *diag.Reporter, directives []*directive.Directive, own bool) (entries []Entry) {
@@ -38,16 +38,9 @@ func Entries(report *diag.Reporter, directives []*directive.Directive, own bool)
 			report.Error(d.Methods[0].Pos, diag.Newf("methods= is for a directive on the interface").Fixf("remove it, or move the directive there"))
 			continue
 		case other != nil && d.Slot != "":
-			problem := diag.Newf("%q conflicts with %q on line %d", d.Text, other.Text, report.Position(other.Pos).Line).Fixf("keep one")
-			if d.Tentative || other.Tentative {
-				report.Warn(d.Pos, problem)
-			} else {
-				report.Error(d.Pos, problem)
-			}
-			if !other.Tentative {
-				continue
-			}
-			entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Directive == other })
+			line := report.Position(other.Pos).Line
+			report.Error(d.Pos, diag.Newf("%q conflicts with %q on line %d", d.Text, other.Text, line).Fixf("keep one"))
+			continue
 		}
 		slots[d.Slot] = d
 		entries = append(entries, Entry{Directive: d, Own: own, Named: own})
@@ -132,8 +125,6 @@ func (d *Directives) Fits(e Entry, obstacle diag.Problem) bool {
 	case e.Binding():
 		d.defaults.report.Error(e.Pos, obstacle.Explains(e.Name+" cannot apply"))
 		return false
-	case e.Own && !e.Inherited:
-		d.defaults.report.Warn(e.Pos, obstacle.Explains(e.Name+" cannot apply"))
 	case obstacle.Routine:
 		return false
 	case e.Slot == directive.Safety:

@@ -51,21 +51,7 @@ func (f *Finder) Admit(m values.Method, noError diag.Problem) diag.Problem {
 	if obstacle == diag.None && s.Proxy != nil && slices.ContainsFunc(s.Proxy.Methods, func(m model.ProxyMethod) bool { return m.Role == model.Asks }) {
 		return noError // a call that is refused would have no stream to ask
 	}
-	if obstacle == diag.None {
-		excuseDefaults(m.Directives)
-	}
 	return obstacle
-}
-
-// excuseDefaults keeps a default with methods= that cannot apply to this method from being
-// an error for fitting none. Source may rely on its ignoring methods with no error result.
-func excuseDefaults(d *policy.Directives) {
-	d.Entries = slices.Clone(d.Entries)
-	for i, e := range d.Entries {
-		if e.Methods != nil && slices.Contains([]string{"idempotent", "timeout", "deadline", "hedge", "on-result"}, e.Name) {
-			d.Entries[i].Directive = new(*e.Directive)
-		}
-	}
 }
 
 // Find returns m's stream, or nil. Call it once m has a policy, and before its values
@@ -93,11 +79,6 @@ func (f *Finder) Find(m values.Method) *model.Stream {
 	if obstacle != diag.None {
 		d.Notes = append(d.Notes, obstacle.Note("the stream is not retried once the method has returned"))
 		return nil
-	}
-	// A default must not add a method to the fallback's interface that nobody asked for.
-	if streamOnly && m.Policy.Fallback && !slices.ContainsFunc(d.Entries, func(e policy.Entry) bool { return e.Binding() || e.Named && e.Name == "fallback" }) {
-		m.Policy.Fallback = false
-		d.Notes = append(d.Notes, `"fallback" does not apply: it returns only a stream, and has no directive of its own`)
 	}
 	return f.complete(m, s.Stream)
 }

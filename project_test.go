@@ -24,7 +24,6 @@ func TestImportsRunOneWay(t *testing.T) {
 			case !strings.HasPrefix(imported, module):
 			case paths[0] == module+"runtime/retrycontrol" && imported == module+"internal/directive": // for live settings
 			case imported == module+"internal/setting":
-			case paths[0] == module+"generator" && to < 0: // for the defaults that -explain prints
 			case to < from || from < 0 && to >= 0:
 				t.Errorf("%s imports %s", paths[0], imported)
 			}

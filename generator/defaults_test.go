@@ -4,19 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
+
+func printed(settings directive.Settings, name string) string {
+	list := settings.List(true)
+	return list[slices.IndexFunc(list, func(s directive.Setting) bool { return s.Name == name })].Value
+}
 
 func TestExplainedBackoffsAreTheRuntimes(t *testing.T) {
 	for kind, backoff := range map[string]retry.Backoff{
 		"exponential": retry.Exponential{}, "linear": retry.Linear{}, "decorrelated": retry.Decorrelated{},
 	} {
-		explained := withDefaults(model.Backoff{Kind: kind})
+		explained := directive.Backoff{Kind: kind}.WithDefaults()
 		var longest time.Duration
 		for n := 1; n < 60; n++ {
 			previous := longest
@@ -37,7 +44,8 @@ func TestExplainedDefaultsAreTheRuntimes(t *testing.T) {
 			stopped, _ := errors.AsType[*retry.Error](retry.Do(t.Context(), m, func(context.Context) error { return err }))
 			return stopped
 		}
-		flaky, maxHint := retry.Transient(errors.New("flaky")), withDefaults(model.Backoff{}).MaxHint
+		flaky := retry.Transient(errors.New("flaky"))
+		maxHint := directive.Backoff{}.WithDefaults().MaxHint
 		m := retry.New(retry.Policy{Safety: retry.Idempotent})
 		if got := fail(m, retry.After(flaky, maxHint)).Attempts; got != attemptsOf(&model.Policy{Safety: model.Idempotent}) {
 			t.Errorf("a call makes %d attempts", got)
@@ -52,7 +60,8 @@ func TestExplainedDefaultsAreTheRuntimes(t *testing.T) {
 		_ = fail(m, flaky)
 		spent := budget.Tokens()
 		_ = fail(m, nil)
-		if got, want := fmt.Sprintf("ratio=%.0f%% burst=%v", 100*(budget.Tokens()-spent), burst), describeBudget(nil); got != want {
+		got := fmt.Sprintf("ratio=%.0f%% burst=%v", 100*(budget.Tokens()-spent), burst)
+		if want := printed(directive.Settings{}, "budget"); got != want {
 			t.Errorf("the budget has %s, but -explain says %s", got, want)
 		}
 	})
@@ -62,7 +71,9 @@ func TestExplainedDefaultsAreTheRuntimes(t *testing.T) {
 func TestTheExplainedBreakerIsTheRuntimes(t *testing.T) {
 	var c retry.BreakerConfig
 	var window, cooldown string
-	_, err := fmt.Sscanf(describeBreaker(&model.Breaker{}), "rate=%g%% min=%d window=%s cooldown=%s probes=%d", &c.Rate, &c.Min, &window, &cooldown, &c.Probes)
+	text := printed(directive.Settings{Breaker: &directive.Breaker{}}, "breaker")
+	_, err := fmt.Sscanf(text, "rate=%g%% min=%d window=%s cooldown=%s probes=%d",
+		&c.Rate, &c.Min, &window, &cooldown, &c.Probes)
 	if err != nil {
 		t.Fatal(err)
 	}

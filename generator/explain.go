@@ -1,14 +1,13 @@
 package generator
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 )
 
@@ -46,6 +45,8 @@ type methodExplained struct {
 	worstCase
 	EndsEarly []string `json:"ends_early,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
+
+	details []string // the settings that have no column in the table
 }
 
 func explain(w io.Writer, dir string, packages []*model.Package, asJSON bool) error {
@@ -80,29 +81,21 @@ func explain(w io.Writer, dir string, packages []*model.Package, asJSON bool) er
 }
 
 func explainMethod(m *model.Method) methodExplained {
-	e := methodExplained{Name: m.Name, Safety: "skip", Notes: m.Notes, worstCase: worstOf(m.Policy)}
+	e := methodExplained{Name: m.Name, Safety: m.Mark(), Notes: m.Notes, worstCase: worstOf(m.Policy)}
+	e.addDirectives(m)
 	for _, r := range m.Wrapped {
-		if e.WrapResults = append(e.WrapResults, r.Of.Wrapper); r.Of.Fallback != "" {
+		e.WrapResults = append(e.WrapResults, r.Of.Wrapper)
+		if r.Of.Fallback != "" {
 			e.Notes = append(e.Notes, "a wrapped "+r.Of.Name+" has no fallback")
 		}
 	}
-	p := m.Policy
-	if p == nil {
+	if m.Policy == nil {
 		return e
 	}
-	e.Safety = [...]string{"unmarked", "atomic", "idempotent", "idempotent key=auto", "idempotent key="}[p.Safety]
-	if p.Key != nil {
-		e.Safety += p.Key.Label
-	}
-	if p.Safety != model.Unmarked {
-		e.Backoff, e.Budget = describeBackoff(withDefaults(p.Backoff)), describeBudget(p.Budget)
-	}
-	e.MaxElapsed, e.Timeout, e.Deadline, e.Hedge = optional(p.MaxElapsed), optional(p.Timeout), optional(p.Deadline), optional(p.Hedge)
-	e.explainGuards(p)
 	e.EndsEarly = earlyEnds(m)
-	e.explainErrors(m)
-	for _, place := range p.Logged {
-		e.Log = append(e.Log, place.Label)
+	if m.ResultError == model.LastResult {
+		e.Notes = append(e.Notes,
+			"no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
 	}
 	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
 		name := m.Params[c.Param].Name
@@ -116,50 +109,36 @@ func explainMethod(m *model.Method) methodExplained {
 	return e
 }
 
-func (e *methodExplained) explainGuards(p *model.Policy) {
-	e.Breaker = describeBreaker(p.Breaker)
-	if b := p.Bulkhead; b != nil {
-		e.Bulkhead = fmt.Sprintf("%d wait=%v", b.Slots, b.Wait)
-	}
-	if p.RateLimit != nil {
-		e.RateLimit = describeRateLimit(p.RateLimit)
-	}
-	if p.Partition != nil {
-		e.Partition = fmt.Sprintf("%s max=%d", p.Partition.Label, cmp.Or(p.MaxPartitions, defaults.Policy.MaxPartitions))
-	}
-}
+const defaultGuard = "a default guard each, which opens in an outage " +
+	"and sheds load while the dependency queues or throttles"
 
-func (e *methodExplained) explainErrors(m *model.Method) {
-	p := m.Policy
-	seen := map[model.Rule]bool{}
-	for _, r := range p.Rules {
-		if match := (model.Rule{Kind: r.Kind, Name: r.Name}); !seen[match] { // or a nearer rule hides it
-			pointer := map[model.RuleKind]string{model.ErrorPointer: "*"}[r.Kind]
-			seen[match], e.Errors = true, append(e.Errors, r.Class+" "+pointer+qualified(r.Name))
+func (e *methodExplained) addDirectives(m *model.Method) {
+	texts := map[string]*string{
+		"backoff": &e.Backoff, "max-elapsed": &e.MaxElapsed, "hedge": &e.Hedge,
+		"breaker": &e.Breaker, "budget": &e.Budget, "bulkhead": &e.Bulkhead, "rate-limit": &e.RateLimit,
+		"partition": &e.Partition, "on-result": &e.OnResult, "resume": &e.Resume,
+	}
+	flags := map[string]*bool{"fallback": &e.Fallback, "errors": &e.ErrorsLast, "result-error": &e.ResultError}
+	for _, s := range m.Directives() {
+		switch {
+		case s.Name == "budget" && m.Policy.Safety == model.Unmarked: // it only feeds the budget
+		case s.Name == "timeout":
+			e.Timeout = s.Value
+		case s.Name == "deadline":
+			e.Deadline = s.Value
+		case s.Name == "log":
+			e.Log = append(e.Log, s.Value)
+		case slices.Contains(directive.Classes, s.Name):
+			e.Errors = append(e.Errors, s.String())
+		case s.Name == "breaker" && s.Value == directive.DefaultGuard:
+			e.Breaker = s.Value
+			e.details = append(e.details, defaultGuard)
+		case texts[s.Name] != nil:
+			*texts[s.Name] = s.Value
+			e.details = append(e.details, s.String())
+		case flags[s.Name] != nil:
+			*flags[s.Name] = true
+			e.details = append(e.details, s.String())
 		}
 	}
-	if p.TransientAny {
-		e.Errors = append(e.Errors, "transient any")
-	}
-	if p.OnResult != nil {
-		e.OnResult = qualified(*p.OnResult)
-	}
-	e.Fallback, e.ErrorsLast, e.ResultError = p.Fallback, p.LastError, m.ResultError != model.NoResultError
-	if m.ResultError == model.LastResult {
-		e.Notes = append(e.Notes, "no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
-	}
-}
-
-func optional(d time.Duration) string {
-	if d == 0 {
-		return ""
-	}
-	return d.String()
-}
-
-func qualified(name model.Piece) string {
-	if name.Kind == model.Imported {
-		return name.From.Name + "." + name.Text
-	}
-	return name.Text
 }

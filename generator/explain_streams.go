@@ -8,9 +8,7 @@ func (e *methodExplained) explainStream(m *model.Method) {
 	if s == nil {
 		return
 	}
-	if e.Notes = append(e.Notes, streamNotes(s, m.Policy)...); s.Resume != nil {
-		e.Resume = s.Resume.Text
-	}
+	e.Notes = append(e.Notes, streamNotes(s, m.Policy)...)
 	if s.Pushed() && (m.Policy.Deadline == 0 || m.Policy.Uninterruptible) { // the call lasts as long as the stream
 		e.Duration, e.WithHints = "unbounded", "unbounded"
 	} else if s.Pushed() {

@@ -27,7 +27,7 @@ func (e *explanation) table() string {
 		}
 		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", m.Name, m.Safety, attempts,
 			cmp.Or(m.Timeout, "-"), cmp.Or(m.Deadline, "-"), m.Wait, m.Duration, m.WithHints)
-		for _, detail := range m.details() {
+		for _, detail := range m.lines() {
 			if methods[detail] == nil {
 				details = append(details, detail)
 			}
@@ -61,37 +61,14 @@ func (e *explanation) list(names []string) string {
 	return "all but " + strings.Join(others, ", ")
 }
 
-func (m *methodExplained) details() (details []string) {
-	add := func(name, value string) {
-		if value != "" {
-			details = append(details, name+" "+value)
+// lines returns all that stands below the table for m.
+func (m *methodExplained) lines() []string {
+	list := func(name string, items []string) []string {
+		if items == nil {
+			return nil
 		}
+		return []string{name + " " + strings.Join(items, ", ")}
 	}
-	flag := func(text string, set bool) {
-		if set {
-			details = append(details, text)
-		}
-	}
-	add("backoff", m.Backoff)
-	add("max-elapsed", m.MaxElapsed)
-	if m.Breaker == defaultGuard {
-		details = append(details, "a default guard each, which opens in an outage and sheds load while the dependency queues or throttles")
-	} else {
-		add("breaker", m.Breaker)
-	}
-	add("budget", m.Budget)
-	add("bulkhead", m.Bulkhead)
-	add("rate-limit", m.RateLimit)
-	add("partition", m.Partition)
-	add("hedge", m.Hedge)
-	add("on-result", m.OnResult)
-	add("resume", m.Resume)
-	flag("fallback", m.Fallback)
-	flag("errors last", m.ErrorsLast)
-	flag("result-error", m.ResultError)
-	add("wrap-results in", strings.Join(m.WrapResults, ", "))
-	add("log", strings.Join(m.Log, ", "))
-	details = append(details, m.Errors...)
-	add("can be ended early by", strings.Join(m.EndsEarly, ", "))
-	return slices.Concat(details, m.Notes)
+	return slices.Concat(m.details, list("wrap-results in", m.WrapResults), list("log", m.Log), m.Errors,
+		list("can be ended early by", m.EndsEarly), m.Notes)
 }

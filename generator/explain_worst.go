@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/internal/setting"
 )
 
 // A worstCase bounds one call. Each duration is a time.Duration's text, or "unbounded".
@@ -24,7 +25,7 @@ func attemptsOf(p *model.Policy) int {
 	if p.Safety == model.Unmarked {
 		return 1
 	}
-	return cmp.Or(p.MaxAttempts, defaults.Policy.MaxAttempts)
+	return cmp.Or(p.MaxAttempts, setting.MaxAttempts)
 }
 
 func worstOf(p *model.Policy) worstCase {
@@ -32,7 +33,7 @@ func worstOf(p *model.Policy) worstCase {
 	attempts, each := attemptsOf(p), longestAttempt(p)
 	waits, hinted, running := unbounded, unbounded, unbounded
 	if attempts != directive.Unlimited {
-		waits, hinted = totalWaits(withDefaults(p.Backoff), attempts-1)
+		waits, hinted = totalWaits(p.Backoff.WithDefaults(), attempts-1)
 		running = each * float64(attempts)
 	}
 	lastStart := cmp.Or(float64(p.MaxElapsed), unbounded)
@@ -64,7 +65,7 @@ func longestAttempt(p *model.Policy) float64 {
 }
 
 // totalWaits returns the most time in the backoffs of so many retries, without hints and with them.
-func totalWaits(b model.Backoff, retries int) (waits, hinted float64) {
+func totalWaits(b directive.Backoff, retries int) (waits, hinted float64) {
 	for retry := 1; retry <= retries; retry++ {
 		wait, times := longestWait(b, retry), 1.0
 		if wait == longestWait(b, retries) { // and so are all the rest
@@ -75,7 +76,7 @@ func totalWaits(b model.Backoff, retries int) (waits, hinted float64) {
 	return waits, hinted
 }
 
-func longestWait(b model.Backoff, retry int) float64 {
+func longestWait(b directive.Backoff, retry int) float64 {
 	growth := float64(retry)
 	switch b.Kind {
 	case "fixed":
@@ -106,7 +107,7 @@ func earlyEnds(m *model.Method) (ends []string) {
 		add(attempts > 1 && (p.Budget == nil || !p.Budget.Off), "a spent budget")
 		add(p.Bulkhead != nil, "a full bulkhead")
 		add(p.RateLimit != nil, "the rate limit")
-		add(attempts > 1, fmt.Sprintf("a hint over %v", withDefaults(p.Backoff).MaxHint))
+		add(attempts > 1, fmt.Sprintf("a hint over %v", p.Backoff.WithDefaults().MaxHint))
 	}
 	add(p.Deadline > 0, "the deadline")
 	add(p.MaxElapsed > 0, "max-elapsed")

@@ -99,7 +99,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"readers": "cannot be rewound there", "utf16": "UTF-8", "huge": "larger than 128 MiB",
 		"generic": "too large to inspect",
 	} {
-		err := Run(Options{Stderr: io.Discard}, "./" + dir)
+		err := Run(Options{Stderr: io.Discard}, "./"+dir)
 		if err == nil || !strings.HasPrefix(err.Error(), dir+string(os.PathSeparator)+"a.go:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %.300v, want a position and %q", dir, err, want)
 		}

@@ -76,6 +76,7 @@ func (b *builder) build(a *annotated) bool {
 	case isInterface && !b.buildInterface(iface, a.directives), !isInterface && !b.buildConcrete(t, a.directives):
 		return false
 	}
+	b.needBuiltins(name.Pos(), name.Name, "string")
 	b.defaults.CheckUsed()
 	b.values.CheckTransaction(t, name.Pos(), b.defaults)
 	b.warn()

@@ -56,6 +56,7 @@ func (b *builder) guard(m values.Method) {
 	m.Policy = m.Directives.Choose(policy.Signature{
 		NoError:   noError,
 		Context:   m.Context,
+		HasParam:  sig.hasParam,
 		Key:       sig.key,
 		Partition: sig.partition,
 		Value:     sig.value,
@@ -104,9 +105,15 @@ func (b *builder) checkBuiltins(m *model.Method, pos token.Pos) {
 	if m.Wrapped != nil || m.Stream != nil {
 		needed = append(needed, "nil")
 	}
-	for _, name := range needed {
+	b.needBuiltins(pos, m.Name, needed...)
+}
+
+// needBuiltins reports those of the predeclared names that the package hides.
+func (b *builder) needBuiltins(pos token.Pos, wrapped string, names ...string) {
+	for _, name := range names {
 		if b.writer.Declared[name] {
-			b.report.Error(pos, diag.Newf("the wrapper of %s needs the predeclared %s, which this package hides", m.Name, name).Fixf("rename the package's own"))
+			problem := diag.Newf("the wrapper of %s needs the predeclared %s, which this package hides", wrapped, name)
+			b.report.Error(pos, problem.Fixf("rename the package's own"))
 		}
 	}
 }

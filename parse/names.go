@@ -11,7 +11,6 @@ import (
 	"github.com/retrygen/retrygen/internal/suggest"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/loader"
-	"github.com/retrygen/retrygen/parse/internal/policy"
 )
 
 // A site is the file in which a directive is written, and so where its names resolve.
@@ -21,7 +20,7 @@ type site struct {
 }
 
 func namesDeclarations(d *directive.Directive) bool {
-	return d.Name == "on-result" || slices.Contains(policy.Classes, d.Name)
+	return d.Name == "on-result" || slices.Contains(directive.Classes, d.Name)
 }
 
 // needNames asks the loader for what the directives name.

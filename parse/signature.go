@@ -66,6 +66,11 @@ func (s signature) needsResultError() (obstacle diag.Problem) {
 	return obstacle
 }
 
+func (s signature) hasParam(name string) bool {
+	_, _, problem := s.selectors.Param(s.m.Name, s.typ, name)
+	return problem == diag.None
+}
+
 // key resolves the PARAM or PARAM.Field of an idempotency key.
 func (s signature) key(text string) (*model.Place, diag.Problem) {
 	return s.find(text, shape.IsKey, "a string, an integer, bytes, a fmt.Stringer or a pointer to one")

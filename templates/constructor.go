@@ -13,17 +13,20 @@ import (
 type constructor struct {
 	*function
 	nextParam, fallbackParam, optsParam string
+
+	locals    []jen.Code     // the declarations that the policies need
+	variables map[any]string // their names, by guard or by source text
 }
 
 // newConstructor names the parameters, after all that the body refers to.
 func (f *function) newConstructor() *constructor {
-	c := &constructor{function: f}
+	c := &constructor{function: f, variables: map[any]string{}}
 	c.reserve(f.Wrapper)
-	c.refer(from(retryPackage, "NewMethods"), from(retrywrapPackage, "Policies"))
+	c.refer(from(retryPackage, "NewMethods"))
 	for _, m := range f.guarded {
 		c.refer(policyNames(m.Policy)...)
 	}
-	c.referNested()
+	c.refer(c.nestedNames()...)
 	c.nextParam, c.optsParam = c.take("next", "wrapped"), c.take("opts", "options")
 	if f.Fallback != "" {
 		c.fallbackParam = c.take("fallback", "standby")
@@ -49,13 +52,11 @@ func (c *constructor) header() *jen.Statement {
 	if c.nested != nil {
 		doc = append(doc, "The results that it wraps get the same options.")
 	}
-	return c.doc(doc...).Func().Add(c.generic(c.Constructor)).Params(c.params(jen.Id(c.optsParam).Op("...").Add(c.retry("Option")))...)
-}
-
-// newMethods returns the call that makes the methods, and the declarations that it needs.
-func (c *constructor) newMethods(wrapper string, opts *jen.Statement) (locals []jen.Code, call *jen.Statement) {
-	locals, policies := c.policies(c.fallbackParam)
-	return locals, c.retry("NewMethods").Call(jen.Lit(wrapper), policies, opts.Op("..."))
+	if c.Kind == model.Function {
+		doc = paragraphs(doc, policyDoc(c.Methods[0]))
+	}
+	opts := jen.Id(c.optsParam).Op("...").Add(c.retry("Option"))
+	return c.doc(doc...).Func().Add(c.generic(c.Constructor)).Params(c.params(opts)...)
 }
 
 // constructors returns the constructor of a wrapper that is a struct, and its helper if it has one.

@@ -87,6 +87,9 @@ func (f *file) takeName(wishes ...string) string {
 func (f *file) render() ([]byte, error) {
 	body := jen.NewFile(f.Package)
 	body.NoFormat = true
+	body.Comment("// If this does not compile, the runtime needs wrappers of another format: run go generate.")
+	f.imported[retryPackage] = true // named first, so that it has the best claim to its name
+	body.Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3").Line()
 	for _, iface := range f.Interfaces {
 		for _, decl := range f.wrapperOf(iface).declarations() {
 			body.Add(decl).Line()

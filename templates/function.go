@@ -44,7 +44,9 @@ func from(pkg model.Import, name string) model.Piece {
 }
 
 // code writes a type or a name.
-func (w *wrapper) code(t ...model.Piece) *jen.Statement {
+func (w *wrapper) code(t ...model.Piece) *jen.Statement { return jen.Id(w.text(t...)) }
+
+func (w *wrapper) text(t ...model.Piece) string {
 	var b strings.Builder
 	for _, p := range t {
 		switch p.Kind {
@@ -57,11 +59,13 @@ func (w *wrapper) code(t ...model.Piece) *jen.Statement {
 			b.WriteString(p.Text)
 		}
 	}
-	return jen.Id(b.String())
+	return b.String()
 }
 
 // retry writes a name from the runtime.
-func (w *wrapper) retry(name string) *jen.Statement { return w.code(from(retryPackage, name)) }
+func (w *wrapper) retry(name string) *jen.Statement { return jen.Id(w.retryName(name)) }
+
+func (w *wrapper) retryName(name string) string { return w.text(from(retryPackage, name)) }
 
 // retrywrap writes a name from the part of the runtime that is for generated code.
 func (w *wrapper) retrywrap(name string) *jen.Statement { return w.code(from(retrywrapPackage, name)) }

@@ -15,7 +15,6 @@ var (
 	retryPackage     = model.Import{Path: model.Runtime, Name: "retry"}
 	retrywrapPackage = model.Import{Path: model.Runtime + "wrap", Name: "retrywrap"}
 	contextPackage   = model.Import{Path: "context", Name: "context"}
-	slicesPackage    = model.Import{Path: "slices", Name: "slices"}
 	timePackage      = model.Import{Path: "time", Name: "time"}
 )
 

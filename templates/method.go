@@ -3,20 +3,11 @@ package templates
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
-
-var summaries = [...]string{
-	model.Unmarked:   "is never repeated.",
-	model.Atomic:     "is repeated only after an error that certainly took no effect.",
-	model.Idempotent: "is repeated after a transient error.",
-	model.KeyAuto:    "is repeated after a transient error, with the same idempotency key.",
-	model.KeyParam:   "is repeated after a transient error, if its key is set.",
-}
 
 // A method emits one method of a wrapper.
 type method struct {
@@ -42,30 +33,8 @@ func (f *function) newMethod(m *model.Method) *method {
 func (w *wrapper) method(m *model.Method) jen.Code {
 	e := w.newFunction().newMethod(m)
 	e.receiver = e.take("r", "w")
-	doc := m.Doc
-	if w.table == "" { // in a wide wrapper, the constructor has said it in one place
-		doc = docOf(m)
-	}
-	return comment(doc...).Func().Params(jen.Id(e.receiver).Op("*").Add(w.instance(w.Wrapper))).Add(e.header()).Block(e.body()...)
-}
-
-// docOf returns the method's own doc, or else says what the wrapper does with it.
-func docOf(m *model.Method) []string {
-	summary := "goes straight through."
-	switch {
-	case m.Doc != nil && !strings.HasPrefix(m.Doc[0], "Deprecated:"):
-		return m.Doc
-	case m.Stream != nil:
-		summary = streamSummary(m.Stream)
-	case m.Policy != nil:
-		summary = summaries[m.Policy.Safety]
-	case m.Wrapped != nil:
-		summary = "goes straight through, and wraps what it returns."
-	}
-	if m.Doc == nil {
-		return []string{m.Name + " " + summary}
-	}
-	return append([]string{m.Name + " " + summary, ""}, m.Doc...)
+	receiver := jen.Id(e.receiver).Op("*").Add(w.instance(w.Wrapper))
+	return comment(docOf(m)...).Func().Params(receiver).Add(e.header()).Block(e.body()...)
 }
 
 // referBody reserves what the body of a guarded method refers to.

@@ -48,8 +48,6 @@ func (w *wrapper) nestedNames() (names []model.Piece) {
 	return names
 }
 
-func (f *function) referNested() { f.refer(f.nestedNames()...) }
-
 // of gives name the type arguments of the result.
 func (w *wrapper) of(n *nested, name string) *jen.Statement {
 	return jen.Id(name).TypesFunc(func(g *jen.Group) {

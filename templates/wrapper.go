@@ -55,7 +55,7 @@ func newWrapper(f *file, iface *model.Interface) *wrapper {
 			commands++
 		}
 	}
-	if commands > wide && !f.Declared["string"] {
+	if commands > wide {
 		w.table = members.take("methods")
 	}
 	w.nameNested(members)
@@ -82,7 +82,7 @@ func (w *wrapper) newDeclaration(wish string) string {
 // wrapper refers to, such as a type in an embedded method.
 func (w *wrapper) nameTypeParams() {
 	outer := scope{}
-	outer.reserve("nil", "true", "error", "append", w.Name, w.Wrapper, w.Fallback, w.embedded)
+	outer.reserve("nil", "true", "error", "append", "string", w.Name, w.Wrapper, w.Fallback, w.embedded)
 	refer := func(pieces ...model.Piece) {
 		for _, p := range pieces {
 			if p.Kind == model.Unscoped {
@@ -101,9 +101,6 @@ func (w *wrapper) nameTypeParams() {
 		refer(w.streamNames(m)...)
 	}
 	refer(w.nestedNames()...)
-	if w.table != "" {
-		outer.reserve("string")
-	}
 	for _, h := range w.Holders {
 		outer.reserve(w.holders[h])
 		refer(h.Type...)
@@ -146,7 +143,6 @@ func (w *wrapper) instance(name string) *jen.Statement {
 }
 
 func (w *wrapper) declarations() []jen.Code {
-	w.importName(retryPackage) // first, so that it has the best claim to its name
 	var decls []jen.Code
 	if w.Kind == model.Function {
 		decls = append(w.fallbackType(), w.functionConstructor(w.Methods[0]))
@@ -170,8 +166,5 @@ func (w *wrapper) declarations() []jen.Code {
 
 // doc returns a comment of lines, followed by the interface's Deprecated note.
 func (w *wrapper) doc(lines ...string) *jen.Statement {
-	if w.Deprecated != nil {
-		lines = slices.Concat(lines, []string{""}, w.Deprecated)
-	}
-	return comment(lines...)
+	return comment(paragraphs(lines, w.Deprecated)...)
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingLedger implements [Ledger] by calling another under a retry policy.
 type RetryingLedger struct {
 	next     Ledger
@@ -45,35 +48,46 @@ type LedgerFallback interface {
 // NewRetryingLedger puts next behind the policy below, which options override.
 // If fallback is nil, the caller gets the error.
 func NewRetryingLedger(next Ledger, fallback LedgerFallback, opts ...retry.Option) *RetryingLedger {
-	defaults := retry.Policy{
+	keyAuto := retry.Policy{
+		Safety:  retry.KeyAuto,
 		Backoff: retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
 		Timeout: 2 * time.Second,
 	}
-	methods := retry.NewMethods("ledger.Ledger", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Note", Safety: retry.Unmarked},
-		{Name: "Post", Safety: retry.Atomic},
-		{Name: "Charge", Safety: retry.KeyAuto},
-		{Name: "Transfer", Safety: retry.KeyParam},
-		{Name: "Upload", Safety: retry.KeyAuto},
-		{Name: "UploadFile", Safety: retry.KeyAuto},
-		{Name: "UploadAsset", Safety: retry.KeyAuto},
-		{Name: "UploadPart", Safety: retry.KeyAuto},
-		{Name: "Submit", Safety: retry.KeyAuto},
-		{Name: "Print", Safety: retry.KeyAuto},
-		{Name: "Export", Safety: retry.KeyAuto},
-		{
-			Name:     "Rush",
+	methods := retry.NewMethods("ledger.Ledger", map[string]retry.Policy{
+		"Note": {Safety: retry.Unmarked, Timeout: 2 * time.Second},
+		"Post": {
+			Safety:  retry.Atomic,
+			Backoff: retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
+			Timeout: 2 * time.Second,
+		},
+		"Charge": keyAuto,
+		"Transfer": {
+			Safety:  retry.KeyParam,
+			Backoff: retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
+			Timeout: 2 * time.Second,
+		},
+		"Upload":      keyAuto,
+		"UploadFile":  keyAuto,
+		"UploadAsset": keyAuto,
+		"UploadPart":  keyAuto,
+		"Submit":      keyAuto,
+		"Print":       keyAuto,
+		"Export":      keyAuto,
+		"Rush": {
 			Safety:   retry.KeyAuto,
+			Backoff:  retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
+			Timeout:  2 * time.Second,
 			Hedge:    20 * time.Millisecond,
 			NoBudget: true,
 		},
-		{
-			Name:        "Archive",
+		"Archive": {
 			Safety:      retry.KeyAuto,
 			MaxAttempts: 1,
+			Backoff:     retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
+			Timeout:     2 * time.Second,
 			Fallback:    fallback != nil,
 		},
-	}), opts...)
+	}, opts...)
 	return &RetryingLedger{
 		next:        next,
 		fallback:    fallback,
@@ -94,6 +108,8 @@ func NewRetryingLedger(next Ledger, fallback LedgerFallback, opts ...retry.Optio
 }
 
 // Note is unmarked, so it is never sent twice.
+//
+// Retry policy: unmarked; timeout 2s.
 func (r *RetryingLedger) Note(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.note, func(ctx context.Context) (Receipt, error) {
 		return r.next.Note(ctx, e)
@@ -101,6 +117,9 @@ func (r *RetryingLedger) Note(ctx context.Context, e Entry) (Receipt, error) {
 }
 
 // Post is sent again only when it certainly was not applied.
+//
+// Retry policy: atomic; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Post(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.post, func(ctx context.Context) (Receipt, error) {
 		return r.next.Post(ctx, e)
@@ -108,6 +127,9 @@ func (r *RetryingLedger) Post(ctx context.Context, e Entry) (Receipt, error) {
 }
 
 // Charge is sent again after any transient error, with the same key.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Charge(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.charge, func(ctx context.Context) (Receipt, error) {
 		return r.next.Charge(ctx, e)
@@ -115,6 +137,9 @@ func (r *RetryingLedger) Charge(ctx context.Context, e Entry) (Receipt, error) {
 }
 
 // Transfer is like Charge if the entry has a key, and like Note if not.
+//
+// Retry policy: idempotent key=e.Key; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Transfer(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.transfer, func(ctx context.Context) (Receipt, error) {
 		return r.next.Transfer(ctx, e)
@@ -122,6 +147,9 @@ func (r *RetryingLedger) Transfer(ctx context.Context, e Entry) (Receipt, error)
 }
 
 // Upload is like Charge if body can be rewound, and otherwise is not repeated.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Upload(ctx context.Context, id string, body io.Reader) (Receipt, error) {
 	return retry.Call(ctx, r.upload, func(ctx context.Context) (Receipt, error) {
 		return r.next.Upload(ctx, id, body)
@@ -129,6 +157,9 @@ func (r *RetryingLedger) Upload(ctx context.Context, id string, body io.Reader) 
 }
 
 // UploadFile is Upload for a file, which each retry opens again.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) UploadFile(ctx context.Context, id string, body *os.File) (Receipt, error) {
 	return retry.Call(ctx, r.uploadFile, func(ctx context.Context) (Receipt, error) {
 		return r.next.UploadFile(ctx, id, body)
@@ -136,6 +167,9 @@ func (r *RetryingLedger) UploadFile(ctx context.Context, id string, body *os.Fil
 }
 
 // UploadAsset is Upload for a file of any file system.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) UploadAsset(ctx context.Context, id string, body fs.File) (Receipt, error) {
 	return retry.Call(ctx, r.uploadAsset, func(ctx context.Context) (Receipt, error) {
 		return r.next.UploadAsset(ctx, id, body)
@@ -143,6 +177,9 @@ func (r *RetryingLedger) UploadAsset(ctx context.Context, id string, body fs.Fil
 }
 
 // UploadPart is Upload for a part of something.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) UploadPart(ctx context.Context, id string, body *io.SectionReader) (Receipt, error) {
 	return retry.Call(ctx, r.uploadPart, func(ctx context.Context) (Receipt, error) {
 		return r.next.UploadPart(ctx, id, body)
@@ -151,6 +188,9 @@ func (r *RetryingLedger) UploadPart(ctx context.Context, id string, body *io.Sec
 
 // Submit writes form["text"]. It is like Charge if that is a string, and is not
 // repeated if it is a reader.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Submit(ctx context.Context, id string, form map[string]any) (Receipt, error) {
 	return retry.Call(ctx, r.submit, func(ctx context.Context) (Receipt, error) {
 		return r.next.Submit(ctx, id, form)
@@ -158,6 +198,9 @@ func (r *RetryingLedger) Submit(ctx context.Context, id string, form map[string]
 }
 
 // Print hands the receipt to emit as it arrives, and is not repeated once it has begun to.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Print(ctx context.Context, e Entry, emit func([]byte)) error {
 	return retry.Do(ctx, r.print, func(ctx context.Context) error {
 		return r.next.Print(ctx, e, emit)
@@ -165,6 +208,9 @@ func (r *RetryingLedger) Print(ctx context.Context, e Entry, emit func([]byte)) 
 }
 
 // Export writes the receipt to out, which is emptied before a retry.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s; reset out.Reset.
 func (r *RetryingLedger) Export(ctx context.Context, e Entry, out *bytes.Buffer) error {
 	var args []retry.Arg
 	if out != nil {
@@ -176,6 +222,10 @@ func (r *RetryingLedger) Export(ctx context.Context, e Entry, out *bytes.Buffer)
 }
 
 // Rush is sent again while it is slow. The caller may reuse text once it has returned.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s; hedge 20ms;
+// budget off.
 func (r *RetryingLedger) Rush(ctx context.Context, id string, text []byte) (Receipt, error) {
 	return retry.Hedge(ctx, r.rush, func(ctx context.Context) (Receipt, error) {
 		return r.next.Rush(ctx, id, text)
@@ -183,6 +233,9 @@ func (r *RetryingLedger) Rush(ctx context.Context, id string, text []byte) (Rece
 }
 
 // Archive is tried once, and then handed to a fallback with its body and its key.
+//
+// Retry policy: idempotent key=auto; max-attempts 1;
+// backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s; fallback.
 func (r *RetryingLedger) Archive(ctx context.Context, id string, body io.Reader) (Receipt, error) {
 	res, err := retry.Call(ctx, r.archive, func(ctx context.Context) (Receipt, error) {
 		return r.next.Archive(ctx, id, body)

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingPayments implements [Payments] by calling another under a retry policy.
 type RetryingPayments struct {
@@ -23,15 +25,20 @@ var _ Payments = &RetryingPayments{}
 
 // NewRetryingPayments puts next behind the policy below, which options override.
 func NewRetryingPayments(next Payments, opts ...retry.Option) *RetryingPayments {
-	defaults := retry.Policy{
-		MaxAttempts: 4,
-		Backoff:     retry.Exponential{Base: 100 * time.Millisecond, Cap: 2 * time.Second},
-	}
-	methods := retry.NewMethods("main.Payments", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Invoice", Safety: retry.Idempotent, Timeout: 500 * time.Millisecond},
-		{Name: "Charge", Safety: retry.KeyAuto},
-		{Name: "Refund", Safety: retry.Unmarked},
-	}), opts...)
+	methods := retry.NewMethods("main.Payments", map[string]retry.Policy{
+		"Invoice": {
+			Safety:      retry.Idempotent,
+			MaxAttempts: 4,
+			Backoff:     retry.Exponential{Base: 100 * time.Millisecond, Cap: 2 * time.Second},
+			Timeout:     500 * time.Millisecond,
+		},
+		"Charge": {
+			Safety:      retry.KeyAuto,
+			MaxAttempts: 4,
+			Backoff:     retry.Exponential{Base: 100 * time.Millisecond, Cap: 2 * time.Second},
+		},
+		"Refund": {Safety: retry.Unmarked},
+	}, opts...)
 	return &RetryingPayments{
 		next:    next,
 		invoice: methods["Invoice"],
@@ -41,6 +48,9 @@ func NewRetryingPayments(next Payments, opts ...retry.Option) *RetryingPayments 
 }
 
 // Invoice is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 4;
+// backoff exponential base=100ms cap=2s multiplier=2 jitter=full max-hint=30s; timeout 500ms.
 func (r *RetryingPayments) Invoice(ctx context.Context, id string) (Invoice, error) {
 	return retry.Call(ctx, r.invoice, func(ctx context.Context) (Invoice, error) {
 		return r.next.Invoice(ctx, id)
@@ -48,6 +58,9 @@ func (r *RetryingPayments) Invoice(ctx context.Context, id string) (Invoice, err
 }
 
 // Charge is repeated after a transient error, with the same idempotency key.
+//
+// Retry policy: idempotent key=auto; max-attempts 4;
+// backoff exponential base=100ms cap=2s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingPayments) Charge(ctx context.Context, id string) error {
 	return retry.Do(ctx, r.charge, func(ctx context.Context) error {
 		return r.next.Charge(ctx, id)
@@ -55,6 +68,8 @@ func (r *RetryingPayments) Charge(ctx context.Context, id string) error {
 }
 
 // Refund is never repeated.
+//
+// Retry policy: unmarked.
 func (r *RetryingPayments) Refund(ctx context.Context, id string) error {
 	return retry.Do(ctx, r.refund, func(ctx context.Context) error {
 		return r.next.Refund(ctx, id)

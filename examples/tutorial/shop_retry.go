@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingShop implements [Shop] by calling another under a retry policy.
 type RetryingShop struct {
@@ -22,13 +24,10 @@ var _ Shop = &RetryingShop{}
 
 // NewRetryingShop puts next behind the policy below, which options override.
 func NewRetryingShop(next Shop, opts ...retry.Option) *RetryingShop {
-	defaults := retry.Policy{
-		Timeout: time.Second,
-	}
-	methods := retry.NewMethods("main.Shop", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Price", Safety: retry.Idempotent},
-		{Name: "Order", Safety: retry.KeyAuto},
-	}), opts...)
+	methods := retry.NewMethods("main.Shop", map[string]retry.Policy{
+		"Price": {Safety: retry.Idempotent, Timeout: time.Second},
+		"Order": {Safety: retry.KeyAuto, Timeout: time.Second},
+	}, opts...)
 	return &RetryingShop{
 		next:  next,
 		price: methods["Price"],
@@ -37,6 +36,9 @@ func NewRetryingShop(next Shop, opts ...retry.Option) *RetryingShop {
 }
 
 // Price is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 1s.
 func (r *RetryingShop) Price(ctx context.Context, item string) (string, error) {
 	return retry.Call(ctx, r.price, func(ctx context.Context) (string, error) {
 		return r.next.Price(ctx, item)
@@ -44,6 +46,9 @@ func (r *RetryingShop) Price(ctx context.Context, item string) (string, error) {
 }
 
 // Order is repeated after a transient error, with the same idempotency key.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 1s.
 func (r *RetryingShop) Order(ctx context.Context, item string) (string, error) {
 	return retry.Call(ctx, r.order, func(ctx context.Context) (string, error) {
 		return r.next.Order(ctx, item)

@@ -16,7 +16,7 @@ type args struct {
 	d    *Directive
 	spec *spec
 	end  token.Pos // where to report something missing
-	in   setting
+	in   place
 
 	plain [][]Word // each is a comma-separated list
 	pairs []pair

@@ -87,17 +87,17 @@ func tooLong(pos token.Pos) *Error {
 	return &Error{pos, fmt.Sprintf("directive is longer than %d bytes", MaxLength), "split it over several lines"}
 }
 
-// A setting is where a directive is written.
-type setting uint8
+// A place is where a directive is written.
+type place uint8
 
 const (
-	exact setting = iota // a comment that starts "retry:"
-	loose                // a comment that might be prose
-	live                 // the settings of a running program
+	exact place = iota // a comment that starts "retry:"
+	loose              // a comment that might be prose
+	live               // the settings of a running program
 )
 
 // parse reads what follows "retry:".
-func parse(at token.Pos, body string, in setting) *Directive {
+func parse(at token.Pos, body string, in place) *Directive {
 	d := &Directive{Text: strings.Join(strings.FieldsFunc(body, isSpace), " "), loose: in == loose}
 	a := &args{d: d, end: at, in: in}
 	words := split(at, body[:min(len(body), MaxLength)])

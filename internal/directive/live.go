@@ -76,7 +76,7 @@ func whyFixed(d *Directive) string {
 	switch {
 	case d.Slot == Safety || slices.Contains([]string{"replayable", "reset", "resume"}, d.Name):
 		return "it decides what is safe to repeat"
-	case slices.Contains([]string{"transient", "not-applied", "permanent", "on-result"}, d.Name):
+	case d.Name == "on-result" || slices.Contains(Classes, d.Name):
 		return "it decides which failures are safe to retry"
 	}
 	return "the generated code depends on it"

@@ -19,6 +19,9 @@ type form struct{ arguments, meaning string }
 // Safety is the slot of idempotent, atomic, once and skip.
 const Safety = "safety"
 
+// Classes are the directives that classify errors, most cautious first.
+var Classes = []string{"permanent", "transient", "not-applied"}
+
 var table []spec
 
 func init() { // the parsers refer to the table

@@ -97,7 +97,7 @@ func TestLocalRefusalDoesNotReadAsTheServers(t *testing.T) {
 }
 
 func TestErrorTextNamesMethodAttemptsReasonAndLastError(t *testing.T) {
-	methods := retry.NewMethods("billing.Payments", []retry.Policy{{Name: "Invoice", Safety: retry.Idempotent}, {Name: "Refund"}}, noWait)
+	methods := retry.NewMethods("billing.Payments", map[string]retry.Policy{"Invoice": {Safety: retry.Idempotent}, "Refund": {}}, noWait)
 	_, err := play(t.Context(), methods["Invoice"], errTransient)
 	equal(t, "text", err.Error(), "billing.Payments.Invoice: stopped after 3 attempts: no attempts left: boom")
 	_, err = play(t.Context(), methods["Refund"], errTransient)

@@ -112,7 +112,7 @@ func ExampleExponential() {
 
 // A generated constructor takes the same options as NewMethods.
 func ExampleForMethod() {
-	policies := []retry.Policy{{Name: "Get", Safety: retry.Idempotent}, {Name: "List", Safety: retry.Idempotent}}
+	policies := map[string]retry.Policy{"Get": {Safety: retry.Idempotent}, "List": {Safety: retry.Idempotent}}
 	options := []retry.Option{
 		retry.WithBackoff(retry.Fixed{Wait: time.Millisecond}),
 		retry.ForMethod("List", retry.WithMaxAttempts(5), retry.WithTimeout(time.Minute)),

@@ -22,16 +22,19 @@ type Method struct {
 // New returns a Method for retrying closures without the generator. It panics
 // if the policy or an option holds a bad value.
 func New(policy Policy, opts ...Option) *Method {
-	return NewMethods("", []Policy{policy}, opts...)[policy.Name]
+	return NewMethods("", map[string]Policy{policy.Name: policy}, opts...)[policy.Name]
 }
 
 // NewMethods returns the methods of one wrapper by name. In errors and events
 // they are called wrapper.Name. It panics if a policy or an option holds a bad
 // value, or if an option names a method that is not there.
-func NewMethods(wrapper string, policies []Policy, opts ...Option) map[string]*Method {
+func NewMethods(wrapper string, policies map[string]Policy, opts ...Option) map[string]*Method {
 	shared := new(guard.Wrapper)
 	methods := make(map[string]*Method, len(policies))
-	for _, p := range policies {
+	names := slices.Sorted(maps.Keys(policies))
+	for _, name := range names {
+		p := policies[name]
+		p.Name = name
 		m := &Method{wrapper: shared}
 		m.base = &settings{Policy: p, method: m, shortName: p.Name, hedged: p.Hedge > 0}
 		if wrapper != "" {
@@ -45,8 +48,8 @@ func NewMethods(wrapper string, policies []Policy, opts ...Option) map[string]*M
 		methods[p.Name] = m
 	}
 	checkNames(wrapper, methods, opts)
-	for _, p := range policies {
-		if m := methods[p.Name]; m.base.attach != nil {
+	for _, name := range names {
+		if m := methods[name]; m.base.attach != nil {
 			m.base.attach(m)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 )
 
 func store(opts ...retry.Option) map[string]*retry.Method {
-	return retry.NewMethods("Store", []retry.Policy{
-		{Name: "Get", Safety: retry.Idempotent, MaxAttempts: 2, Timeout: time.Second},
-		{Name: "Len", Safety: retry.Idempotent, Uninterruptible: true},
+	return retry.NewMethods("Store", map[string]retry.Policy{
+		"Get": {Safety: retry.Idempotent, MaxAttempts: 2, Timeout: time.Second},
+		"Len": {Safety: retry.Idempotent, Uninterruptible: true},
 	}, opts...)
 }
 

@@ -69,9 +69,8 @@ func TestDirectivesGuardsAreSharedForEachValueAndOptionsForAll(t *testing.T) {
 	} {
 		bubble(t, name, func(t *testing.T) {
 			c.policy.Safety = retry.Idempotent
-			get, put := c.policy, c.policy
-			get.Name, put.Name = "Get", "Put"
-			methods := retry.NewMethods("Store", []retry.Policy{get, put}, noWait, c.option)
+			policies := map[string]retry.Policy{"Get": c.policy, "Put": c.policy}
+			methods := retry.NewMethods("Store", policies, noWait, c.option)
 			c.spend(t, methods["Get"])
 			matches(t, callAt(methods["Put"], "a", errTransient), c.reason)
 			attempts := 0

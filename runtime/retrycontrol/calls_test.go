@@ -17,7 +17,7 @@ import (
 func TestPrecedence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := retrycontrol.New()
-		s := service(retry.NewMethods("shop.Payments", []retry.Policy{{Name: "Get", Safety: retry.Idempotent, MaxAttempts: 2}, {Name: "Send"}},
+		s := service(retry.NewMethods("shop.Payments", map[string]retry.Policy{"Get": {Safety: retry.Idempotent, MaxAttempts: 2}, "Send": {}},
 			c.Option(), retry.ForMethod("Get", retry.WithMaxAttempts(4))))
 		with := func(n int) int {
 			attempts, _ := s.call(retry.WithOptions(t.Context(), retry.WithMaxAttempts(n)), "Get", errDown)

@@ -22,7 +22,11 @@ func newService(c *retrycontrol.Control, name string, policies ...retry.Policy) 
 	if policies == nil {
 		policies = []retry.Policy{{Name: "Get", Safety: retry.Idempotent}, {Name: "List", Safety: retry.Idempotent}, {Name: "Send"}}
 	}
-	return retry.NewMethods(name, policies, c.Option())
+	byName := map[string]retry.Policy{}
+	for _, p := range policies {
+		byName[p.Name] = p
+	}
+	return retry.NewMethods(name, byName, c.Option())
 }
 
 // call makes a call whose every attempt returns err.

@@ -25,8 +25,8 @@ func share(rdb redis.UniversalClient) retry.Option {
 
 // method returns an idempotent method that retries without a wait.
 func method(p retry.Policy, opts ...retry.Option) *retry.Method {
-	p.Name, p.Safety, p.Backoff = "Get", retry.Idempotent, retry.Fixed{}
-	return retry.NewMethods("shop.Store", []retry.Policy{p}, opts...)["Get"]
+	p.Safety, p.Backoff = retry.Idempotent, retry.Fixed{}
+	return retry.NewMethods("shop.Store", map[string]retry.Policy{"Get": p}, opts...)["Get"]
 }
 
 // hourly returns a limit of so many attempts at once and then no more, which never waits.

@@ -51,11 +51,11 @@ func TestKeysAreAsDocumentedAndExpire(t *testing.T) {
 
 // store returns a wrapper whose methods have one limit for each of the groups.
 func store(rdb redis.UniversalClient, groups []string, opts ...retry.Option) map[string]*retry.Method {
-	var policies []retry.Policy
+	policies := map[string]retry.Policy{}
 	for _, group := range groups {
 		limit := hourly(3)
 		for name := range strings.FieldsSeq(group) {
-			policies = append(policies, retry.Policy{Name: name, Safety: retry.Idempotent, RateLimit: limit})
+			policies[name] = retry.Policy{Safety: retry.Idempotent, RateLimit: limit}
 		}
 	}
 	return retry.NewMethods("shop.Store", policies, append(opts, share(rdb))...)
@@ -99,7 +99,7 @@ func TestAnInterfacesLimitIsOneAcrossMethodsProcessesAndVersions(t *testing.T) {
 func TestAGuardFromAnOptionIsOneForAllMethodsAndPartitions(t *testing.T) {
 	s := startRedis(t)
 	wrapper := func() map[string]*retry.Method {
-		policies := []retry.Policy{{Name: "Get", Safety: retry.Idempotent}, {Name: "Put", Safety: retry.Idempotent}}
+		policies := map[string]retry.Policy{"Get": {Safety: retry.Idempotent}, "Put": {Safety: retry.Idempotent}}
 		return retry.NewMethods("shop.Store", policies, share(s.client()), retry.WithBreaker(opensAfter(2, time.Hour)), retry.WithBackoff(retry.Fixed{}))
 	}
 	expect(t, wrapper()["Get"], failing(5), 2, retry.ErrBreakerOpen, retrywrap.Partition("a"))

@@ -6,8 +6,10 @@ import (
 	"context"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingService implements [Service] by calling another under a retry policy.
 type RetryingService struct {
@@ -22,16 +24,15 @@ var _ Service = &RetryingService{}
 
 // NewRetryingService puts next behind the policy below, which options override.
 func NewRetryingService(next Service, opts ...retry.Option) *RetryingService {
-	defaults := retry.Policy{
-		Rules: []retry.Rule{
-			{Class: retry.ClassTransient, Match: retry.Is(ErrUnavailable)},
-		},
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.Is(ErrUnavailable)},
 	}
-	methods := retry.NewMethods("peers.Service", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Ping", Safety: retry.Idempotent},
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "List", Safety: retry.Idempotent},
-	}), opts...)
+	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules}
+	methods := retry.NewMethods("peers.Service", map[string]retry.Policy{
+		"Ping": idempotent,
+		"Get":  idempotent,
+		"List": idempotent,
+	}, opts...)
 	return &RetryingService{
 		next: next,
 		ping: methods["Ping"],
@@ -41,6 +42,9 @@ func NewRetryingService(next Service, opts ...retry.Option) *RetryingService {
 }
 
 // Ping is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient ErrUnavailable.
 func (r *RetryingService) Ping(ctx context.Context) error {
 	return retry.Do(ctx, r.ping, func(ctx context.Context) error {
 		return r.next.Ping(ctx)
@@ -48,6 +52,9 @@ func (r *RetryingService) Ping(ctx context.Context) error {
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient ErrUnavailable.
 func (r *RetryingService) Get(ctx context.Context, id int) (User, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (User, error) {
 		return r.next.Get(ctx, id)
@@ -55,6 +62,9 @@ func (r *RetryingService) Get(ctx context.Context, id int) (User, error) {
 }
 
 // List is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient ErrUnavailable.
 func (r *RetryingService) List(ctx context.Context, from int) ([]User, int, bool, error) {
 	var (
 		users []User

@@ -42,9 +42,9 @@ func sizeOf[T any](build func() T) float64 {
 // methodSize returns what one more method adds to a wrapper.
 func methodSize() float64 {
 	wrapper := func(methods int) func() []*retry.Method {
-		policies := make([]retry.Policy, methods)
-		for i := range policies {
-			policies[i] = retry.Policy{Name: fmt.Sprint("Method", i), Safety: retry.Idempotent}
+		policies := map[string]retry.Policy{}
+		for i := range methods {
+			policies[fmt.Sprint("Method", i)] = retry.Policy{Safety: retry.Idempotent}
 		}
 		return func() []*retry.Method { // a generated wrapper keeps the methods and drops the map
 			fields := make([]*retry.Method, 0, methods)

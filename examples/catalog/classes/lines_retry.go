@@ -9,6 +9,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingHangsUp implements [HangsUp] by calling another under a retry policy.
 type RetryingHangsUp struct {
 	next HangsUp
@@ -20,14 +23,11 @@ var _ HangsUp = &RetryingHangsUp{}
 
 // NewRetryingHangsUp puts next behind the policy below, which options override.
 func NewRetryingHangsUp(next HangsUp, opts ...retry.Option) *RetryingHangsUp {
-	methods := retry.NewMethods("classes.HangsUp", []retry.Policy{
-		{
-			Name:   "Call",
-			Safety: retry.Idempotent,
-			Rules: []retry.Rule{
-				{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-			},
-		},
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
+	}
+	methods := retry.NewMethods("classes.HangsUp", map[string]retry.Policy{
+		"Call": {Safety: retry.Idempotent, Rules: rules},
 	}, opts...)
 	return &RetryingHangsUp{
 		next: next,
@@ -36,6 +36,9 @@ func NewRetryingHangsUp(next HangsUp, opts ...retry.Option) *RetryingHangsUp {
 }
 
 // Call is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient io.EOF.
 func (r *RetryingHangsUp) Call(ctx context.Context) error {
 	return retry.Do(ctx, r.call, func(ctx context.Context) error {
 		return r.next.Call(ctx)

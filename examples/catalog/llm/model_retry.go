@@ -10,6 +10,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingModel implements [Model] by calling another under a retry policy.
 type RetryingModel struct {
 	next     Model
@@ -31,18 +34,16 @@ type ModelFallback interface {
 // NewRetryingModel puts next behind the policy below, which options override.
 // If fallback is nil, the caller gets the error.
 func NewRetryingModel(next Model, fallback ModelFallback, opts ...retry.Option) *RetryingModel {
-	defaults := retry.Policy{
-		RateLimit: retry.NewRateLimit(retry.RateLimitConfig{Count: 60, Per: time.Minute, Burst: 5, Wait: 2 * time.Second}),
-	}
-	methods := retry.NewMethods("main.Model", retrywrap.Policies(defaults, []retry.Policy{
-		{
-			Name:     "Ask",
-			Safety:   retry.Idempotent,
-			Timeout:  time.Minute,
-			Fallback: fallback != nil,
+	rateLimit := retry.NewRateLimit(retry.RateLimitConfig{Count: 60, Per: time.Minute, Burst: 5, Wait: 2 * time.Second})
+	methods := retry.NewMethods("main.Model", map[string]retry.Policy{
+		"Ask": {
+			Safety:    retry.Idempotent,
+			Timeout:   time.Minute,
+			RateLimit: rateLimit,
+			Fallback:  fallback != nil,
 		},
-		{Name: "Stream", Safety: retry.Idempotent, Fallback: fallback != nil},
-	}), opts...)
+		"Stream": {Safety: retry.Idempotent, RateLimit: rateLimit, Fallback: fallback != nil},
+	}, opts...)
 	return &RetryingModel{
 		next:     next,
 		fallback: fallback,
@@ -52,6 +53,10 @@ func NewRetryingModel(next Model, fallback ModelFallback, opts ...retry.Option) 
 }
 
 // Ask is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 1m0s;
+// rate-limit 60/m burst=5 wait=2s; partition tenant max=10000; fallback.
 func (r *RetryingModel) Ask(ctx context.Context, tenant, prompt string) (string, error) {
 	res, err := retry.Call(ctx, r.ask, func(ctx context.Context) (string, error) {
 		return r.next.Ask(ctx, tenant, prompt)
@@ -64,6 +69,10 @@ func (r *RetryingModel) Ask(ctx context.Context, tenant, prompt string) (string,
 }
 
 // Stream is retried only until it has called emit, so no token comes twice.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; rate-limit 60/m burst=5 wait=2s;
+// partition tenant max=10000; fallback.
 func (r *RetryingModel) Stream(ctx context.Context, tenant, prompt string, emit func(token string)) error {
 	err := retry.Do(ctx, r.stream, func(ctx context.Context) error {
 		return r.next.Stream(ctx, tenant, prompt, emit)

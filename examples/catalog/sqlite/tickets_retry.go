@@ -9,6 +9,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingTickets implements [Tickets] by calling another under a retry policy.
 type RetryingTickets struct {
 	next Tickets
@@ -20,9 +23,8 @@ var _ Tickets = &RetryingTickets{}
 
 // NewRetryingTickets puts next behind the policy below, which options override.
 func NewRetryingTickets(next Tickets, opts ...retry.Option) *RetryingTickets {
-	methods := retry.NewMethods("sqlite.Tickets", []retry.Policy{
-		{
-			Name:        "Take",
+	methods := retry.NewMethods("sqlite.Tickets", map[string]retry.Policy{
+		"Take": {
 			Safety:      retry.Atomic,
 			MaxAttempts: retry.Unlimited,
 			Backoff:     retry.Exponential{Base: 2 * time.Millisecond, Cap: 100 * time.Millisecond},
@@ -38,6 +40,10 @@ func NewRetryingTickets(next Tickets, opts ...retry.Option) *RetryingTickets {
 }
 
 // Take is repeated only after an error that certainly took no effect.
+//
+// Retry policy: atomic; max-attempts unlimited;
+// backoff exponential base=2ms cap=100ms multiplier=2 jitter=full max-hint=30s; deadline 30s; breaker off;
+// budget off.
 func (r *RetryingTickets) Take(ctx context.Context, owner string) (int, error) {
 	return retry.Call(ctx, r.take, func(ctx context.Context) (int, error) {
 		return r.next.Take(ctx, owner)

@@ -11,6 +11,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingFiles implements [Files] by calling another under a retry policy.
 type RetryingFiles struct {
 	next Files
@@ -22,13 +25,8 @@ var _ Files = &RetryingFiles{}
 
 // NewRetryingFiles puts next behind the policy below, which options override.
 func NewRetryingFiles(next Files, opts ...retry.Option) *RetryingFiles {
-	methods := retry.NewMethods("download.Files", []retry.Policy{
-		{
-			Name:     "Get",
-			Safety:   retry.Idempotent,
-			Timeout:  10 * time.Second,
-			Outlives: true,
-		},
+	methods := retry.NewMethods("download.Files", map[string]retry.Policy{
+		"Get": {Safety: retry.Idempotent, Timeout: 10 * time.Second, Outlives: true},
 	}, opts...)
 	return &RetryingFiles{
 		next: next,
@@ -37,6 +35,9 @@ func NewRetryingFiles(next Files, opts ...retry.Option) *RetryingFiles {
 }
 
 // Get goes on after a transient error, with offset moved past what was delivered.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 10s; resume offset.
 func (r *RetryingFiles) Get(ctx context.Context, url, etag string, offset int64) (*http.Response, error) {
 	return retrywrap.Open(ctx, r.get, retrywrap.ByCount, func(ctx context.Context, s *retrywrap.Stream) (res *http.Response, err error) {
 		offset := offset

@@ -13,6 +13,9 @@ import (
 	"google.golang.org/grpc/metadata"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingUsers implements [Users] by calling another under a retry policy.
 type RetryingUsers struct {
 	next Users
@@ -27,15 +30,12 @@ var _ Users = &RetryingUsers{}
 
 // NewRetryingUsers puts next behind the policy below, which options override.
 func NewRetryingUsers(next Users, opts ...retry.Option) *RetryingUsers {
-	defaults := retry.Policy{
-		Timeout: 2 * time.Second,
-	}
-	methods := retry.NewMethods("grpcusers.Users", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "GetUser", Safety: retry.Idempotent},
-		{Name: "ListUsers", Safety: retry.Idempotent, Outlives: true},
-		{Name: "CreateUser", Safety: retry.KeyAuto},
-		{Name: "AddCredit", Safety: retry.Atomic},
-	}), opts...)
+	methods := retry.NewMethods("grpcusers.Users", map[string]retry.Policy{
+		"GetUser":    {Safety: retry.Idempotent, Timeout: 2 * time.Second},
+		"ListUsers":  {Safety: retry.Idempotent, Timeout: 2 * time.Second, Outlives: true},
+		"CreateUser": {Safety: retry.KeyAuto, Timeout: 2 * time.Second},
+		"AddCredit":  {Safety: retry.Atomic, Timeout: 2 * time.Second},
+	}, opts...)
 	return &RetryingUsers{
 		next:       next,
 		getUser:    methods["GetUser"],
@@ -46,6 +46,9 @@ func NewRetryingUsers(next Users, opts ...retry.Option) *RetryingUsers {
 }
 
 // GetUser is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingUsers) GetUser(ctx context.Context, in *userpb.GetUserRequest, opts ...grpc.CallOption) (*userpb.User, error) {
 	return retry.Call(ctx, r.getUser, func(ctx context.Context) (*userpb.User, error) {
 		return r.next.GetUser(ctx, in, opts...)
@@ -53,6 +56,9 @@ func (r *RetryingUsers) GetUser(ctx context.Context, in *userpb.GetUserRequest, 
 }
 
 // ListUsers is repeated after a transient error, until its stream has given an item.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingUsers) ListUsers(ctx context.Context, in *userpb.ListUsersRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[userpb.User], error) {
 	defer retrywrap.Keep(&in)()
 	defer retrywrap.Keep(&opts)()
@@ -66,6 +72,9 @@ func (r *RetryingUsers) ListUsers(ctx context.Context, in *userpb.ListUsersReque
 }
 
 // The server makes one user for each idempotency key.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingUsers) CreateUser(ctx context.Context, in *userpb.CreateUserRequest, opts ...grpc.CallOption) (*userpb.User, error) {
 	return retry.Call(ctx, r.createUser, func(ctx context.Context) (*userpb.User, error) {
 		return r.next.CreateUser(ctx, in, opts...)
@@ -73,6 +82,9 @@ func (r *RetryingUsers) CreateUser(ctx context.Context, in *userpb.CreateUserReq
 }
 
 // Every call that arrives adds to the balance.
+//
+// Retry policy: atomic; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingUsers) AddCredit(ctx context.Context, in *userpb.AddCreditRequest, opts ...grpc.CallOption) (*userpb.User, error) {
 	return retry.Call(ctx, r.addCredit, func(ctx context.Context) (*userpb.User, error) {
 		return r.next.AddCredit(ctx, in, opts...)

@@ -12,6 +12,9 @@ import (
 	"google.golang.org/grpc/metadata"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingFeed implements [Feed] by calling another under a retry policy.
 type RetryingFeed struct {
 	next Feed
@@ -23,13 +26,8 @@ var _ Feed = &RetryingFeed{}
 
 // NewRetryingFeed puts next behind the policy below, which options override.
 func NewRetryingFeed(next Feed, opts ...retry.Option) *RetryingFeed {
-	methods := retry.NewMethods("grpcwatch.Feed", []retry.Policy{
-		{
-			Name:        "Watch",
-			Safety:      retry.Idempotent,
-			MaxAttempts: retry.Unlimited,
-			Outlives:    true,
-		},
+	methods := retry.NewMethods("grpcwatch.Feed", map[string]retry.Policy{
+		"Watch": {Safety: retry.Idempotent, MaxAttempts: retry.Unlimited, Outlives: true},
 	}, opts...)
 	return &RetryingFeed{
 		next:  next,
@@ -38,6 +36,9 @@ func NewRetryingFeed(next Feed, opts ...retry.Option) *RetryingFeed {
 }
 
 // Watch goes on after a transient error, with in.After moved past what was delivered.
+//
+// Retry policy: idempotent; max-attempts unlimited;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; resume in.After from=Version.
 func (r *RetryingFeed) Watch(ctx context.Context, in *feedpb.WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[feedpb.Event], error) {
 	defer retrywrap.KeepRequest(&in)()
 	defer retrywrap.Keep(&opts)()

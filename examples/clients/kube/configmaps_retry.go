@@ -15,6 +15,9 @@ import (
 	applyconfigurationscorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingConfigMaps implements [ConfigMaps] by calling another under a retry policy.
 type RetryingConfigMaps struct {
 	next ConfigMaps
@@ -34,20 +37,19 @@ var _ ConfigMaps = &RetryingConfigMaps{}
 
 // NewRetryingConfigMaps puts next behind the policy below, which options override.
 func NewRetryingConfigMaps(next ConfigMaps, opts ...retry.Option) *RetryingConfigMaps {
-	defaults := retry.Policy{
-		Timeout: 5 * time.Second,
-	}
-	methods := retry.NewMethods("kube.ConfigMaps", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Create", Safety: retry.Unmarked},
-		{Name: "Update", Safety: retry.Unmarked},
-		{Name: "Delete", Safety: retry.Unmarked},
-		{Name: "DeleteCollection", Safety: retry.Unmarked},
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "List", Safety: retry.Idempotent},
-		{Name: "Watch", Safety: retry.Idempotent, Outlives: true},
-		{Name: "Patch", Safety: retry.Unmarked},
-		{Name: "Apply", Safety: retry.Idempotent},
-	}), opts...)
+	unmarked := retry.Policy{Safety: retry.Unmarked, Timeout: 5 * time.Second}
+	idempotent := retry.Policy{Safety: retry.Idempotent, Timeout: 5 * time.Second}
+	methods := retry.NewMethods("kube.ConfigMaps", map[string]retry.Policy{
+		"Create":           unmarked,
+		"Update":           unmarked,
+		"Delete":           unmarked,
+		"DeleteCollection": unmarked,
+		"Get":              idempotent,
+		"List":             idempotent,
+		"Watch":            {Safety: retry.Idempotent, Timeout: 5 * time.Second, Outlives: true},
+		"Patch":            unmarked,
+		"Apply":            idempotent,
+	}, opts...)
 	return &RetryingConfigMaps{
 		next:             next,
 		create:           methods["Create"],
@@ -63,6 +65,8 @@ func NewRetryingConfigMaps(next ConfigMaps, opts ...retry.Option) *RetryingConfi
 }
 
 // Create is never repeated.
+//
+// Retry policy: unmarked; timeout 5s.
 func (r *RetryingConfigMaps) Create(ctx context.Context, configMap *apicorev1.ConfigMap, opts metav1.CreateOptions) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.create, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Create(ctx, configMap, opts)
@@ -70,6 +74,8 @@ func (r *RetryingConfigMaps) Create(ctx context.Context, configMap *apicorev1.Co
 }
 
 // Update is never repeated.
+//
+// Retry policy: unmarked; timeout 5s.
 func (r *RetryingConfigMaps) Update(ctx context.Context, configMap *apicorev1.ConfigMap, opts metav1.UpdateOptions) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.update, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Update(ctx, configMap, opts)
@@ -77,6 +83,8 @@ func (r *RetryingConfigMaps) Update(ctx context.Context, configMap *apicorev1.Co
 }
 
 // Delete is never repeated.
+//
+// Retry policy: unmarked; timeout 5s.
 func (r *RetryingConfigMaps) Delete(ctx context.Context, name string, opts metav1.DeleteOptions) error {
 	return retry.Do(ctx, r.delete, func(ctx context.Context) error {
 		return r.next.Delete(ctx, name, opts)
@@ -84,6 +92,8 @@ func (r *RetryingConfigMaps) Delete(ctx context.Context, name string, opts metav
 }
 
 // DeleteCollection is never repeated.
+//
+// Retry policy: unmarked; timeout 5s.
 func (r *RetryingConfigMaps) DeleteCollection(ctx context.Context, opts metav1.DeleteOptions, listOpts metav1.ListOptions) error {
 	return retry.Do(ctx, r.deleteCollection, func(ctx context.Context) error {
 		return r.next.DeleteCollection(ctx, opts, listOpts)
@@ -91,6 +101,9 @@ func (r *RetryingConfigMaps) DeleteCollection(ctx context.Context, opts metav1.D
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingConfigMaps) Get(ctx context.Context, name string, opts metav1.GetOptions) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Get(ctx, name, opts)
@@ -98,6 +111,9 @@ func (r *RetryingConfigMaps) Get(ctx context.Context, name string, opts metav1.G
 }
 
 // List is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingConfigMaps) List(ctx context.Context, opts metav1.ListOptions) (*apicorev1.ConfigMapList, error) {
 	return retry.Call(ctx, r.list, func(ctx context.Context) (*apicorev1.ConfigMapList, error) {
 		return r.next.List(ctx, opts)
@@ -105,6 +121,9 @@ func (r *RetryingConfigMaps) List(ctx context.Context, opts metav1.ListOptions) 
 }
 
 // Watch is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingConfigMaps) Watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
 	return retry.Call(ctx, r.watch, func(ctx context.Context) (watch.Interface, error) {
 		res, err := r.next.Watch(ctx, opts)
@@ -116,6 +135,8 @@ func (r *RetryingConfigMaps) Watch(ctx context.Context, opts metav1.ListOptions)
 }
 
 // Patch is never repeated.
+//
+// Retry policy: unmarked; timeout 5s.
 func (r *RetryingConfigMaps) Patch(ctx context.Context, name string, pt types.PatchType, data []byte, opts metav1.PatchOptions, subresources ...string) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.patch, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Patch(ctx, name, pt, data, opts, subresources...)
@@ -123,6 +144,9 @@ func (r *RetryingConfigMaps) Patch(ctx context.Context, name string, pt types.Pa
 }
 
 // Apply is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingConfigMaps) Apply(ctx context.Context, configMap *applyconfigurationscorev1.ConfigMapApplyConfiguration, opts metav1.ApplyOptions) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.apply, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Apply(ctx, configMap, opts)

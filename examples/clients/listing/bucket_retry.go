@@ -11,6 +11,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingBucket implements [Bucket] by calling another under a retry policy.
 type RetryingBucket struct {
 	next Bucket
@@ -23,9 +26,9 @@ var _ Bucket = &RetryingBucket{}
 
 // NewRetryingBucket puts next behind the policy below, which options override.
 func NewRetryingBucket(next Bucket, opts ...retry.Option) *RetryingBucket {
-	methods := retry.NewMethods("listing.Bucket", []retry.Policy{
-		{Name: "Objects", Safety: retry.Idempotent, Outlives: true},
-		{Name: "Walk", Safety: retry.Idempotent},
+	methods := retry.NewMethods("listing.Bucket", map[string]retry.Policy{
+		"Objects": {Safety: retry.Idempotent, Outlives: true},
+		"Walk":    {Safety: retry.Idempotent},
 	}, opts...)
 	return &RetryingBucket{
 		next:    next,
@@ -35,6 +38,9 @@ func NewRetryingBucket(next Bucket, opts ...retry.Option) *RetryingBucket {
 }
 
 // Objects goes on after a transient error, with after moved past what was delivered.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; resume after from=Key.
 func (r *RetryingBucket) Objects(ctx context.Context, after string) iter.Seq2[types.Object, error] {
 	return retrywrap.OpenSeq(ctx, r.objects, retrywrap.ByField, func(ctx context.Context, s *retrywrap.Stream) (res iter.Seq2[types.Object, error]) {
 		after := after
@@ -50,6 +56,9 @@ func (r *RetryingBucket) Objects(ctx context.Context, after string) iter.Seq2[ty
 }
 
 // Walk goes on after a transient error, with after moved past what was delivered.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; resume after from=Key.
 func (r *RetryingBucket) Walk(ctx context.Context, after string, visit func(types.Object) error) error {
 	return retrywrap.Feed(ctx, r.walk, retrywrap.ByField, func(ctx context.Context, s *retrywrap.Stream) error {
 		after := after

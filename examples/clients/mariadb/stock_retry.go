@@ -8,6 +8,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingStock implements [Stock] by calling another under a retry policy.
 type RetryingStock struct {
 	next Stock
@@ -20,9 +23,9 @@ var _ Stock = &RetryingStock{}
 
 // NewRetryingStock puts next behind the policy below, which options override.
 func NewRetryingStock(next Stock, opts ...retry.Option) *RetryingStock {
-	methods := retry.NewMethods("mariadb.Stock", []retry.Policy{
-		{Name: "Move", Safety: retry.Atomic, MaxAttempts: 5},
-		{Name: "Count", Safety: retry.Idempotent},
+	methods := retry.NewMethods("mariadb.Stock", map[string]retry.Policy{
+		"Move":  {Safety: retry.Atomic, MaxAttempts: 5},
+		"Count": {Safety: retry.Idempotent},
 	}, opts...)
 	return &RetryingStock{
 		next:  next,
@@ -32,6 +35,9 @@ func NewRetryingStock(next Stock, opts ...retry.Option) *RetryingStock {
 }
 
 // Move is one transaction, so it is repeated after a deadlock.
+//
+// Retry policy: atomic; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingStock) Move(ctx context.Context, from, to, items int) error {
 	return retry.Do(ctx, r.move, func(ctx context.Context) error {
 		return r.next.Move(ctx, from, to, items)
@@ -39,6 +45,9 @@ func (r *RetryingStock) Move(ctx context.Context, from, to, items int) error {
 }
 
 // Count is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingStock) Count(ctx context.Context, shelf int) (int, error) {
 	return retry.Call(ctx, r.count, func(ctx context.Context) (int, error) {
 		return r.next.Count(ctx, shelf)

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingBusyUsers implements [BusyUsers] by calling another under a retry policy.
 type RetryingBusyUsers struct {
@@ -22,17 +24,18 @@ var _ BusyUsers = &RetryingBusyUsers{}
 
 // NewRetryingBusyUsers puts next behind the policy below, which options override.
 func NewRetryingBusyUsers(next BusyUsers, opts ...retry.Option) *RetryingBusyUsers {
-	defaults := retry.Policy{
-		MaxAttempts: 5,
-		Backoff:     retry.Exponential{Base: 200 * time.Millisecond},
-		Rules: []retry.Rule{
-			{Class: retry.ClassTransient, Match: retry.Is(ErrBusy)},
-		},
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.Is(ErrBusy)},
 	}
-	methods := retry.NewMethods("migrating.BusyUsers", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "Invite", Safety: retry.Unmarked},
-	}), opts...)
+	methods := retry.NewMethods("migrating.BusyUsers", map[string]retry.Policy{
+		"Get": {
+			Safety:      retry.Idempotent,
+			MaxAttempts: 5,
+			Backoff:     retry.Exponential{Base: 200 * time.Millisecond},
+			Rules:       rules,
+		},
+		"Invite": {Safety: retry.Unmarked, Rules: rules},
+	}, opts...)
 	return &RetryingBusyUsers{
 		next:   next,
 		get:    methods["Get"],
@@ -41,6 +44,9 @@ func NewRetryingBusyUsers(next BusyUsers, opts ...retry.Option) *RetryingBusyUse
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 5;
+// backoff exponential base=200ms cap=5s multiplier=2 jitter=full max-hint=30s; transient ErrBusy.
 func (r *RetryingBusyUsers) Get(ctx context.Context, id string) (string, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (string, error) {
 		return r.next.Get(ctx, id)
@@ -48,6 +54,8 @@ func (r *RetryingBusyUsers) Get(ctx context.Context, id string) (string, error) 
 }
 
 // Invite is never repeated.
+//
+// Retry policy: unmarked; transient ErrBusy.
 func (r *RetryingBusyUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingPatientUsers implements [PatientUsers] by calling another under a retry policy.
 type RetryingPatientUsers struct {
@@ -22,19 +24,20 @@ var _ PatientUsers = &RetryingPatientUsers{}
 
 // NewRetryingPatientUsers puts next behind the policy below, which options override.
 func NewRetryingPatientUsers(next PatientUsers, opts ...retry.Option) *RetryingPatientUsers {
-	defaults := retry.Policy{
-		MaxAttempts: retry.Unlimited,
-		Backoff:     retry.Exponential{Base: 500 * time.Millisecond, Cap: time.Minute, Multiplier: 1.5, Jitter: retry.EqualJitter},
-		MaxElapsed:  15 * time.Minute,
-		Rules: []retry.Rule{
-			{Class: retry.ClassPermanent, Match: retry.Is(ErrNoUser)},
-		},
-		TransientAny: true,
+	rules := []retry.Rule{
+		{Class: retry.ClassPermanent, Match: retry.Is(ErrNoUser)},
 	}
-	methods := retry.NewMethods("migrating.PatientUsers", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "Invite", Safety: retry.Unmarked},
-	}), opts...)
+	methods := retry.NewMethods("migrating.PatientUsers", map[string]retry.Policy{
+		"Get": {
+			Safety:       retry.Idempotent,
+			MaxAttempts:  retry.Unlimited,
+			Backoff:      retry.Exponential{Base: 500 * time.Millisecond, Cap: time.Minute, Multiplier: 1.5, Jitter: retry.EqualJitter},
+			MaxElapsed:   15 * time.Minute,
+			Rules:        rules,
+			TransientAny: true,
+		},
+		"Invite": {Safety: retry.Unmarked, Rules: rules, TransientAny: true},
+	}, opts...)
 	return &RetryingPatientUsers{
 		next:   next,
 		get:    methods["Get"],
@@ -43,6 +46,10 @@ func NewRetryingPatientUsers(next PatientUsers, opts ...retry.Option) *RetryingP
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts unlimited; max-elapsed 15m0s;
+// backoff exponential base=500ms cap=1m0s multiplier=1.5 jitter=equal max-hint=30s; permanent ErrNoUser;
+// transient any.
 func (r *RetryingPatientUsers) Get(ctx context.Context, id string) (string, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (string, error) {
 		return r.next.Get(ctx, id)
@@ -50,6 +57,8 @@ func (r *RetryingPatientUsers) Get(ctx context.Context, id string) (string, erro
 }
 
 // Invite is never repeated.
+//
+// Retry policy: unmarked; permanent ErrNoUser; transient any.
 func (r *RetryingPatientUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)

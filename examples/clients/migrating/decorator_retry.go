@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingShardedUsers implements [ShardedUsers] by calling another under a retry policy.
 type RetryingShardedUsers struct {
@@ -22,18 +24,19 @@ var _ ShardedUsers = &RetryingShardedUsers{}
 
 // NewRetryingShardedUsers puts next behind the policy below, which options override.
 func NewRetryingShardedUsers(next ShardedUsers, opts ...retry.Option) *RetryingShardedUsers {
-	defaults := retry.Policy{
-		MaxAttempts: 4,
-		Backoff:     retry.Linear{Base: 50 * time.Millisecond},
-		Rules: []retry.Rule{
-			{Class: retry.ClassTransient, Match: retry.As[*ShardError]},
-		},
-		LastError: true,
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.As[*ShardError]},
 	}
-	methods := retry.NewMethods("migrating.ShardedUsers", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "Invite", Safety: retry.Unmarked},
-	}), opts...)
+	methods := retry.NewMethods("migrating.ShardedUsers", map[string]retry.Policy{
+		"Get": {
+			Safety:      retry.Idempotent,
+			MaxAttempts: 4,
+			Backoff:     retry.Linear{Base: 50 * time.Millisecond},
+			Rules:       rules,
+			LastError:   true,
+		},
+		"Invite": {Safety: retry.Unmarked, Rules: rules, LastError: true},
+	}, opts...)
 	return &RetryingShardedUsers{
 		next:   next,
 		get:    methods["Get"],
@@ -42,6 +45,9 @@ func NewRetryingShardedUsers(next ShardedUsers, opts ...retry.Option) *RetryingS
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 4; backoff linear base=50ms cap=5s jitter=full max-hint=30s;
+// errors last; transient *ShardError.
 func (r *RetryingShardedUsers) Get(ctx context.Context, id string) (string, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (string, error) {
 		return r.next.Get(ctx, id)
@@ -49,6 +55,8 @@ func (r *RetryingShardedUsers) Get(ctx context.Context, id string) (string, erro
 }
 
 // Invite is never repeated.
+//
+// Retry policy: unmarked; errors last; transient *ShardError.
 func (r *RetryingShardedUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)

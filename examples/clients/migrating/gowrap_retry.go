@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingSteadyUsers implements [SteadyUsers] by calling another under a retry policy.
 type RetryingSteadyUsers struct {
@@ -22,15 +24,15 @@ var _ SteadyUsers = &RetryingSteadyUsers{}
 
 // NewRetryingSteadyUsers puts next behind the policy below, which options override.
 func NewRetryingSteadyUsers(next SteadyUsers, opts ...retry.Option) *RetryingSteadyUsers {
-	defaults := retry.Policy{
-		MaxAttempts:  3,
-		Backoff:      retry.Fixed{Wait: time.Second, Jitter: retry.NoJitter},
-		TransientAny: true,
-	}
-	methods := retry.NewMethods("migrating.SteadyUsers", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "Invite", Safety: retry.Unmarked},
-	}), opts...)
+	methods := retry.NewMethods("migrating.SteadyUsers", map[string]retry.Policy{
+		"Get": {
+			Safety:       retry.Idempotent,
+			MaxAttempts:  3,
+			Backoff:      retry.Fixed{Wait: time.Second, Jitter: retry.NoJitter},
+			TransientAny: true,
+		},
+		"Invite": {Safety: retry.Unmarked, TransientAny: true},
+	}, opts...)
 	return &RetryingSteadyUsers{
 		next:   next,
 		get:    methods["Get"],
@@ -39,6 +41,8 @@ func NewRetryingSteadyUsers(next SteadyUsers, opts ...retry.Option) *RetryingSte
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3; backoff fixed 1s jitter=none max-hint=30s; transient any.
 func (r *RetryingSteadyUsers) Get(ctx context.Context, id string) (string, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (string, error) {
 		return r.next.Get(ctx, id)
@@ -46,6 +50,8 @@ func (r *RetryingSteadyUsers) Get(ctx context.Context, id string) (string, error
 }
 
 // Invite is never repeated.
+//
+// Retry policy: unmarked; transient any.
 func (r *RetryingSteadyUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)

@@ -11,6 +11,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingRepeatable implements [Repeatable] by calling another under a retry policy.
 type RetryingRepeatable struct {
 	next Repeatable
@@ -22,9 +25,8 @@ var _ Repeatable = &RetryingRepeatable{}
 
 // NewRetryingRepeatable puts next behind the policy below, which options override.
 func NewRetryingRepeatable(next Repeatable, opts ...retry.Option) *RetryingRepeatable {
-	methods := retry.NewMethods("migrating.Repeatable", []retry.Policy{
-		{
-			Name:        "RoundTrip",
+	methods := retry.NewMethods("migrating.Repeatable", map[string]retry.Policy{
+		"RoundTrip": {
 			Safety:      retry.Idempotent,
 			MaxAttempts: 5,
 			Backoff:     retry.Exponential{Base: time.Second, Cap: 30 * time.Second},
@@ -38,6 +40,9 @@ func NewRetryingRepeatable(next Repeatable, opts ...retry.Option) *RetryingRepea
 }
 
 // RoundTrip is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 5;
+// backoff exponential base=1s cap=30s multiplier=2 jitter=full max-hint=30s; partition req.URL.Host max=10000.
 func (r *RetryingRepeatable) RoundTrip(req *http.Request) (*http.Response, error) {
 	var partition retry.Arg
 	if req != nil && req.URL != nil {

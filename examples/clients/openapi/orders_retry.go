@@ -12,6 +12,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingOrders implements [Orders] by calling another under a retry policy.
 type RetryingOrders struct {
 	next Orders
@@ -25,14 +28,12 @@ var _ Orders = &RetryingOrders{}
 
 // NewRetryingOrders puts next behind the policy below, which options override.
 func NewRetryingOrders(next Orders, opts ...retry.Option) *RetryingOrders {
-	defaults := retry.Policy{
-		Timeout: 2 * time.Second,
-	}
-	methods := retry.NewMethods("openapi.Orders", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "CreateOrderWithBodyWithResponse", Safety: retry.KeyAuto},
-		{Name: "CreateOrderWithResponse", Safety: retry.KeyAuto},
-		{Name: "GetOrderWithResponse", Safety: retry.Idempotent},
-	}), opts...)
+	keyAuto := retry.Policy{Safety: retry.KeyAuto, Timeout: 2 * time.Second}
+	methods := retry.NewMethods("openapi.Orders", map[string]retry.Policy{
+		"CreateOrderWithBodyWithResponse": keyAuto,
+		"CreateOrderWithResponse":         keyAuto,
+		"GetOrderWithResponse":            {Safety: retry.Idempotent, Timeout: 2 * time.Second},
+	}, opts...)
 	return &RetryingOrders{
 		next:                            next,
 		createOrderWithBodyWithResponse: methods["CreateOrderWithBodyWithResponse"],
@@ -47,6 +48,9 @@ func NewRetryingOrders(next Orders, opts ...retry.Option) *RetryingOrders {
 // Makes one order for each Idempotency-Key header.
 //
 // Returns a wrapper object for the known response body format(s).
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingOrders) CreateOrderWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...orderapi.RequestEditorFn) (*orderapi.CreateOrderResponse, error) {
 	return retry.Call(ctx, r.createOrderWithBodyWithResponse, func(ctx context.Context) (*orderapi.CreateOrderResponse, error) {
 		return retrywrap.Judge(r.next.CreateOrderWithBodyWithResponse(ctx, contentType, body, reqEditors...))
@@ -57,6 +61,9 @@ func (r *RetryingOrders) CreateOrderWithBodyWithResponse(ctx context.Context, co
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
 // Makes one order for each Idempotency-Key header.
+//
+// Retry policy: idempotent key=auto; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingOrders) CreateOrderWithResponse(ctx context.Context, body orderapi.CreateOrderJSONRequestBody, reqEditors ...orderapi.RequestEditorFn) (*orderapi.CreateOrderResponse, error) {
 	return retry.Call(ctx, r.createOrderWithResponse, func(ctx context.Context) (*orderapi.CreateOrderResponse, error) {
 		return retrywrap.Judge(r.next.CreateOrderWithResponse(ctx, body, reqEditors...))
@@ -66,6 +73,9 @@ func (r *RetryingOrders) CreateOrderWithResponse(ctx context.Context, body order
 // GetOrderWithResponse performs a GET /orders/{id} (the `GetOrder` operationId) request.
 //
 // Returns a wrapper object for the known response body format(s).
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingOrders) GetOrderWithResponse(ctx context.Context, id int, reqEditors ...orderapi.RequestEditorFn) (*orderapi.GetOrderResponse, error) {
 	return retry.Call(ctx, r.getOrderWithResponse, func(ctx context.Context) (*orderapi.GetOrderResponse, error) {
 		return retrywrap.Judge(r.next.GetOrderWithResponse(ctx, id, reqEditors...))

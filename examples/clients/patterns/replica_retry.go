@@ -9,6 +9,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingCatalog implements [Catalog] by calling another under a retry policy.
 type RetryingCatalog struct {
 	next     Catalog
@@ -28,17 +31,18 @@ type CatalogFallback interface {
 // NewRetryingCatalog puts next behind the policy below, which options override.
 // If fallback is nil, the caller gets the error.
 func NewRetryingCatalog(next Catalog, fallback CatalogFallback, opts ...retry.Option) *RetryingCatalog {
-	methods := retry.NewMethods("patterns.Catalog", []retry.Policy{
-		{
-			Name:        "Title",
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: unknownHost},
+	}
+	breaker := retry.NewBreaker(retry.BreakerConfig{Failures: 4, Cooldown: 10 * time.Second})
+	methods := retry.NewMethods("patterns.Catalog", map[string]retry.Policy{
+		"Title": {
 			Safety:      retry.Idempotent,
 			MaxAttempts: 2,
 			Timeout:     time.Second,
-			Rules: []retry.Rule{
-				{Class: retry.ClassTransient, Match: unknownHost},
-			},
-			Breaker:  retry.NewBreaker(retry.BreakerConfig{Failures: 4, Cooldown: 10 * time.Second}),
-			Fallback: fallback != nil,
+			Rules:       rules,
+			Breaker:     breaker,
+			Fallback:    fallback != nil,
 		},
 	}, opts...)
 	return &RetryingCatalog{
@@ -49,6 +53,10 @@ func NewRetryingCatalog(next Catalog, fallback CatalogFallback, opts ...retry.Op
 }
 
 // Title is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 2;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 1s;
+// breaker failures=4 cooldown=10s probes=1; fallback; transient unknownHost.
 func (r *RetryingCatalog) Title(ctx context.Context, id string) (string, error) {
 	res, err := retry.Call(ctx, r.title, func(ctx context.Context) (string, error) {
 		return r.next.Title(ctx, id)

@@ -8,6 +8,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingOrders implements [Orders] by calling another under a retry policy.
 type RetryingOrders struct {
 	next Orders
@@ -19,15 +22,12 @@ var _ Orders = &RetryingOrders{}
 
 // NewRetryingOrders puts next behind the policy below, which options override.
 func NewRetryingOrders(next Orders, opts ...retry.Option) *RetryingOrders {
-	methods := retry.NewMethods("patterns.Orders", []retry.Policy{
-		{
-			Name:   "Place",
-			Safety: retry.Atomic,
-			Rules: []retry.Rule{
-				{Class: retry.ClassNotApplied, Match: retry.Is(ErrUnauthorized)},
-			},
-			Budget: retry.NewBudget(retry.BudgetConfig{Burst: 1000}),
-		},
+	rules := []retry.Rule{
+		{Class: retry.ClassNotApplied, Match: retry.Is(ErrUnauthorized)},
+	}
+	budget := retry.NewBudget(retry.BudgetConfig{Burst: 1000})
+	methods := retry.NewMethods("patterns.Orders", map[string]retry.Policy{
+		"Place": {Safety: retry.Atomic, Rules: rules, Budget: budget},
 	}, opts...)
 	return &RetryingOrders{
 		next:  next,
@@ -36,6 +36,10 @@ func NewRetryingOrders(next Orders, opts ...retry.Option) *RetryingOrders {
 }
 
 // Place is repeated only after an error that certainly took no effect.
+//
+// Retry policy: atomic; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; budget ratio=20% burst=1000;
+// not-applied ErrUnauthorized.
 func (r *RetryingOrders) Place(ctx context.Context) error {
 	return retry.Do(ctx, r.place, func(ctx context.Context) error {
 		return r.next.Place(ctx)

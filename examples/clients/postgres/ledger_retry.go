@@ -11,6 +11,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingLedger implements [Ledger] by calling another under a retry policy.
 type RetryingLedger struct {
 	next Ledger
@@ -24,15 +27,16 @@ var _ Ledger = &RetryingLedger{}
 
 // NewRetryingLedger puts next behind the policy below, which options override.
 func NewRetryingLedger(next Ledger, opts ...retry.Option) *RetryingLedger {
-	defaults := retry.Policy{
-		MaxAttempts: 5,
-		Timeout:     5 * time.Second,
-	}
-	methods := retry.NewMethods("postgres.Ledger", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Transfer", Safety: retry.Atomic},
-		{Name: "AddNote", Safety: retry.KeyAuto},
-		{Name: "Notes", Safety: retry.Idempotent, Outlives: true},
-	}), opts...)
+	methods := retry.NewMethods("postgres.Ledger", map[string]retry.Policy{
+		"Transfer": {Safety: retry.Atomic, MaxAttempts: 5, Timeout: 5 * time.Second},
+		"AddNote":  {Safety: retry.KeyAuto, MaxAttempts: 5, Timeout: 5 * time.Second},
+		"Notes": {
+			Safety:      retry.Idempotent,
+			MaxAttempts: 5,
+			Timeout:     5 * time.Second,
+			Outlives:    true,
+		},
+	}, opts...)
 	return &RetryingLedger{
 		next:     next,
 		transfer: methods["Transfer"],
@@ -44,6 +48,9 @@ func NewRetryingLedger(next Ledger, opts ...retry.Option) *RetryingLedger {
 // Transfer is one transaction, so it is repeated after a serialization failure
 // or a deadlock. It is not repeated after a lost connection, which may have
 // come after the commit.
+//
+// Retry policy: atomic; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingLedger) Transfer(ctx context.Context, from, to, amount int) error {
 	return retry.Do(ctx, r.transfer, func(ctx context.Context) error {
 		return r.next.Transfer(ctx, from, to, amount)
@@ -52,6 +59,9 @@ func (r *RetryingLedger) Transfer(ctx context.Context, from, to, amount int) err
 
 // AddNote stores its key with the row, so it is repeated after a lost
 // connection too.
+//
+// Retry policy: idempotent key=auto; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingLedger) AddNote(ctx context.Context, body string) error {
 	return retry.Do(ctx, r.addNote, func(ctx context.Context) error {
 		return r.next.AddNote(ctx, body)
@@ -59,6 +69,9 @@ func (r *RetryingLedger) AddNote(ctx context.Context, body string) error {
 }
 
 // Notes returns rows that the caller may read for longer than the timeout.
+//
+// Retry policy: idempotent; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingLedger) Notes(ctx context.Context) (pgx.Rows, error) {
 	return retry.Call(ctx, r.notes, func(ctx context.Context) (pgx.Rows, error) {
 		res, err := r.next.Notes(ctx)

@@ -7,8 +7,10 @@ import (
 	"io"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingCache implements [Cache] by calling another under a retry policy.
 type RetryingCache struct {
@@ -23,17 +25,15 @@ var _ Cache = &RetryingCache{}
 
 // NewRetryingCache puts next behind the policy below, which options override.
 func NewRetryingCache(next Cache, opts ...retry.Option) *RetryingCache {
-	defaults := retry.Policy{
-		MaxAttempts: 5,
-		Rules: []retry.Rule{
-			{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-		},
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
 	}
-	methods := retry.NewMethods("rediscache.Cache", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "Set", Safety: retry.Idempotent},
-		{Name: "Incr", Safety: retry.Unmarked},
-	}), opts...)
+	idempotent := retry.Policy{Safety: retry.Idempotent, MaxAttempts: 5, Rules: rules}
+	methods := retry.NewMethods("rediscache.Cache", map[string]retry.Policy{
+		"Get":  idempotent,
+		"Set":  idempotent,
+		"Incr": {Safety: retry.Unmarked, Rules: rules},
+	}, opts...)
 	return &RetryingCache{
 		next: next,
 		get:  methods["Get"],
@@ -43,6 +43,9 @@ func NewRetryingCache(next Cache, opts ...retry.Option) *RetryingCache {
 }
 
 // Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient io.EOF.
 func (r *RetryingCache) Get(ctx context.Context, key string) (string, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (string, error) {
 		return r.next.Get(ctx, key)
@@ -50,6 +53,9 @@ func (r *RetryingCache) Get(ctx context.Context, key string) (string, error) {
 }
 
 // Set is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient io.EOF.
 func (r *RetryingCache) Set(ctx context.Context, key, value string) error {
 	return retry.Do(ctx, r.set, func(ctx context.Context) error {
 		return r.next.Set(ctx, key, value)
@@ -57,6 +63,8 @@ func (r *RetryingCache) Set(ctx context.Context, key, value string) error {
 }
 
 // Incr would count twice if it were sent twice.
+//
+// Retry policy: unmarked; transient io.EOF.
 func (r *RetryingCache) Incr(ctx context.Context, key string) (int64, error) {
 	return retry.Call(ctx, r.incr, func(ctx context.Context) (int64, error) {
 		return r.next.Incr(ctx, key)

@@ -12,6 +12,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingCommands implements [Commands] by calling another under a retry policy.
 type RetryingCommands struct {
 	next    Commands
@@ -22,1664 +25,2171 @@ var _ Commands = &RetryingCommands{}
 
 // NewRetryingCommands puts next behind the policy below, which options override.
 func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands {
-	defaults := retry.Policy{
-		Rules: []retry.Rule{
-			{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-		},
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
 	}
-	methods := retry.NewMethods("rediscache.Commands", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "ACLDryRun", Safety: retry.Unmarked},
-		{Name: "ACLLog", Safety: retry.Unmarked},
-		{Name: "ACLLogReset", Safety: retry.Unmarked},
-		{Name: "ACLGenPass", Safety: retry.Unmarked},
-		{Name: "ACLSetUser", Safety: retry.Unmarked},
-		{Name: "ACLGetUser", Safety: retry.Unmarked},
-		{Name: "ACLDelUser", Safety: retry.Unmarked},
-		{Name: "ACLUsers", Safety: retry.Unmarked},
-		{Name: "ACLWhoAmI", Safety: retry.Unmarked},
-		{Name: "ACLList", Safety: retry.Unmarked},
-		{Name: "ACLCat", Safety: retry.Unmarked},
-		{Name: "ACLCatArgs", Safety: retry.Unmarked},
-		{Name: "ARSet", Safety: retry.Unmarked},
-		{Name: "ARGet", Safety: retry.Unmarked},
-		{Name: "ARGetRange", Safety: retry.Unmarked},
-		{Name: "ARMGet", Safety: retry.Unmarked},
-		{Name: "ARMSet", Safety: retry.Unmarked},
-		{Name: "ARInsert", Safety: retry.Unmarked},
-		{Name: "ARDel", Safety: retry.Unmarked},
-		{Name: "ARDelRange", Safety: retry.Unmarked},
-		{Name: "ARLen", Safety: retry.Unmarked},
-		{Name: "ARCount", Safety: retry.Unmarked},
-		{Name: "ARNext", Safety: retry.Unmarked},
-		{Name: "ARSeek", Safety: retry.Unmarked},
-		{Name: "ARInfo", Safety: retry.Unmarked},
-		{Name: "ARInfoFull", Safety: retry.Unmarked},
-		{Name: "ARScan", Safety: retry.Unmarked},
-		{Name: "AROpSum", Safety: retry.Unmarked},
-		{Name: "AROpMin", Safety: retry.Unmarked},
-		{Name: "AROpMax", Safety: retry.Unmarked},
-		{Name: "AROpAnd", Safety: retry.Unmarked},
-		{Name: "AROpOr", Safety: retry.Unmarked},
-		{Name: "AROpXor", Safety: retry.Unmarked},
-		{Name: "AROpMatch", Safety: retry.Unmarked},
-		{Name: "AROpUsed", Safety: retry.Unmarked},
-		{Name: "ARGrep", Safety: retry.Unmarked},
-		{Name: "ARGrepWithValues", Safety: retry.Unmarked},
-		{Name: "ARRing", Safety: retry.Unmarked},
-		{Name: "ARLastItems", Safety: retry.Unmarked},
-		{Name: "GetBit", Safety: retry.Unmarked},
-		{Name: "SetBit", Safety: retry.Unmarked},
-		{Name: "BitCount", Safety: retry.Unmarked},
-		{Name: "BitOpAnd", Safety: retry.Unmarked},
-		{Name: "BitOpOr", Safety: retry.Unmarked},
-		{Name: "BitOpXor", Safety: retry.Unmarked},
-		{Name: "BitOpDiff", Safety: retry.Unmarked},
-		{Name: "BitOpDiff1", Safety: retry.Unmarked},
-		{Name: "BitOpAndOr", Safety: retry.Unmarked},
-		{Name: "BitOpOne", Safety: retry.Unmarked},
-		{Name: "BitOpNot", Safety: retry.Unmarked},
-		{Name: "BitPos", Safety: retry.Unmarked},
-		{Name: "BitPosSpan", Safety: retry.Unmarked},
-		{Name: "BitRangeIntArray", Safety: retry.Unmarked},
-		{Name: "BitRangeIntArrayWithOptions", Safety: retry.Unmarked},
-		{Name: "BitField", Safety: retry.Unmarked},
-		{Name: "BitFieldRO", Safety: retry.Unmarked},
-		{Name: "ClusterMyShardID", Safety: retry.Unmarked},
-		{Name: "ClusterMyID", Safety: retry.Unmarked},
-		{Name: "ClusterSlots", Safety: retry.Unmarked},
-		{Name: "ClusterShards", Safety: retry.Unmarked},
-		{Name: "ClusterLinks", Safety: retry.Unmarked},
-		{Name: "ClusterSlotStats", Safety: retry.Unmarked},
-		{Name: "ClusterSlotStatsOrderBy", Safety: retry.Unmarked},
-		{Name: "ClusterNodes", Safety: retry.Unmarked},
-		{Name: "ClusterMeet", Safety: retry.Unmarked},
-		{Name: "ClusterForget", Safety: retry.Unmarked},
-		{Name: "ClusterReplicate", Safety: retry.Unmarked},
-		{Name: "ClusterResetSoft", Safety: retry.Unmarked},
-		{Name: "ClusterResetHard", Safety: retry.Unmarked},
-		{Name: "ClusterInfo", Safety: retry.Unmarked},
-		{Name: "ClusterKeySlot", Safety: retry.Unmarked},
-		{Name: "ClusterGetKeysInSlot", Safety: retry.Unmarked},
-		{Name: "ClusterCountFailureReports", Safety: retry.Unmarked},
-		{Name: "ClusterCountKeysInSlot", Safety: retry.Unmarked},
-		{Name: "ClusterDelSlots", Safety: retry.Unmarked},
-		{Name: "ClusterDelSlotsRange", Safety: retry.Unmarked},
-		{Name: "ClusterSaveConfig", Safety: retry.Unmarked},
-		{Name: "ClusterSlaves", Safety: retry.Unmarked},
-		{Name: "ClusterFailover", Safety: retry.Unmarked},
-		{Name: "ClusterAddSlots", Safety: retry.Unmarked},
-		{Name: "ClusterAddSlotsRange", Safety: retry.Unmarked},
-		{Name: "ReadOnly", Safety: retry.Unmarked},
-		{Name: "ReadWrite", Safety: retry.Unmarked},
-		{Name: "Del", Safety: retry.Unmarked},
-		{Name: "Dump", Safety: retry.Unmarked},
-		{Name: "Exists", Safety: retry.Idempotent},
-		{Name: "Expire", Safety: retry.Unmarked},
-		{Name: "ExpireAt", Safety: retry.Unmarked},
-		{Name: "ExpireTime", Safety: retry.Unmarked},
-		{Name: "ExpireNX", Safety: retry.Unmarked},
-		{Name: "ExpireXX", Safety: retry.Unmarked},
-		{Name: "ExpireGT", Safety: retry.Unmarked},
-		{Name: "ExpireLT", Safety: retry.Unmarked},
-		{Name: "Keys", Safety: retry.Unmarked},
-		{Name: "Migrate", Safety: retry.Unmarked},
-		{Name: "Move", Safety: retry.Unmarked},
-		{Name: "ObjectFreq", Safety: retry.Unmarked},
-		{Name: "ObjectRefCount", Safety: retry.Unmarked},
-		{Name: "ObjectEncoding", Safety: retry.Unmarked},
-		{Name: "ObjectIdleTime", Safety: retry.Unmarked},
-		{Name: "Persist", Safety: retry.Unmarked},
-		{Name: "PExpire", Safety: retry.Unmarked},
-		{Name: "PExpireAt", Safety: retry.Unmarked},
-		{Name: "PExpireTime", Safety: retry.Unmarked},
-		{Name: "PTTL", Safety: retry.Unmarked},
-		{Name: "RandomKey", Safety: retry.Unmarked},
-		{Name: "Rename", Safety: retry.Unmarked},
-		{Name: "RenameNX", Safety: retry.Unmarked},
-		{Name: "Restore", Safety: retry.Unmarked},
-		{Name: "RestoreReplace", Safety: retry.Unmarked},
-		{Name: "Sort", Safety: retry.Unmarked},
-		{Name: "SortRO", Safety: retry.Unmarked},
-		{Name: "SortStore", Safety: retry.Unmarked},
-		{Name: "SortInterfaces", Safety: retry.Unmarked},
-		{Name: "Touch", Safety: retry.Unmarked},
-		{Name: "TTL", Safety: retry.Idempotent},
-		{Name: "Type", Safety: retry.Unmarked},
-		{Name: "Copy", Safety: retry.Unmarked},
-		{Name: "Scan", Safety: retry.Idempotent},
-		{Name: "ScanType", Safety: retry.Unmarked},
-		{Name: "GeoAdd", Safety: retry.Unmarked},
-		{Name: "GeoPos", Safety: retry.Unmarked},
-		{Name: "GeoRadius", Safety: retry.Unmarked},
-		{Name: "GeoRadiusStore", Safety: retry.Unmarked},
-		{Name: "GeoRadiusByMember", Safety: retry.Unmarked},
-		{Name: "GeoRadiusByMemberStore", Safety: retry.Unmarked},
-		{Name: "GeoSearch", Safety: retry.Unmarked},
-		{Name: "GeoSearchLocation", Safety: retry.Unmarked},
-		{Name: "GeoSearchStore", Safety: retry.Unmarked},
-		{Name: "GeoDist", Safety: retry.Unmarked},
-		{Name: "GeoHash", Safety: retry.Unmarked},
-		{Name: "HDel", Safety: retry.Unmarked},
-		{Name: "HExists", Safety: retry.Unmarked},
-		{Name: "HGet", Safety: retry.Idempotent},
-		{Name: "HGetAll", Safety: retry.Idempotent},
-		{Name: "HGetDel", Safety: retry.Unmarked},
-		{Name: "HGetEX", Safety: retry.Unmarked},
-		{Name: "HGetEXWithArgs", Safety: retry.Unmarked},
-		{Name: "HIncrBy", Safety: retry.Unmarked},
-		{Name: "HIncrByFloat", Safety: retry.Unmarked},
-		{Name: "HKeys", Safety: retry.Unmarked},
-		{Name: "HLen", Safety: retry.Unmarked},
-		{Name: "HMGet", Safety: retry.Idempotent},
-		{Name: "HSet", Safety: retry.Unmarked},
-		{Name: "HMSet", Safety: retry.Unmarked},
-		{Name: "HSetEX", Safety: retry.Unmarked},
-		{Name: "HSetEXWithArgs", Safety: retry.Unmarked},
-		{Name: "HSetNX", Safety: retry.Unmarked},
-		{Name: "HScan", Safety: retry.Unmarked},
-		{Name: "HScanNoValues", Safety: retry.Unmarked},
-		{Name: "HVals", Safety: retry.Unmarked},
-		{Name: "HRandField", Safety: retry.Unmarked},
-		{Name: "HRandFieldWithValues", Safety: retry.Unmarked},
-		{Name: "HStrLen", Safety: retry.Unmarked},
-		{Name: "HExpire", Safety: retry.Unmarked},
-		{Name: "HExpireWithArgs", Safety: retry.Unmarked},
-		{Name: "HPExpire", Safety: retry.Unmarked},
-		{Name: "HPExpireWithArgs", Safety: retry.Unmarked},
-		{Name: "HExpireAt", Safety: retry.Unmarked},
-		{Name: "HExpireAtWithArgs", Safety: retry.Unmarked},
-		{Name: "HPExpireAt", Safety: retry.Unmarked},
-		{Name: "HPExpireAtWithArgs", Safety: retry.Unmarked},
-		{Name: "HPersist", Safety: retry.Unmarked},
-		{Name: "HExpireTime", Safety: retry.Unmarked},
-		{Name: "HPExpireTime", Safety: retry.Unmarked},
-		{Name: "HTTL", Safety: retry.Unmarked},
-		{Name: "HPTTL", Safety: retry.Unmarked},
-		{Name: "HImportPrepare", Safety: retry.Unmarked},
-		{Name: "HImportSet", Safety: retry.Unmarked},
-		{Name: "HImportDiscard", Safety: retry.Unmarked},
-		{Name: "HImportDiscardAll", Safety: retry.Unmarked},
-		{Name: "PFAdd", Safety: retry.Unmarked},
-		{Name: "PFCount", Safety: retry.Unmarked},
-		{Name: "PFMerge", Safety: retry.Unmarked},
-		{Name: "BLPop", Safety: retry.Unmarked},
-		{Name: "BLMPop", Safety: retry.Unmarked},
-		{Name: "BRPop", Safety: retry.Unmarked},
-		{Name: "BRPopLPush", Safety: retry.Unmarked},
-		{Name: "LIndex", Safety: retry.Unmarked},
-		{Name: "LInsert", Safety: retry.Unmarked},
-		{Name: "LInsertBefore", Safety: retry.Unmarked},
-		{Name: "LInsertAfter", Safety: retry.Unmarked},
-		{Name: "LLen", Safety: retry.Unmarked},
-		{Name: "LMPop", Safety: retry.Unmarked},
-		{Name: "LPop", Safety: retry.Unmarked},
-		{Name: "LPopCount", Safety: retry.Unmarked},
-		{Name: "LPos", Safety: retry.Unmarked},
-		{Name: "LPosCount", Safety: retry.Unmarked},
-		{Name: "LPush", Safety: retry.Unmarked},
-		{Name: "LPushX", Safety: retry.Unmarked},
-		{Name: "LRange", Safety: retry.Idempotent},
-		{Name: "LRem", Safety: retry.Unmarked},
-		{Name: "LSet", Safety: retry.Unmarked},
-		{Name: "LTrim", Safety: retry.Unmarked},
-		{Name: "RPop", Safety: retry.Unmarked},
-		{Name: "RPopCount", Safety: retry.Unmarked},
-		{Name: "RPopLPush", Safety: retry.Unmarked},
-		{Name: "RPush", Safety: retry.Unmarked},
-		{Name: "RPushX", Safety: retry.Unmarked},
-		{Name: "LMove", Safety: retry.Unmarked},
-		{Name: "BLMove", Safety: retry.Unmarked},
-		{Name: "LMoveM", Safety: retry.Unmarked},
-		{Name: "BLMoveM", Safety: retry.Unmarked},
-		{Name: "BFAdd", Safety: retry.Unmarked},
-		{Name: "BFCard", Safety: retry.Unmarked},
-		{Name: "BFExists", Safety: retry.Unmarked},
-		{Name: "BFInfo", Safety: retry.Unmarked},
-		{Name: "BFInfoArg", Safety: retry.Unmarked},
-		{Name: "BFInfoCapacity", Safety: retry.Unmarked},
-		{Name: "BFInfoSize", Safety: retry.Unmarked},
-		{Name: "BFInfoFilters", Safety: retry.Unmarked},
-		{Name: "BFInfoItems", Safety: retry.Unmarked},
-		{Name: "BFInfoExpansion", Safety: retry.Unmarked},
-		{Name: "BFInsert", Safety: retry.Unmarked},
-		{Name: "BFMAdd", Safety: retry.Unmarked},
-		{Name: "BFMExists", Safety: retry.Unmarked},
-		{Name: "BFReserve", Safety: retry.Unmarked},
-		{Name: "BFReserveExpansion", Safety: retry.Unmarked},
-		{Name: "BFReserveNonScaling", Safety: retry.Unmarked},
-		{Name: "BFReserveWithArgs", Safety: retry.Unmarked},
-		{Name: "BFScanDump", Safety: retry.Unmarked},
-		{Name: "BFLoadChunk", Safety: retry.Unmarked},
-		{Name: "CFAdd", Safety: retry.Unmarked},
-		{Name: "CFAddNX", Safety: retry.Unmarked},
-		{Name: "CFCompact", Safety: retry.Unmarked},
-		{Name: "CFCount", Safety: retry.Unmarked},
-		{Name: "CFDel", Safety: retry.Unmarked},
-		{Name: "CFExists", Safety: retry.Unmarked},
-		{Name: "CFInfo", Safety: retry.Unmarked},
-		{Name: "CFInsert", Safety: retry.Unmarked},
-		{Name: "CFInsertNX", Safety: retry.Unmarked},
-		{Name: "CFMExists", Safety: retry.Unmarked},
-		{Name: "CFReserve", Safety: retry.Unmarked},
-		{Name: "CFReserveWithArgs", Safety: retry.Unmarked},
-		{Name: "CFReserveExpansion", Safety: retry.Unmarked},
-		{Name: "CFReserveBucketSize", Safety: retry.Unmarked},
-		{Name: "CFReserveMaxIterations", Safety: retry.Unmarked},
-		{Name: "CFScanDump", Safety: retry.Unmarked},
-		{Name: "CFLoadChunk", Safety: retry.Unmarked},
-		{Name: "CMSIncrBy", Safety: retry.Unmarked},
-		{Name: "CMSInfo", Safety: retry.Unmarked},
-		{Name: "CMSInitByDim", Safety: retry.Unmarked},
-		{Name: "CMSInitByDimCellSize", Safety: retry.Unmarked},
-		{Name: "CMSInitByProb", Safety: retry.Unmarked},
-		{Name: "CMSInitByProbCellSize", Safety: retry.Unmarked},
-		{Name: "CMSMerge", Safety: retry.Unmarked},
-		{Name: "CMSMergeWithWeight", Safety: retry.Unmarked},
-		{Name: "CMSQuery", Safety: retry.Unmarked},
-		{Name: "TopKAdd", Safety: retry.Unmarked},
-		{Name: "TopKCount", Safety: retry.Unmarked},
-		{Name: "TopKIncrBy", Safety: retry.Unmarked},
-		{Name: "TopKInfo", Safety: retry.Unmarked},
-		{Name: "TopKList", Safety: retry.Unmarked},
-		{Name: "TopKListWithCount", Safety: retry.Unmarked},
-		{Name: "TopKQuery", Safety: retry.Unmarked},
-		{Name: "TopKReserve", Safety: retry.Unmarked},
-		{Name: "TopKReserveWithOptions", Safety: retry.Unmarked},
-		{Name: "TDigestAdd", Safety: retry.Unmarked},
-		{Name: "TDigestByRank", Safety: retry.Unmarked},
-		{Name: "TDigestByRevRank", Safety: retry.Unmarked},
-		{Name: "TDigestCDF", Safety: retry.Unmarked},
-		{Name: "TDigestCreate", Safety: retry.Unmarked},
-		{Name: "TDigestCreateWithCompression", Safety: retry.Unmarked},
-		{Name: "TDigestInfo", Safety: retry.Unmarked},
-		{Name: "TDigestMax", Safety: retry.Unmarked},
-		{Name: "TDigestMin", Safety: retry.Unmarked},
-		{Name: "TDigestMerge", Safety: retry.Unmarked},
-		{Name: "TDigestQuantile", Safety: retry.Unmarked},
-		{Name: "TDigestRank", Safety: retry.Unmarked},
-		{Name: "TDigestReset", Safety: retry.Unmarked},
-		{Name: "TDigestRevRank", Safety: retry.Unmarked},
-		{Name: "TDigestTrimmedMean", Safety: retry.Unmarked},
-		{Name: "Publish", Safety: retry.Unmarked},
-		{Name: "SPublish", Safety: retry.Unmarked},
-		{Name: "PubSubChannels", Safety: retry.Unmarked},
-		{Name: "PubSubNumSub", Safety: retry.Unmarked},
-		{Name: "PubSubNumPat", Safety: retry.Unmarked},
-		{Name: "PubSubShardChannels", Safety: retry.Unmarked},
-		{Name: "PubSubShardNumSub", Safety: retry.Unmarked},
-		{Name: "Eval", Safety: retry.Unmarked},
-		{Name: "EvalSha", Safety: retry.Unmarked},
-		{Name: "EvalRO", Safety: retry.Unmarked},
-		{Name: "EvalShaRO", Safety: retry.Unmarked},
-		{Name: "ScriptExists", Safety: retry.Unmarked},
-		{Name: "ScriptFlush", Safety: retry.Unmarked},
-		{Name: "ScriptKill", Safety: retry.Unmarked},
-		{Name: "ScriptLoad", Safety: retry.Unmarked},
-		{Name: "FunctionLoad", Safety: retry.Unmarked},
-		{Name: "FunctionLoadReplace", Safety: retry.Unmarked},
-		{Name: "FunctionDelete", Safety: retry.Unmarked},
-		{Name: "FunctionFlush", Safety: retry.Unmarked},
-		{Name: "FunctionKill", Safety: retry.Unmarked},
-		{Name: "FunctionFlushAsync", Safety: retry.Unmarked},
-		{Name: "FunctionList", Safety: retry.Unmarked},
-		{Name: "FunctionDump", Safety: retry.Unmarked},
-		{Name: "FunctionRestore", Safety: retry.Unmarked},
-		{Name: "FunctionStats", Safety: retry.Unmarked},
-		{Name: "FCall", Safety: retry.Unmarked},
-		{Name: "FCallRo", Safety: retry.Unmarked},
-		{Name: "FCallRO", Safety: retry.Unmarked},
-		{Name: "FT_List", Safety: retry.Unmarked},
-		{Name: "FTAggregate", Safety: retry.Unmarked},
-		{Name: "FTAggregateWithArgs", Safety: retry.Unmarked},
-		{Name: "FTAliasAdd", Safety: retry.Unmarked},
-		{Name: "FTAliasDel", Safety: retry.Unmarked},
-		{Name: "FTAliasList", Safety: retry.Unmarked},
-		{Name: "FTAliasUpdate", Safety: retry.Unmarked},
-		{Name: "FTAlter", Safety: retry.Unmarked},
-		{Name: "FTConfigGet", Safety: retry.Unmarked},
-		{Name: "FTConfigSet", Safety: retry.Unmarked},
-		{Name: "FTCreate", Safety: retry.Unmarked},
-		{Name: "FTCursorDel", Safety: retry.Unmarked},
-		{Name: "FTCursorRead", Safety: retry.Unmarked},
-		{Name: "FTDictAdd", Safety: retry.Unmarked},
-		{Name: "FTDictDel", Safety: retry.Unmarked},
-		{Name: "FTDictDump", Safety: retry.Unmarked},
-		{Name: "FTDropIndex", Safety: retry.Unmarked},
-		{Name: "FTDropIndexWithArgs", Safety: retry.Unmarked},
-		{Name: "FTExplain", Safety: retry.Unmarked},
-		{Name: "FTExplainWithArgs", Safety: retry.Unmarked},
-		{Name: "FTHybrid", Safety: retry.Unmarked},
-		{Name: "FTHybridWithArgs", Safety: retry.Unmarked},
-		{Name: "FTInfo", Safety: retry.Unmarked},
-		{Name: "FTSpellCheck", Safety: retry.Unmarked},
-		{Name: "FTSpellCheckWithArgs", Safety: retry.Unmarked},
-		{Name: "FTSearch", Safety: retry.Unmarked},
-		{Name: "FTSearchWithArgs", Safety: retry.Unmarked},
-		{Name: "FTSynDump", Safety: retry.Unmarked},
-		{Name: "FTSynUpdate", Safety: retry.Unmarked},
-		{Name: "FTSynUpdateWithArgs", Safety: retry.Unmarked},
-		{Name: "FTTagVals", Safety: retry.Unmarked},
-		{Name: "SAdd", Safety: retry.Unmarked},
-		{Name: "SCard", Safety: retry.Unmarked},
-		{Name: "SDiff", Safety: retry.Unmarked},
-		{Name: "SDiffCard", Safety: retry.Unmarked},
-		{Name: "SDiffStore", Safety: retry.Unmarked},
-		{Name: "SInter", Safety: retry.Unmarked},
-		{Name: "SInterCard", Safety: retry.Unmarked},
-		{Name: "SInterStore", Safety: retry.Unmarked},
-		{Name: "SIsMember", Safety: retry.Unmarked},
-		{Name: "SMIsMember", Safety: retry.Unmarked},
-		{Name: "SMembers", Safety: retry.Idempotent},
-		{Name: "SMembersMap", Safety: retry.Unmarked},
-		{Name: "SMove", Safety: retry.Unmarked},
-		{Name: "SPop", Safety: retry.Unmarked},
-		{Name: "SPopN", Safety: retry.Unmarked},
-		{Name: "SRandMember", Safety: retry.Unmarked},
-		{Name: "SRandMemberN", Safety: retry.Unmarked},
-		{Name: "SRem", Safety: retry.Unmarked},
-		{Name: "SScan", Safety: retry.Unmarked},
-		{Name: "SUnion", Safety: retry.Unmarked},
-		{Name: "SUnionCard", Safety: retry.Unmarked},
-		{Name: "SUnionStore", Safety: retry.Unmarked},
-		{Name: "SExpire", Safety: retry.Unmarked},
-		{Name: "SExpireWithArgs", Safety: retry.Unmarked},
-		{Name: "SPExpire", Safety: retry.Unmarked},
-		{Name: "SPExpireWithArgs", Safety: retry.Unmarked},
-		{Name: "SExpireAt", Safety: retry.Unmarked},
-		{Name: "SExpireAtWithArgs", Safety: retry.Unmarked},
-		{Name: "SPExpireAt", Safety: retry.Unmarked},
-		{Name: "SPExpireAtWithArgs", Safety: retry.Unmarked},
-		{Name: "STTL", Safety: retry.Unmarked},
-		{Name: "SPTTL", Safety: retry.Unmarked},
-		{Name: "SExpireTime", Safety: retry.Unmarked},
-		{Name: "SPExpireTime", Safety: retry.Unmarked},
-		{Name: "SPersist", Safety: retry.Unmarked},
-		{Name: "SAddEX", Safety: retry.Unmarked},
-		{Name: "SAddEXWithArgs", Safety: retry.Unmarked},
-		{Name: "BZPopMax", Safety: retry.Unmarked},
-		{Name: "BZPopMin", Safety: retry.Unmarked},
-		{Name: "BZMPop", Safety: retry.Unmarked},
-		{Name: "ZAdd", Safety: retry.Unmarked},
-		{Name: "ZAddLT", Safety: retry.Unmarked},
-		{Name: "ZAddGT", Safety: retry.Unmarked},
-		{Name: "ZAddNX", Safety: retry.Unmarked},
-		{Name: "ZAddXX", Safety: retry.Unmarked},
-		{Name: "ZAddArgs", Safety: retry.Unmarked},
-		{Name: "ZAddArgsIncr", Safety: retry.Unmarked},
-		{Name: "ZCard", Safety: retry.Unmarked},
-		{Name: "ZCount", Safety: retry.Unmarked},
-		{Name: "ZLexCount", Safety: retry.Unmarked},
-		{Name: "ZIncrBy", Safety: retry.Unmarked},
-		{Name: "ZInter", Safety: retry.Unmarked},
-		{Name: "ZInterWithScores", Safety: retry.Unmarked},
-		{Name: "ZInterCard", Safety: retry.Unmarked},
-		{Name: "ZInterStore", Safety: retry.Unmarked},
-		{Name: "ZMPop", Safety: retry.Unmarked},
-		{Name: "ZMScore", Safety: retry.Unmarked},
-		{Name: "ZPopMax", Safety: retry.Unmarked},
-		{Name: "ZPopMin", Safety: retry.Unmarked},
-		{Name: "ZRange", Safety: retry.Idempotent},
-		{Name: "ZRangeWithScores", Safety: retry.Unmarked},
-		{Name: "ZRangeByScore", Safety: retry.Unmarked},
-		{Name: "ZRangeByLex", Safety: retry.Unmarked},
-		{Name: "ZRangeByScoreWithScores", Safety: retry.Unmarked},
-		{Name: "ZRangeArgs", Safety: retry.Unmarked},
-		{Name: "ZRangeArgsWithScores", Safety: retry.Unmarked},
-		{Name: "ZRangeStore", Safety: retry.Unmarked},
-		{Name: "ZRank", Safety: retry.Unmarked},
-		{Name: "ZRankWithScore", Safety: retry.Unmarked},
-		{Name: "ZRem", Safety: retry.Unmarked},
-		{Name: "ZRemRangeByRank", Safety: retry.Unmarked},
-		{Name: "ZRemRangeByScore", Safety: retry.Unmarked},
-		{Name: "ZRemRangeByLex", Safety: retry.Unmarked},
-		{Name: "ZRevRange", Safety: retry.Unmarked},
-		{Name: "ZRevRangeWithScores", Safety: retry.Unmarked},
-		{Name: "ZRevRangeByScore", Safety: retry.Unmarked},
-		{Name: "ZRevRangeByLex", Safety: retry.Unmarked},
-		{Name: "ZRevRangeByScoreWithScores", Safety: retry.Unmarked},
-		{Name: "ZRevRank", Safety: retry.Unmarked},
-		{Name: "ZRevRankWithScore", Safety: retry.Unmarked},
-		{Name: "ZScore", Safety: retry.Unmarked},
-		{Name: "ZUnionStore", Safety: retry.Unmarked},
-		{Name: "ZRandMember", Safety: retry.Unmarked},
-		{Name: "ZRandMemberWithScores", Safety: retry.Unmarked},
-		{Name: "ZUnion", Safety: retry.Unmarked},
-		{Name: "ZUnionWithScores", Safety: retry.Unmarked},
-		{Name: "ZDiff", Safety: retry.Unmarked},
-		{Name: "ZDiffWithScores", Safety: retry.Unmarked},
-		{Name: "ZDiffStore", Safety: retry.Unmarked},
-		{Name: "ZScan", Safety: retry.Unmarked},
-		{Name: "ZMove", Safety: retry.Unmarked},
-		{Name: "ZMoveCount", Safety: retry.Unmarked},
-		{Name: "ZMoveByScore", Safety: retry.Unmarked},
-		{Name: "ZMoveByScoreCount", Safety: retry.Unmarked},
-		{Name: "BZMove", Safety: retry.Unmarked},
-		{Name: "BZMoveCount", Safety: retry.Unmarked},
-		{Name: "ZMoveMember", Safety: retry.Unmarked},
-		{Name: "ZMoveMemberWithArgs", Safety: retry.Unmarked},
-		{Name: "Append", Safety: retry.Unmarked},
-		{Name: "Decr", Safety: retry.Unmarked},
-		{Name: "DecrBy", Safety: retry.Unmarked},
-		{Name: "DelExArgs", Safety: retry.Unmarked},
-		{Name: "Digest", Safety: retry.Unmarked},
-		{Name: "Get", Safety: retry.Idempotent},
-		{Name: "GetRange", Safety: retry.Unmarked},
-		{Name: "GetSet", Safety: retry.Unmarked},
-		{Name: "GetEx", Safety: retry.Unmarked},
-		{Name: "GetDel", Safety: retry.Unmarked},
-		{Name: "GetToBuffer", Safety: retry.Unmarked},
-		{Name: "Incr", Safety: retry.Unmarked},
-		{Name: "IncrBy", Safety: retry.Unmarked},
-		{Name: "IncrByFloat", Safety: retry.Unmarked},
-		{Name: "IncrEXInt", Safety: retry.Unmarked},
-		{Name: "IncrEXFloat", Safety: retry.Unmarked},
-		{Name: "LCS", Safety: retry.Unmarked},
-		{Name: "MGet", Safety: retry.Idempotent},
-		{Name: "MSet", Safety: retry.Idempotent},
-		{Name: "MSetNX", Safety: retry.Unmarked},
-		{Name: "MSetEX", Safety: retry.Unmarked},
-		{Name: "Set", Safety: retry.Unmarked},
-		{Name: "SetArgs", Safety: retry.Unmarked},
-		{Name: "SetEx", Safety: retry.Unmarked},
-		{Name: "SetFromBuffer", Safety: retry.Unmarked},
-		{Name: "SetIFEQ", Safety: retry.Unmarked},
-		{Name: "SetIFEQGet", Safety: retry.Unmarked},
-		{Name: "SetIFNE", Safety: retry.Unmarked},
-		{Name: "SetIFNEGet", Safety: retry.Unmarked},
-		{Name: "SetIFDEQ", Safety: retry.Unmarked},
-		{Name: "SetIFDEQGet", Safety: retry.Unmarked},
-		{Name: "SetIFDNE", Safety: retry.Unmarked},
-		{Name: "SetIFDNEGet", Safety: retry.Unmarked},
-		{Name: "SetNX", Safety: retry.Unmarked},
-		{Name: "SetXX", Safety: retry.Unmarked},
-		{Name: "SetRange", Safety: retry.Unmarked},
-		{Name: "StrLen", Safety: retry.Unmarked},
-		{Name: "XAdd", Safety: retry.Unmarked},
-		{Name: "XAckDel", Safety: retry.Unmarked},
-		{Name: "XDel", Safety: retry.Unmarked},
-		{Name: "XDelEx", Safety: retry.Unmarked},
-		{Name: "XLen", Safety: retry.Unmarked},
-		{Name: "XRange", Safety: retry.Unmarked},
-		{Name: "XRangeN", Safety: retry.Unmarked},
-		{Name: "XRevRange", Safety: retry.Unmarked},
-		{Name: "XRevRangeN", Safety: retry.Unmarked},
-		{Name: "XRead", Safety: retry.Unmarked},
-		{Name: "XReadStreams", Safety: retry.Unmarked},
-		{Name: "XGroupCreate", Safety: retry.Unmarked},
-		{Name: "XGroupCreateMkStream", Safety: retry.Unmarked},
-		{Name: "XGroupSetID", Safety: retry.Unmarked},
-		{Name: "XGroupDestroy", Safety: retry.Unmarked},
-		{Name: "XGroupCreateConsumer", Safety: retry.Unmarked},
-		{Name: "XGroupDelConsumer", Safety: retry.Unmarked},
-		{Name: "XReadGroup", Safety: retry.Unmarked},
-		{Name: "XAck", Safety: retry.Unmarked},
-		{Name: "XNack", Safety: retry.Unmarked},
-		{Name: "XPending", Safety: retry.Unmarked},
-		{Name: "XPendingExt", Safety: retry.Unmarked},
-		{Name: "XClaim", Safety: retry.Unmarked},
-		{Name: "XClaimJustID", Safety: retry.Unmarked},
-		{Name: "XAutoClaim", Safety: retry.Unmarked},
-		{Name: "XAutoClaimWithDeleted", Safety: retry.Unmarked},
-		{Name: "XAutoClaimJustID", Safety: retry.Unmarked},
-		{Name: "XTrimMaxLen", Safety: retry.Unmarked},
-		{Name: "XTrimMaxLenApprox", Safety: retry.Unmarked},
-		{Name: "XTrimMaxLenMode", Safety: retry.Unmarked},
-		{Name: "XTrimMaxLenApproxMode", Safety: retry.Unmarked},
-		{Name: "XTrimMinID", Safety: retry.Unmarked},
-		{Name: "XTrimMinIDApprox", Safety: retry.Unmarked},
-		{Name: "XTrimMinIDMode", Safety: retry.Unmarked},
-		{Name: "XTrimMinIDApproxMode", Safety: retry.Unmarked},
-		{Name: "XInfoGroups", Safety: retry.Unmarked},
-		{Name: "XInfoStream", Safety: retry.Unmarked},
-		{Name: "XInfoStreamFull", Safety: retry.Unmarked},
-		{Name: "XInfoConsumers", Safety: retry.Unmarked},
-		{Name: "XCfgSet", Safety: retry.Unmarked},
-		{Name: "TSAdd", Safety: retry.Unmarked},
-		{Name: "TSAddWithArgs", Safety: retry.Unmarked},
-		{Name: "TSCreate", Safety: retry.Unmarked},
-		{Name: "TSCreateWithArgs", Safety: retry.Unmarked},
-		{Name: "TSAlter", Safety: retry.Unmarked},
-		{Name: "TSCreateRule", Safety: retry.Unmarked},
-		{Name: "TSCreateRuleWithArgs", Safety: retry.Unmarked},
-		{Name: "TSIncrBy", Safety: retry.Unmarked},
-		{Name: "TSIncrByWithArgs", Safety: retry.Unmarked},
-		{Name: "TSDecrBy", Safety: retry.Unmarked},
-		{Name: "TSDecrByWithArgs", Safety: retry.Unmarked},
-		{Name: "TSDel", Safety: retry.Unmarked},
-		{Name: "TSDeleteRule", Safety: retry.Unmarked},
-		{Name: "TSGet", Safety: retry.Unmarked},
-		{Name: "TSGetWithArgs", Safety: retry.Unmarked},
-		{Name: "TSInfo", Safety: retry.Unmarked},
-		{Name: "TSInfoWithArgs", Safety: retry.Unmarked},
-		{Name: "TSMAdd", Safety: retry.Unmarked},
-		{Name: "TSQueryIndex", Safety: retry.Unmarked},
-		{Name: "TSQueryLabels", Safety: retry.Unmarked},
-		{Name: "TSQueryLabelValues", Safety: retry.Unmarked},
-		{Name: "TSRevRange", Safety: retry.Unmarked},
-		{Name: "TSRevRangeWithArgs", Safety: retry.Unmarked},
-		{Name: "TSRange", Safety: retry.Unmarked},
-		{Name: "TSRangeWithArgs", Safety: retry.Unmarked},
-		{Name: "TSMRange", Safety: retry.Unmarked},
-		{Name: "TSMRangeWithArgs", Safety: retry.Unmarked},
-		{Name: "TSMRevRange", Safety: retry.Unmarked},
-		{Name: "TSMRevRangeWithArgs", Safety: retry.Unmarked},
-		{Name: "TSMGet", Safety: retry.Unmarked},
-		{Name: "TSMGetWithArgs", Safety: retry.Unmarked},
-		{Name: "TSNRange", Safety: retry.Unmarked},
-		{Name: "TSNRangeWithArgs", Safety: retry.Unmarked},
-		{Name: "TSNRevRange", Safety: retry.Unmarked},
-		{Name: "TSNRevRangeWithArgs", Safety: retry.Unmarked},
-		{Name: "TSRead", Safety: retry.Unmarked},
-		{Name: "TSReadWithArgs", Safety: retry.Unmarked},
-		{Name: "JSONArrAppend", Safety: retry.Unmarked},
-		{Name: "JSONArrIndex", Safety: retry.Unmarked},
-		{Name: "JSONArrIndexWithArgs", Safety: retry.Unmarked},
-		{Name: "JSONArrInsert", Safety: retry.Unmarked},
-		{Name: "JSONArrLen", Safety: retry.Unmarked},
-		{Name: "JSONArrPop", Safety: retry.Unmarked},
-		{Name: "JSONArrTrim", Safety: retry.Unmarked},
-		{Name: "JSONArrTrimWithArgs", Safety: retry.Unmarked},
-		{Name: "JSONClear", Safety: retry.Unmarked},
-		{Name: "JSONDebugMemory", Safety: retry.Unmarked},
-		{Name: "JSONDel", Safety: retry.Unmarked},
-		{Name: "JSONForget", Safety: retry.Unmarked},
-		{Name: "JSONGet", Safety: retry.Unmarked},
-		{Name: "JSONGetWithArgs", Safety: retry.Unmarked},
-		{Name: "JSONMerge", Safety: retry.Unmarked},
-		{Name: "JSONMSetArgs", Safety: retry.Unmarked},
-		{Name: "JSONMSet", Safety: retry.Unmarked},
-		{Name: "JSONMGet", Safety: retry.Unmarked},
-		{Name: "JSONNumIncrBy", Safety: retry.Unmarked},
-		{Name: "JSONObjKeys", Safety: retry.Unmarked},
-		{Name: "JSONObjLen", Safety: retry.Unmarked},
-		{Name: "JSONSet", Safety: retry.Unmarked},
-		{Name: "JSONSetMode", Safety: retry.Unmarked},
-		{Name: "JSONSetWithArgs", Safety: retry.Unmarked},
-		{Name: "JSONStrAppend", Safety: retry.Unmarked},
-		{Name: "JSONStrLen", Safety: retry.Unmarked},
-		{Name: "JSONToggle", Safety: retry.Unmarked},
-		{Name: "JSONType", Safety: retry.Unmarked},
-		{Name: "VAdd", Safety: retry.Unmarked},
-		{Name: "VAddWithArgs", Safety: retry.Unmarked},
-		{Name: "VCard", Safety: retry.Unmarked},
-		{Name: "VDim", Safety: retry.Unmarked},
-		{Name: "VEmb", Safety: retry.Unmarked},
-		{Name: "VGetAttr", Safety: retry.Unmarked},
-		{Name: "VInfo", Safety: retry.Unmarked},
-		{Name: "VLinks", Safety: retry.Unmarked},
-		{Name: "VLinksWithScores", Safety: retry.Unmarked},
-		{Name: "VRandMember", Safety: retry.Unmarked},
-		{Name: "VRandMemberCount", Safety: retry.Unmarked},
-		{Name: "VRem", Safety: retry.Unmarked},
-		{Name: "VSetAttr", Safety: retry.Unmarked},
-		{Name: "VClearAttributes", Safety: retry.Unmarked},
-		{Name: "VSim", Safety: retry.Unmarked},
-		{Name: "VSimWithScores", Safety: retry.Unmarked},
-		{Name: "VSimWithArgs", Safety: retry.Unmarked},
-		{Name: "VSimWithArgsWithScores", Safety: retry.Unmarked},
-		{Name: "VSimWithArgsWithAttribs", Safety: retry.Unmarked},
-		{Name: "VSimWithArgsWithScoresWithAttribs", Safety: retry.Unmarked},
-		{Name: "VRange", Safety: retry.Unmarked},
-		{Name: "VIsMember", Safety: retry.Unmarked},
-		{Name: "BlessSet", Safety: retry.Unmarked},
-		{Name: "BlessGet", Safety: retry.Unmarked},
-		{Name: "BlessClear", Safety: retry.Unmarked},
-		{Name: "BlessScan", Safety: retry.Unmarked},
-		{Name: "Pipelined", Safety: retry.Unmarked},
-		{Name: "TxPipelined", Safety: retry.Unmarked},
-		{Name: "Command", Safety: retry.Unmarked},
-		{Name: "CommandList", Safety: retry.Unmarked},
-		{Name: "CommandGetKeys", Safety: retry.Unmarked},
-		{Name: "CommandGetKeysAndFlags", Safety: retry.Unmarked},
-		{Name: "ClientGetName", Safety: retry.Unmarked},
-		{Name: "Echo", Safety: retry.Unmarked},
-		{Name: "Ping", Safety: retry.Idempotent},
-		{Name: "Quit", Safety: retry.Unmarked},
-		{Name: "Unlink", Safety: retry.Unmarked},
-		{Name: "BgRewriteAOF", Safety: retry.Unmarked},
-		{Name: "BgSave", Safety: retry.Unmarked},
-		{Name: "ClientKill", Safety: retry.Unmarked},
-		{Name: "ClientKillByFilter", Safety: retry.Unmarked},
-		{Name: "ClientList", Safety: retry.Unmarked},
-		{Name: "ClientInfo", Safety: retry.Unmarked},
-		{Name: "ClientPause", Safety: retry.Unmarked},
-		{Name: "ClientUnpause", Safety: retry.Unmarked},
-		{Name: "ClientID", Safety: retry.Unmarked},
-		{Name: "ClientUnblock", Safety: retry.Unmarked},
-		{Name: "ClientUnblockWithError", Safety: retry.Unmarked},
-		{Name: "ClientMaintNotifications", Safety: retry.Unmarked},
-		{Name: "ClientTracking", Safety: retry.Unmarked},
-		{Name: "ClientTrackingOn", Safety: retry.Unmarked},
-		{Name: "ClientTrackingOff", Safety: retry.Unmarked},
-		{Name: "ConfigGet", Safety: retry.Unmarked},
-		{Name: "ConfigResetStat", Safety: retry.Unmarked},
-		{Name: "ConfigSet", Safety: retry.Unmarked},
-		{Name: "ConfigRewrite", Safety: retry.Unmarked},
-		{Name: "DBSize", Safety: retry.Unmarked},
-		{Name: "FlushAll", Safety: retry.Unmarked},
-		{Name: "FlushAllAsync", Safety: retry.Unmarked},
-		{Name: "FlushDB", Safety: retry.Unmarked},
-		{Name: "FlushDBAsync", Safety: retry.Unmarked},
-		{Name: "Info", Safety: retry.Unmarked},
-		{Name: "InfoMap", Safety: retry.Unmarked},
-		{Name: "LastSave", Safety: retry.Unmarked},
-		{Name: "Save", Safety: retry.Unmarked},
-		{Name: "ShutdownSave", Safety: retry.Unmarked},
-		{Name: "ShutdownNoSave", Safety: retry.Unmarked},
-		{Name: "SlaveOf", Safety: retry.Unmarked},
-		{Name: "ReplicaOf", Safety: retry.Unmarked},
-		{Name: "SlowLogGet", Safety: retry.Unmarked},
-		{Name: "SlowLogLen", Safety: retry.Unmarked},
-		{Name: "SlowLogReset", Safety: retry.Unmarked},
-		{Name: "Time", Safety: retry.Unmarked},
-		{Name: "DebugObject", Safety: retry.Unmarked},
-		{Name: "MemoryUsage", Safety: retry.Unmarked},
-		{Name: "Latency", Safety: retry.Unmarked},
-		{Name: "LatencyReset", Safety: retry.Unmarked},
-		{Name: "ModuleLoadex", Safety: retry.Unmarked},
-	}), opts...)
+	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules}
+	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules}
+	methods := retry.NewMethods("rediscache.Commands", map[string]retry.Policy{
+		"ACLDryRun":                         unmarked,
+		"ACLLog":                            unmarked,
+		"ACLLogReset":                       unmarked,
+		"ACLGenPass":                        unmarked,
+		"ACLSetUser":                        unmarked,
+		"ACLGetUser":                        unmarked,
+		"ACLDelUser":                        unmarked,
+		"ACLUsers":                          unmarked,
+		"ACLWhoAmI":                         unmarked,
+		"ACLList":                           unmarked,
+		"ACLCat":                            unmarked,
+		"ACLCatArgs":                        unmarked,
+		"ARSet":                             unmarked,
+		"ARGet":                             unmarked,
+		"ARGetRange":                        unmarked,
+		"ARMGet":                            unmarked,
+		"ARMSet":                            unmarked,
+		"ARInsert":                          unmarked,
+		"ARDel":                             unmarked,
+		"ARDelRange":                        unmarked,
+		"ARLen":                             unmarked,
+		"ARCount":                           unmarked,
+		"ARNext":                            unmarked,
+		"ARSeek":                            unmarked,
+		"ARInfo":                            unmarked,
+		"ARInfoFull":                        unmarked,
+		"ARScan":                            unmarked,
+		"AROpSum":                           unmarked,
+		"AROpMin":                           unmarked,
+		"AROpMax":                           unmarked,
+		"AROpAnd":                           unmarked,
+		"AROpOr":                            unmarked,
+		"AROpXor":                           unmarked,
+		"AROpMatch":                         unmarked,
+		"AROpUsed":                          unmarked,
+		"ARGrep":                            unmarked,
+		"ARGrepWithValues":                  unmarked,
+		"ARRing":                            unmarked,
+		"ARLastItems":                       unmarked,
+		"GetBit":                            unmarked,
+		"SetBit":                            unmarked,
+		"BitCount":                          unmarked,
+		"BitOpAnd":                          unmarked,
+		"BitOpOr":                           unmarked,
+		"BitOpXor":                          unmarked,
+		"BitOpDiff":                         unmarked,
+		"BitOpDiff1":                        unmarked,
+		"BitOpAndOr":                        unmarked,
+		"BitOpOne":                          unmarked,
+		"BitOpNot":                          unmarked,
+		"BitPos":                            unmarked,
+		"BitPosSpan":                        unmarked,
+		"BitRangeIntArray":                  unmarked,
+		"BitRangeIntArrayWithOptions":       unmarked,
+		"BitField":                          unmarked,
+		"BitFieldRO":                        unmarked,
+		"ClusterMyShardID":                  unmarked,
+		"ClusterMyID":                       unmarked,
+		"ClusterSlots":                      unmarked,
+		"ClusterShards":                     unmarked,
+		"ClusterLinks":                      unmarked,
+		"ClusterSlotStats":                  unmarked,
+		"ClusterSlotStatsOrderBy":           unmarked,
+		"ClusterNodes":                      unmarked,
+		"ClusterMeet":                       unmarked,
+		"ClusterForget":                     unmarked,
+		"ClusterReplicate":                  unmarked,
+		"ClusterResetSoft":                  unmarked,
+		"ClusterResetHard":                  unmarked,
+		"ClusterInfo":                       unmarked,
+		"ClusterKeySlot":                    unmarked,
+		"ClusterGetKeysInSlot":              unmarked,
+		"ClusterCountFailureReports":        unmarked,
+		"ClusterCountKeysInSlot":            unmarked,
+		"ClusterDelSlots":                   unmarked,
+		"ClusterDelSlotsRange":              unmarked,
+		"ClusterSaveConfig":                 unmarked,
+		"ClusterSlaves":                     unmarked,
+		"ClusterFailover":                   unmarked,
+		"ClusterAddSlots":                   unmarked,
+		"ClusterAddSlotsRange":              unmarked,
+		"ReadOnly":                          unmarked,
+		"ReadWrite":                         unmarked,
+		"Del":                               unmarked,
+		"Dump":                              unmarked,
+		"Exists":                            idempotent,
+		"Expire":                            unmarked,
+		"ExpireAt":                          unmarked,
+		"ExpireTime":                        unmarked,
+		"ExpireNX":                          unmarked,
+		"ExpireXX":                          unmarked,
+		"ExpireGT":                          unmarked,
+		"ExpireLT":                          unmarked,
+		"Keys":                              unmarked,
+		"Migrate":                           unmarked,
+		"Move":                              unmarked,
+		"ObjectFreq":                        unmarked,
+		"ObjectRefCount":                    unmarked,
+		"ObjectEncoding":                    unmarked,
+		"ObjectIdleTime":                    unmarked,
+		"Persist":                           unmarked,
+		"PExpire":                           unmarked,
+		"PExpireAt":                         unmarked,
+		"PExpireTime":                       unmarked,
+		"PTTL":                              unmarked,
+		"RandomKey":                         unmarked,
+		"Rename":                            unmarked,
+		"RenameNX":                          unmarked,
+		"Restore":                           unmarked,
+		"RestoreReplace":                    unmarked,
+		"Sort":                              unmarked,
+		"SortRO":                            unmarked,
+		"SortStore":                         unmarked,
+		"SortInterfaces":                    unmarked,
+		"Touch":                             unmarked,
+		"TTL":                               idempotent,
+		"Type":                              unmarked,
+		"Copy":                              unmarked,
+		"Scan":                              idempotent,
+		"ScanType":                          unmarked,
+		"GeoAdd":                            unmarked,
+		"GeoPos":                            unmarked,
+		"GeoRadius":                         unmarked,
+		"GeoRadiusStore":                    unmarked,
+		"GeoRadiusByMember":                 unmarked,
+		"GeoRadiusByMemberStore":            unmarked,
+		"GeoSearch":                         unmarked,
+		"GeoSearchLocation":                 unmarked,
+		"GeoSearchStore":                    unmarked,
+		"GeoDist":                           unmarked,
+		"GeoHash":                           unmarked,
+		"HDel":                              unmarked,
+		"HExists":                           unmarked,
+		"HGet":                              idempotent,
+		"HGetAll":                           idempotent,
+		"HGetDel":                           unmarked,
+		"HGetEX":                            unmarked,
+		"HGetEXWithArgs":                    unmarked,
+		"HIncrBy":                           unmarked,
+		"HIncrByFloat":                      unmarked,
+		"HKeys":                             unmarked,
+		"HLen":                              unmarked,
+		"HMGet":                             idempotent,
+		"HSet":                              unmarked,
+		"HMSet":                             unmarked,
+		"HSetEX":                            unmarked,
+		"HSetEXWithArgs":                    unmarked,
+		"HSetNX":                            unmarked,
+		"HScan":                             unmarked,
+		"HScanNoValues":                     unmarked,
+		"HVals":                             unmarked,
+		"HRandField":                        unmarked,
+		"HRandFieldWithValues":              unmarked,
+		"HStrLen":                           unmarked,
+		"HExpire":                           unmarked,
+		"HExpireWithArgs":                   unmarked,
+		"HPExpire":                          unmarked,
+		"HPExpireWithArgs":                  unmarked,
+		"HExpireAt":                         unmarked,
+		"HExpireAtWithArgs":                 unmarked,
+		"HPExpireAt":                        unmarked,
+		"HPExpireAtWithArgs":                unmarked,
+		"HPersist":                          unmarked,
+		"HExpireTime":                       unmarked,
+		"HPExpireTime":                      unmarked,
+		"HTTL":                              unmarked,
+		"HPTTL":                             unmarked,
+		"HImportPrepare":                    unmarked,
+		"HImportSet":                        unmarked,
+		"HImportDiscard":                    unmarked,
+		"HImportDiscardAll":                 unmarked,
+		"PFAdd":                             unmarked,
+		"PFCount":                           unmarked,
+		"PFMerge":                           unmarked,
+		"BLPop":                             unmarked,
+		"BLMPop":                            unmarked,
+		"BRPop":                             unmarked,
+		"BRPopLPush":                        unmarked,
+		"LIndex":                            unmarked,
+		"LInsert":                           unmarked,
+		"LInsertBefore":                     unmarked,
+		"LInsertAfter":                      unmarked,
+		"LLen":                              unmarked,
+		"LMPop":                             unmarked,
+		"LPop":                              unmarked,
+		"LPopCount":                         unmarked,
+		"LPos":                              unmarked,
+		"LPosCount":                         unmarked,
+		"LPush":                             unmarked,
+		"LPushX":                            unmarked,
+		"LRange":                            idempotent,
+		"LRem":                              unmarked,
+		"LSet":                              unmarked,
+		"LTrim":                             unmarked,
+		"RPop":                              unmarked,
+		"RPopCount":                         unmarked,
+		"RPopLPush":                         unmarked,
+		"RPush":                             unmarked,
+		"RPushX":                            unmarked,
+		"LMove":                             unmarked,
+		"BLMove":                            unmarked,
+		"LMoveM":                            unmarked,
+		"BLMoveM":                           unmarked,
+		"BFAdd":                             unmarked,
+		"BFCard":                            unmarked,
+		"BFExists":                          unmarked,
+		"BFInfo":                            unmarked,
+		"BFInfoArg":                         unmarked,
+		"BFInfoCapacity":                    unmarked,
+		"BFInfoSize":                        unmarked,
+		"BFInfoFilters":                     unmarked,
+		"BFInfoItems":                       unmarked,
+		"BFInfoExpansion":                   unmarked,
+		"BFInsert":                          unmarked,
+		"BFMAdd":                            unmarked,
+		"BFMExists":                         unmarked,
+		"BFReserve":                         unmarked,
+		"BFReserveExpansion":                unmarked,
+		"BFReserveNonScaling":               unmarked,
+		"BFReserveWithArgs":                 unmarked,
+		"BFScanDump":                        unmarked,
+		"BFLoadChunk":                       unmarked,
+		"CFAdd":                             unmarked,
+		"CFAddNX":                           unmarked,
+		"CFCompact":                         unmarked,
+		"CFCount":                           unmarked,
+		"CFDel":                             unmarked,
+		"CFExists":                          unmarked,
+		"CFInfo":                            unmarked,
+		"CFInsert":                          unmarked,
+		"CFInsertNX":                        unmarked,
+		"CFMExists":                         unmarked,
+		"CFReserve":                         unmarked,
+		"CFReserveWithArgs":                 unmarked,
+		"CFReserveExpansion":                unmarked,
+		"CFReserveBucketSize":               unmarked,
+		"CFReserveMaxIterations":            unmarked,
+		"CFScanDump":                        unmarked,
+		"CFLoadChunk":                       unmarked,
+		"CMSIncrBy":                         unmarked,
+		"CMSInfo":                           unmarked,
+		"CMSInitByDim":                      unmarked,
+		"CMSInitByDimCellSize":              unmarked,
+		"CMSInitByProb":                     unmarked,
+		"CMSInitByProbCellSize":             unmarked,
+		"CMSMerge":                          unmarked,
+		"CMSMergeWithWeight":                unmarked,
+		"CMSQuery":                          unmarked,
+		"TopKAdd":                           unmarked,
+		"TopKCount":                         unmarked,
+		"TopKIncrBy":                        unmarked,
+		"TopKInfo":                          unmarked,
+		"TopKList":                          unmarked,
+		"TopKListWithCount":                 unmarked,
+		"TopKQuery":                         unmarked,
+		"TopKReserve":                       unmarked,
+		"TopKReserveWithOptions":            unmarked,
+		"TDigestAdd":                        unmarked,
+		"TDigestByRank":                     unmarked,
+		"TDigestByRevRank":                  unmarked,
+		"TDigestCDF":                        unmarked,
+		"TDigestCreate":                     unmarked,
+		"TDigestCreateWithCompression":      unmarked,
+		"TDigestInfo":                       unmarked,
+		"TDigestMax":                        unmarked,
+		"TDigestMin":                        unmarked,
+		"TDigestMerge":                      unmarked,
+		"TDigestQuantile":                   unmarked,
+		"TDigestRank":                       unmarked,
+		"TDigestReset":                      unmarked,
+		"TDigestRevRank":                    unmarked,
+		"TDigestTrimmedMean":                unmarked,
+		"Publish":                           unmarked,
+		"SPublish":                          unmarked,
+		"PubSubChannels":                    unmarked,
+		"PubSubNumSub":                      unmarked,
+		"PubSubNumPat":                      unmarked,
+		"PubSubShardChannels":               unmarked,
+		"PubSubShardNumSub":                 unmarked,
+		"Eval":                              unmarked,
+		"EvalSha":                           unmarked,
+		"EvalRO":                            unmarked,
+		"EvalShaRO":                         unmarked,
+		"ScriptExists":                      unmarked,
+		"ScriptFlush":                       unmarked,
+		"ScriptKill":                        unmarked,
+		"ScriptLoad":                        unmarked,
+		"FunctionLoad":                      unmarked,
+		"FunctionLoadReplace":               unmarked,
+		"FunctionDelete":                    unmarked,
+		"FunctionFlush":                     unmarked,
+		"FunctionKill":                      unmarked,
+		"FunctionFlushAsync":                unmarked,
+		"FunctionList":                      unmarked,
+		"FunctionDump":                      unmarked,
+		"FunctionRestore":                   unmarked,
+		"FunctionStats":                     unmarked,
+		"FCall":                             unmarked,
+		"FCallRo":                           unmarked,
+		"FCallRO":                           unmarked,
+		"FT_List":                           unmarked,
+		"FTAggregate":                       unmarked,
+		"FTAggregateWithArgs":               unmarked,
+		"FTAliasAdd":                        unmarked,
+		"FTAliasDel":                        unmarked,
+		"FTAliasList":                       unmarked,
+		"FTAliasUpdate":                     unmarked,
+		"FTAlter":                           unmarked,
+		"FTConfigGet":                       unmarked,
+		"FTConfigSet":                       unmarked,
+		"FTCreate":                          unmarked,
+		"FTCursorDel":                       unmarked,
+		"FTCursorRead":                      unmarked,
+		"FTDictAdd":                         unmarked,
+		"FTDictDel":                         unmarked,
+		"FTDictDump":                        unmarked,
+		"FTDropIndex":                       unmarked,
+		"FTDropIndexWithArgs":               unmarked,
+		"FTExplain":                         unmarked,
+		"FTExplainWithArgs":                 unmarked,
+		"FTHybrid":                          unmarked,
+		"FTHybridWithArgs":                  unmarked,
+		"FTInfo":                            unmarked,
+		"FTSpellCheck":                      unmarked,
+		"FTSpellCheckWithArgs":              unmarked,
+		"FTSearch":                          unmarked,
+		"FTSearchWithArgs":                  unmarked,
+		"FTSynDump":                         unmarked,
+		"FTSynUpdate":                       unmarked,
+		"FTSynUpdateWithArgs":               unmarked,
+		"FTTagVals":                         unmarked,
+		"SAdd":                              unmarked,
+		"SCard":                             unmarked,
+		"SDiff":                             unmarked,
+		"SDiffCard":                         unmarked,
+		"SDiffStore":                        unmarked,
+		"SInter":                            unmarked,
+		"SInterCard":                        unmarked,
+		"SInterStore":                       unmarked,
+		"SIsMember":                         unmarked,
+		"SMIsMember":                        unmarked,
+		"SMembers":                          idempotent,
+		"SMembersMap":                       unmarked,
+		"SMove":                             unmarked,
+		"SPop":                              unmarked,
+		"SPopN":                             unmarked,
+		"SRandMember":                       unmarked,
+		"SRandMemberN":                      unmarked,
+		"SRem":                              unmarked,
+		"SScan":                             unmarked,
+		"SUnion":                            unmarked,
+		"SUnionCard":                        unmarked,
+		"SUnionStore":                       unmarked,
+		"SExpire":                           unmarked,
+		"SExpireWithArgs":                   unmarked,
+		"SPExpire":                          unmarked,
+		"SPExpireWithArgs":                  unmarked,
+		"SExpireAt":                         unmarked,
+		"SExpireAtWithArgs":                 unmarked,
+		"SPExpireAt":                        unmarked,
+		"SPExpireAtWithArgs":                unmarked,
+		"STTL":                              unmarked,
+		"SPTTL":                             unmarked,
+		"SExpireTime":                       unmarked,
+		"SPExpireTime":                      unmarked,
+		"SPersist":                          unmarked,
+		"SAddEX":                            unmarked,
+		"SAddEXWithArgs":                    unmarked,
+		"BZPopMax":                          unmarked,
+		"BZPopMin":                          unmarked,
+		"BZMPop":                            unmarked,
+		"ZAdd":                              unmarked,
+		"ZAddLT":                            unmarked,
+		"ZAddGT":                            unmarked,
+		"ZAddNX":                            unmarked,
+		"ZAddXX":                            unmarked,
+		"ZAddArgs":                          unmarked,
+		"ZAddArgsIncr":                      unmarked,
+		"ZCard":                             unmarked,
+		"ZCount":                            unmarked,
+		"ZLexCount":                         unmarked,
+		"ZIncrBy":                           unmarked,
+		"ZInter":                            unmarked,
+		"ZInterWithScores":                  unmarked,
+		"ZInterCard":                        unmarked,
+		"ZInterStore":                       unmarked,
+		"ZMPop":                             unmarked,
+		"ZMScore":                           unmarked,
+		"ZPopMax":                           unmarked,
+		"ZPopMin":                           unmarked,
+		"ZRange":                            idempotent,
+		"ZRangeWithScores":                  unmarked,
+		"ZRangeByScore":                     unmarked,
+		"ZRangeByLex":                       unmarked,
+		"ZRangeByScoreWithScores":           unmarked,
+		"ZRangeArgs":                        unmarked,
+		"ZRangeArgsWithScores":              unmarked,
+		"ZRangeStore":                       unmarked,
+		"ZRank":                             unmarked,
+		"ZRankWithScore":                    unmarked,
+		"ZRem":                              unmarked,
+		"ZRemRangeByRank":                   unmarked,
+		"ZRemRangeByScore":                  unmarked,
+		"ZRemRangeByLex":                    unmarked,
+		"ZRevRange":                         unmarked,
+		"ZRevRangeWithScores":               unmarked,
+		"ZRevRangeByScore":                  unmarked,
+		"ZRevRangeByLex":                    unmarked,
+		"ZRevRangeByScoreWithScores":        unmarked,
+		"ZRevRank":                          unmarked,
+		"ZRevRankWithScore":                 unmarked,
+		"ZScore":                            unmarked,
+		"ZUnionStore":                       unmarked,
+		"ZRandMember":                       unmarked,
+		"ZRandMemberWithScores":             unmarked,
+		"ZUnion":                            unmarked,
+		"ZUnionWithScores":                  unmarked,
+		"ZDiff":                             unmarked,
+		"ZDiffWithScores":                   unmarked,
+		"ZDiffStore":                        unmarked,
+		"ZScan":                             unmarked,
+		"ZMove":                             unmarked,
+		"ZMoveCount":                        unmarked,
+		"ZMoveByScore":                      unmarked,
+		"ZMoveByScoreCount":                 unmarked,
+		"BZMove":                            unmarked,
+		"BZMoveCount":                       unmarked,
+		"ZMoveMember":                       unmarked,
+		"ZMoveMemberWithArgs":               unmarked,
+		"Append":                            unmarked,
+		"Decr":                              unmarked,
+		"DecrBy":                            unmarked,
+		"DelExArgs":                         unmarked,
+		"Digest":                            unmarked,
+		"Get":                               idempotent,
+		"GetRange":                          unmarked,
+		"GetSet":                            unmarked,
+		"GetEx":                             unmarked,
+		"GetDel":                            unmarked,
+		"GetToBuffer":                       unmarked,
+		"Incr":                              unmarked,
+		"IncrBy":                            unmarked,
+		"IncrByFloat":                       unmarked,
+		"IncrEXInt":                         unmarked,
+		"IncrEXFloat":                       unmarked,
+		"LCS":                               unmarked,
+		"MGet":                              idempotent,
+		"MSet":                              idempotent,
+		"MSetNX":                            unmarked,
+		"MSetEX":                            unmarked,
+		"Set":                               unmarked,
+		"SetArgs":                           unmarked,
+		"SetEx":                             unmarked,
+		"SetFromBuffer":                     unmarked,
+		"SetIFEQ":                           unmarked,
+		"SetIFEQGet":                        unmarked,
+		"SetIFNE":                           unmarked,
+		"SetIFNEGet":                        unmarked,
+		"SetIFDEQ":                          unmarked,
+		"SetIFDEQGet":                       unmarked,
+		"SetIFDNE":                          unmarked,
+		"SetIFDNEGet":                       unmarked,
+		"SetNX":                             unmarked,
+		"SetXX":                             unmarked,
+		"SetRange":                          unmarked,
+		"StrLen":                            unmarked,
+		"XAdd":                              unmarked,
+		"XAckDel":                           unmarked,
+		"XDel":                              unmarked,
+		"XDelEx":                            unmarked,
+		"XLen":                              unmarked,
+		"XRange":                            unmarked,
+		"XRangeN":                           unmarked,
+		"XRevRange":                         unmarked,
+		"XRevRangeN":                        unmarked,
+		"XRead":                             unmarked,
+		"XReadStreams":                      unmarked,
+		"XGroupCreate":                      unmarked,
+		"XGroupCreateMkStream":              unmarked,
+		"XGroupSetID":                       unmarked,
+		"XGroupDestroy":                     unmarked,
+		"XGroupCreateConsumer":              unmarked,
+		"XGroupDelConsumer":                 unmarked,
+		"XReadGroup":                        unmarked,
+		"XAck":                              unmarked,
+		"XNack":                             unmarked,
+		"XPending":                          unmarked,
+		"XPendingExt":                       unmarked,
+		"XClaim":                            unmarked,
+		"XClaimJustID":                      unmarked,
+		"XAutoClaim":                        unmarked,
+		"XAutoClaimWithDeleted":             unmarked,
+		"XAutoClaimJustID":                  unmarked,
+		"XTrimMaxLen":                       unmarked,
+		"XTrimMaxLenApprox":                 unmarked,
+		"XTrimMaxLenMode":                   unmarked,
+		"XTrimMaxLenApproxMode":             unmarked,
+		"XTrimMinID":                        unmarked,
+		"XTrimMinIDApprox":                  unmarked,
+		"XTrimMinIDMode":                    unmarked,
+		"XTrimMinIDApproxMode":              unmarked,
+		"XInfoGroups":                       unmarked,
+		"XInfoStream":                       unmarked,
+		"XInfoStreamFull":                   unmarked,
+		"XInfoConsumers":                    unmarked,
+		"XCfgSet":                           unmarked,
+		"TSAdd":                             unmarked,
+		"TSAddWithArgs":                     unmarked,
+		"TSCreate":                          unmarked,
+		"TSCreateWithArgs":                  unmarked,
+		"TSAlter":                           unmarked,
+		"TSCreateRule":                      unmarked,
+		"TSCreateRuleWithArgs":              unmarked,
+		"TSIncrBy":                          unmarked,
+		"TSIncrByWithArgs":                  unmarked,
+		"TSDecrBy":                          unmarked,
+		"TSDecrByWithArgs":                  unmarked,
+		"TSDel":                             unmarked,
+		"TSDeleteRule":                      unmarked,
+		"TSGet":                             unmarked,
+		"TSGetWithArgs":                     unmarked,
+		"TSInfo":                            unmarked,
+		"TSInfoWithArgs":                    unmarked,
+		"TSMAdd":                            unmarked,
+		"TSQueryIndex":                      unmarked,
+		"TSQueryLabels":                     unmarked,
+		"TSQueryLabelValues":                unmarked,
+		"TSRevRange":                        unmarked,
+		"TSRevRangeWithArgs":                unmarked,
+		"TSRange":                           unmarked,
+		"TSRangeWithArgs":                   unmarked,
+		"TSMRange":                          unmarked,
+		"TSMRangeWithArgs":                  unmarked,
+		"TSMRevRange":                       unmarked,
+		"TSMRevRangeWithArgs":               unmarked,
+		"TSMGet":                            unmarked,
+		"TSMGetWithArgs":                    unmarked,
+		"TSNRange":                          unmarked,
+		"TSNRangeWithArgs":                  unmarked,
+		"TSNRevRange":                       unmarked,
+		"TSNRevRangeWithArgs":               unmarked,
+		"TSRead":                            unmarked,
+		"TSReadWithArgs":                    unmarked,
+		"JSONArrAppend":                     unmarked,
+		"JSONArrIndex":                      unmarked,
+		"JSONArrIndexWithArgs":              unmarked,
+		"JSONArrInsert":                     unmarked,
+		"JSONArrLen":                        unmarked,
+		"JSONArrPop":                        unmarked,
+		"JSONArrTrim":                       unmarked,
+		"JSONArrTrimWithArgs":               unmarked,
+		"JSONClear":                         unmarked,
+		"JSONDebugMemory":                   unmarked,
+		"JSONDel":                           unmarked,
+		"JSONForget":                        unmarked,
+		"JSONGet":                           unmarked,
+		"JSONGetWithArgs":                   unmarked,
+		"JSONMerge":                         unmarked,
+		"JSONMSetArgs":                      unmarked,
+		"JSONMSet":                          unmarked,
+		"JSONMGet":                          unmarked,
+		"JSONNumIncrBy":                     unmarked,
+		"JSONObjKeys":                       unmarked,
+		"JSONObjLen":                        unmarked,
+		"JSONSet":                           unmarked,
+		"JSONSetMode":                       unmarked,
+		"JSONSetWithArgs":                   unmarked,
+		"JSONStrAppend":                     unmarked,
+		"JSONStrLen":                        unmarked,
+		"JSONToggle":                        unmarked,
+		"JSONType":                          unmarked,
+		"VAdd":                              unmarked,
+		"VAddWithArgs":                      unmarked,
+		"VCard":                             unmarked,
+		"VDim":                              unmarked,
+		"VEmb":                              unmarked,
+		"VGetAttr":                          unmarked,
+		"VInfo":                             unmarked,
+		"VLinks":                            unmarked,
+		"VLinksWithScores":                  unmarked,
+		"VRandMember":                       unmarked,
+		"VRandMemberCount":                  unmarked,
+		"VRem":                              unmarked,
+		"VSetAttr":                          unmarked,
+		"VClearAttributes":                  unmarked,
+		"VSim":                              unmarked,
+		"VSimWithScores":                    unmarked,
+		"VSimWithArgs":                      unmarked,
+		"VSimWithArgsWithScores":            unmarked,
+		"VSimWithArgsWithAttribs":           unmarked,
+		"VSimWithArgsWithScoresWithAttribs": unmarked,
+		"VRange":                            unmarked,
+		"VIsMember":                         unmarked,
+		"BlessSet":                          unmarked,
+		"BlessGet":                          unmarked,
+		"BlessClear":                        unmarked,
+		"BlessScan":                         unmarked,
+		"Pipelined":                         unmarked,
+		"TxPipelined":                       unmarked,
+		"Command":                           unmarked,
+		"CommandList":                       unmarked,
+		"CommandGetKeys":                    unmarked,
+		"CommandGetKeysAndFlags":            unmarked,
+		"ClientGetName":                     unmarked,
+		"Echo":                              unmarked,
+		"Ping":                              idempotent,
+		"Quit":                              unmarked,
+		"Unlink":                            unmarked,
+		"BgRewriteAOF":                      unmarked,
+		"BgSave":                            unmarked,
+		"ClientKill":                        unmarked,
+		"ClientKillByFilter":                unmarked,
+		"ClientList":                        unmarked,
+		"ClientInfo":                        unmarked,
+		"ClientPause":                       unmarked,
+		"ClientUnpause":                     unmarked,
+		"ClientID":                          unmarked,
+		"ClientUnblock":                     unmarked,
+		"ClientUnblockWithError":            unmarked,
+		"ClientMaintNotifications":          unmarked,
+		"ClientTracking":                    unmarked,
+		"ClientTrackingOn":                  unmarked,
+		"ClientTrackingOff":                 unmarked,
+		"ConfigGet":                         unmarked,
+		"ConfigResetStat":                   unmarked,
+		"ConfigSet":                         unmarked,
+		"ConfigRewrite":                     unmarked,
+		"DBSize":                            unmarked,
+		"FlushAll":                          unmarked,
+		"FlushAllAsync":                     unmarked,
+		"FlushDB":                           unmarked,
+		"FlushDBAsync":                      unmarked,
+		"Info":                              unmarked,
+		"InfoMap":                           unmarked,
+		"LastSave":                          unmarked,
+		"Save":                              unmarked,
+		"ShutdownSave":                      unmarked,
+		"ShutdownNoSave":                    unmarked,
+		"SlaveOf":                           unmarked,
+		"ReplicaOf":                         unmarked,
+		"SlowLogGet":                        unmarked,
+		"SlowLogLen":                        unmarked,
+		"SlowLogReset":                      unmarked,
+		"Time":                              unmarked,
+		"DebugObject":                       unmarked,
+		"MemoryUsage":                       unmarked,
+		"Latency":                           unmarked,
+		"LatencyReset":                      unmarked,
+		"ModuleLoadex":                      unmarked,
+	}, opts...)
 	return &RetryingCommands{
 		next:    next,
 		methods: methods,
 	}
 }
 
+// ACLDryRun is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, command ...interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLDryRun"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDryRun(ctx, username, command...))
 	}))
 }
 
+// ACLLog is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLLog"], func(ctx context.Context) (*redis.ACLLogCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLog(ctx, count))
 	}))
 }
 
+// ACLLogReset is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLLogReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLogReset(ctx))
 	}))
 }
 
+// ACLGenPass is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLGenPass"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGenPass(ctx, bit))
 	}))
 }
 
+// ACLSetUser is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rules ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLSetUser"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLSetUser(ctx, username, rules...))
 	}))
 }
 
+// ACLGetUser is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *redis.ACLUserCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLGetUser"], func(ctx context.Context) (*redis.ACLUserCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGetUser(ctx, username))
 	}))
 }
 
+// ACLDelUser is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLDelUser"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDelUser(ctx, username))
 	}))
 }
 
+// ACLUsers is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLUsers"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLUsers(ctx))
 	}))
 }
 
+// ACLWhoAmI is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLWhoAmI"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLWhoAmI(ctx))
 	}))
 }
 
+// ACLList is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLList(ctx))
 	}))
 }
 
+// ACLCat is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLCat"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCat(ctx))
 	}))
 }
 
+// ACLCatArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCatArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLCatArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCatArgs(ctx, options))
 	}))
 }
 
+// ARSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, values ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARSet"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSet(ctx, key, index, values...))
 	}))
 }
 
+// ARGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGet(ctx, key, index))
 	}))
 }
 
+// ARGetRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, end uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGetRange"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGetRange(ctx, key, start, end))
 	}))
 }
 
+// ARMGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARMGet"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMGet(ctx, key, indexes...))
 	}))
 }
 
+// ARMSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...redis.AREntry) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARMSet"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMSet(ctx, key, members...))
 	}))
 }
 
+// ARInsert is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARInsert"], func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInsert(ctx, key, values...))
 	}))
 }
 
+// ARDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARDel"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDel(ctx, key, indexes...))
 	}))
 }
 
+// ARDelRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ...redis.ARRange) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARDelRange"], func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDelRange(ctx, key, ranges...))
 	}))
 }
 
+// ARLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARLen"], func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLen(ctx, key))
 	}))
 }
 
+// ARCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARCount"], func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARCount(ctx, key))
 	}))
 }
 
+// ARNext is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARNext"], func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARNext(ctx, key))
 	}))
 }
 
+// ARSeek is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARSeek"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSeek(ctx, key, index))
 	}))
 }
 
+// ARInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARInfo"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfo(ctx, key))
 	}))
 }
 
+// ARInfoFull is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARInfoFull"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfoFull(ctx, key))
 	}))
 }
 
+// ARScan is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end uint64, args *redis.ARScanArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARScan"], func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARScan(ctx, key, start, end, args))
 	}))
 }
 
+// AROpSum is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpSum"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpSum(ctx, key, start, end))
 	}))
 }
 
+// AROpMin is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpMin"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMin(ctx, key, start, end))
 	}))
 }
 
+// AROpMax is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpMax"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMax(ctx, key, start, end))
 	}))
 }
 
+// AROpAnd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpAnd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpAnd(ctx, key, start, end))
 	}))
 }
 
+// AROpOr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpOr"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpOr(ctx, key, start, end))
 	}))
 }
 
+// AROpXor is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpXor"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpXor(ctx, key, start, end))
 	}))
 }
 
+// AROpMatch is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end uint64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpMatch"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMatch(ctx, key, start, end, value))
 	}))
 }
 
+// AROpUsed is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpUsed"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpUsed(ctx, key, start, end))
 	}))
 }
 
+// ARGrep is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.UintSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGrep"], func(ctx context.Context) (*redis.UintSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrep(ctx, key, start, end, args))
 	}))
 }
 
+// ARGrepWithValues is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGrepWithValues"], func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrepWithValues(ctx, key, start, end, args))
 	}))
 }
 
+// ARRing is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARRing"], func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARRing(ctx, key, size, values...))
 	}))
 }
 
+// ARLastItems is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count uint64, rev bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARLastItems"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLastItems(ctx, key, count, rev))
 	}))
 }
 
+// GetBit is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetBit"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GetBit(ctx, key, offset))
 	}))
 }
 
+// SetBit is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64, value int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetBit"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetBit(ctx, key, offset, value))
 	}))
 }
 
+// BitCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *redis.BitCount) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitCount"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitCount(ctx, key, bitCount))
 	}))
 }
 
+// BitOpAnd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpAnd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAnd(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpOr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpOr"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOr(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpXor is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpXor"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpXor(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpDiff is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpDiff"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpDiff1 is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpDiff1"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff1(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpAndOr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpAndOr"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAndOr(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpOne is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpOne"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOne(ctx, destKey, keys...))
 	}))
 }
 
+// BitOpNot is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpNot"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpNot(ctx, destKey, key))
 	}))
 }
 
+// BitPos is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, pos ...int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitPos"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPos(ctx, key, bit, pos...))
 	}))
 }
 
+// BitPosSpan is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8, start, end int64, span string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitPosSpan"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPosSpan(ctx, key, bit, start, end, span))
 	}))
 }
 
+// BitRangeIntArray is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, start, end int64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitRangeIntArray"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArray(ctx, key, start, end))
 	}))
 }
 
+// BitRangeIntArrayWithOptions is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key string, start, end int64, opts *redis.BitRangeIntArrayOptions) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitRangeIntArrayWithOptions"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArrayWithOptions(ctx, key, start, end, opts))
 	}))
 }
 
+// BitField is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitField"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitField(ctx, key, values...))
 	}))
 }
 
+// BitFieldRO is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitFieldRO"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitFieldRO(ctx, key, values...))
 	}))
 }
 
+// ClusterMyShardID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterMyShardID"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyShardID(ctx))
 	}))
 }
 
+// ClusterMyID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterMyID"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyID(ctx))
 	}))
 }
 
+// ClusterSlots is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlotsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlots"], func(ctx context.Context) (*redis.ClusterSlotsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlots(ctx))
 	}))
 }
 
+// ClusterShards is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShardsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterShards"], func(ctx context.Context) (*redis.ClusterShardsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterShards(ctx))
 	}))
 }
 
+// ClusterLinks is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinksCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterLinks"], func(ctx context.Context) (*redis.ClusterLinksCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterLinks(ctx))
 	}))
 }
 
+// ClusterSlotStats is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endSlot int) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlotStats"], func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStats(ctx, startSlot, endSlot))
 	}))
 }
 
+// ClusterSlotStatsOrderBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis.ClusterSlotStatsOrderByArgs) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlotStatsOrderBy"], func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStatsOrderBy(ctx, a))
 	}))
 }
 
+// ClusterNodes is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterNodes"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterNodes(ctx))
 	}))
 }
 
+// ClusterMeet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterMeet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMeet(ctx, host, port))
 	}))
 }
 
+// ClusterForget is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterForget"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterForget(ctx, nodeID))
 	}))
 }
 
+// ClusterReplicate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterReplicate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterReplicate(ctx, nodeID))
 	}))
 }
 
+// ClusterResetSoft is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterResetSoft"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetSoft(ctx))
 	}))
 }
 
+// ClusterResetHard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterResetHard"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetHard(ctx))
 	}))
 }
 
+// ClusterInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterInfo"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterInfo(ctx))
 	}))
 }
 
+// ClusterKeySlot is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterKeySlot"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterKeySlot(ctx, key))
 	}))
 }
 
+// ClusterGetKeysInSlot is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterGetKeysInSlot"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterGetKeysInSlot(ctx, slot, count))
 	}))
 }
 
+// ClusterCountFailureReports is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterCountFailureReports"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountFailureReports(ctx, nodeID))
 	}))
 }
 
+// ClusterCountKeysInSlot is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterCountKeysInSlot"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountKeysInSlot(ctx, slot))
 	}))
 }
 
+// ClusterDelSlots is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterDelSlots"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlots(ctx, slots...))
 	}))
 }
 
+// ClusterDelSlotsRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterDelSlotsRange"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlotsRange(ctx, min, max))
 	}))
 }
 
+// ClusterSaveConfig is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSaveConfig"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSaveConfig(ctx))
 	}))
 }
 
+// ClusterSlaves is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlaves"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlaves(ctx, nodeID))
 	}))
 }
 
+// ClusterFailover is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterFailover"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterFailover(ctx))
 	}))
 }
 
+// ClusterAddSlots is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterAddSlots"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlots(ctx, slots...))
 	}))
 }
 
+// ClusterAddSlotsRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterAddSlotsRange"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlotsRange(ctx, min, max))
 	}))
 }
 
+// ReadOnly is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ReadOnly"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadOnly(ctx))
 	}))
 }
 
+// ReadWrite is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ReadWrite"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadWrite(ctx))
 	}))
 }
 
+// Del is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Del"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Del(ctx, keys...))
 	}))
 }
 
+// Dump is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Dump"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Dump(ctx, key))
 	}))
 }
 
+// Exists is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Exists"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Exists(ctx, keys...))
 	}))
 }
 
+// Expire is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Expire"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Expire(ctx, key, expiration))
 	}))
 }
 
+// ExpireAt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireAt"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireAt(ctx, key, tm))
 	}))
 }
 
+// ExpireTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireTime"], func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireTime(ctx, key))
 	}))
 }
 
+// ExpireNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireNX(ctx, key, expiration))
 	}))
 }
 
+// ExpireXX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireXX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireXX(ctx, key, expiration))
 	}))
 }
 
+// ExpireGT is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireGT"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireGT(ctx, key, expiration))
 	}))
 }
 
+// ExpireLT is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireLT"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireLT(ctx, key, expiration))
 	}))
 }
 
+// Keys is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Keys"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Keys(ctx, pattern))
 	}))
 }
 
+// Migrate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, db int, timeout time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Migrate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Migrate(ctx, host, port, key, db, timeout))
 	}))
 }
 
+// Move is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Move"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Move(ctx, key, db))
 	}))
 }
 
+// ObjectFreq is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectFreq"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectFreq(ctx, key))
 	}))
 }
 
+// ObjectRefCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectRefCount"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectRefCount(ctx, key))
 	}))
 }
 
+// ObjectEncoding is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectEncoding"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectEncoding(ctx, key))
 	}))
 }
 
+// ObjectIdleTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectIdleTime"], func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectIdleTime(ctx, key))
 	}))
 }
 
+// Persist is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Persist"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Persist(ctx, key))
 	}))
 }
 
+// PExpire is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PExpire"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpire(ctx, key, expiration))
 	}))
 }
 
+// PExpireAt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PExpireAt"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireAt(ctx, key, tm))
 	}))
 }
 
+// PExpireTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PExpireTime"], func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireTime(ctx, key))
 	}))
 }
 
+// PTTL is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PTTL"], func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PTTL(ctx, key))
 	}))
 }
 
+// RandomKey is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RandomKey"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RandomKey(ctx))
 	}))
 }
 
+// Rename is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Rename"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Rename(ctx, key, newkey))
 	}))
 }
 
+// RenameNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RenameNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.RenameNX(ctx, key, newkey))
 	}))
 }
 
+// Restore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Restore"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Restore(ctx, key, ttl, value))
 	}))
 }
 
+// RestoreReplace is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RestoreReplace"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.RestoreReplace(ctx, key, ttl, value))
 	}))
 }
 
+// Sort is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Sort"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Sort(ctx, key, sort))
 	}))
 }
 
+// SortRO is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SortRO"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortRO(ctx, key, sort))
 	}))
 }
 
+// SortStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sort *redis.Sort) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SortStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SortStore(ctx, key, store, sort))
 	}))
 }
 
+// SortInterfaces is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort *redis.Sort) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SortInterfaces"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortInterfaces(ctx, key, sort))
 	}))
 }
 
+// Touch is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Touch"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Touch(ctx, keys...))
 	}))
 }
 
+// TTL is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TTL"], func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.TTL(ctx, key))
 	}))
 }
 
+// Type is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Type"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Type(ctx, key))
 	}))
 }
 
+// Copy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, db int, replace bool) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Copy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Copy(ctx, sourceKey, destKey, db, replace))
 	}))
 }
 
+// Scan is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Scan"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.Scan(ctx, cursor, match, count))
 	}))
 }
 
+// ScanType is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match string, count int64, keyType string) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScanType"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ScanType(ctx, cursor, match, count, keyType))
 	}))
 }
 
+// GeoAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation ...*redis.GeoLocation) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoAdd(ctx, key, geoLocation...))
 	}))
 }
 
+// GeoPos is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...string) *redis.GeoPosCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoPos"], func(ctx context.Context) (*redis.GeoPosCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoPos(ctx, key, members...))
 	}))
 }
 
+// GeoRadius is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadius"], func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadius(ctx, key, longitude, latitude, query))
 	}))
 }
 
+// GeoRadiusStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadiusStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusStore(ctx, key, longitude, latitude, query))
 	}))
 }
 
+// GeoRadiusByMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadiusByMember"], func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMember(ctx, key, member, query))
 	}))
 }
 
+// GeoRadiusByMemberStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadiusByMemberStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMemberStore(ctx, key, member, query))
 	}))
 }
 
+// GeoSearch is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.GeoSearchQuery) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoSearch"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearch(ctx, key, q))
 	}))
 }
 
+// GeoSearchLocation is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q *redis.GeoSearchLocationQuery) *redis.GeoSearchLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoSearchLocation"], func(ctx context.Context) (*redis.GeoSearchLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchLocation(ctx, key, q))
 	}))
 }
 
+// GeoSearchStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string, q *redis.GeoSearchStoreQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoSearchStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchStore(ctx, key, store, q))
 	}))
 }
 
+// GeoDist is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, unit string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoDist"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoDist(ctx, key, member1, member2, unit))
 	}))
 }
 
+// GeoHash is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoHash"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoHash(ctx, key, members...))
 	}))
 }
 
+// HDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HDel"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HDel(ctx, key, fields...))
 	}))
 }
 
+// HExists is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExists"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HExists(ctx, key, field))
 	}))
 }
 
+// HGet is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGet(ctx, key, field))
 	}))
 }
 
+// HGetAll is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetAll"], func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetAll(ctx, key))
 	}))
 }
 
+// HGetDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetDel"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetDel(ctx, key, fields...))
 	}))
 }
 
+// HGetEX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetEX"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEX(ctx, key, fields...))
 	}))
 }
 
+// HGetEXWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, options *redis.HGetEXOptions, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetEXWithArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEXWithArgs(ctx, key, options, fields...))
 	}))
 }
 
+// HIncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HIncrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrBy(ctx, key, field, incr))
 	}))
 }
 
+// HIncrByFloat is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, incr float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HIncrByFloat"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrByFloat(ctx, key, field, incr))
 	}))
 }
 
+// HKeys is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HKeys"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HKeys(ctx, key))
 	}))
 }
 
+// HLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HLen(ctx, key))
 	}))
 }
 
+// HMGet is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HMGet"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HMGet(ctx, key, fields...))
 	}))
 }
 
+// HSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSet"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSet(ctx, key, values...))
 	}))
 }
 
+// HMSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HMSet"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HMSet(ctx, key, values...))
 	}))
 }
 
+// HSetEX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSetEX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEX(ctx, key, fieldsAndValues...))
 	}))
 }
 
+// HSetEXWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, options *redis.HSetEXOptions, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSetEXWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEXWithArgs(ctx, key, options, fieldsAndValues...))
 	}))
 }
 
+// HSetNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSetNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetNX(ctx, key, field, value))
 	}))
 }
 
+// HScan is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScan(ctx, key, cursor, match, count))
 	}))
 }
 
+// HScanNoValues is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HScanNoValues"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScanNoValues(ctx, key, cursor, match, count))
 	}))
 }
 
+// HVals is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HVals"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HVals(ctx, key))
 	}))
 }
 
+// HRandField is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HRandField"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandField(ctx, key, count))
 	}))
 }
 
+// HRandFieldWithValues is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string, count int) *redis.KeyValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HRandFieldWithValues"], func(ctx context.Context) (*redis.KeyValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandFieldWithValues(ctx, key, count))
 	}))
 }
 
+// HStrLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HStrLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HStrLen(ctx, key, field))
 	}))
 }
 
+// HExpire is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpire(ctx, key, expiration, fields...))
 	}))
 }
 
+// HExpireWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
 	}))
 }
 
+// HPExpire is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpire(ctx, key, expiration, fields...))
 	}))
 }
 
+// HPExpireWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
 	}))
 }
 
+// HExpireAt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAt(ctx, key, tm, fields...))
 	}))
 }
 
+// HExpireAtWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
 	}))
 }
 
+// HPExpireAt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAt(ctx, key, tm, fields...))
 	}))
 }
 
+// HPExpireAtWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
 	}))
 }
 
+// HPersist is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPersist"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPersist(ctx, key, fields...))
 	}))
 }
 
+// HExpireTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireTime(ctx, key, fields...))
 	}))
 }
 
+// HPExpireTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireTime(ctx, key, fields...))
 	}))
 }
 
+// HTTL is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HTTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HTTL(ctx, key, fields...))
 	}))
 }
 
+// HPTTL is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPTTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPTTL(ctx, key, fields...))
@@ -1687,1116 +2197,1675 @@ func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...stri
 }
 
 // note: the HIMPORT API is experimental and may be subject to change.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName string, fields ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportPrepare"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportPrepare(ctx, fieldsetName, fields...))
 	}))
 }
 
+// HImportSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName string, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportSet(ctx, key, fieldsetName, values...))
 	}))
 }
 
+// HImportDiscard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportDiscard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscard(ctx, fieldsetName))
 	}))
 }
 
+// HImportDiscardAll is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportDiscardAll"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscardAll(ctx))
 	}))
 }
 
+// PFAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PFAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFAdd(ctx, key, els...))
 	}))
 }
 
+// PFCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PFCount"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFCount(ctx, keys...))
 	}))
 }
 
+// PFMerge is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PFMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.PFMerge(ctx, dest, keys...))
 	}))
 }
 
+// BLPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLPop"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLPop(ctx, timeout, keys...))
 	}))
 }
 
+// BLMPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLMPop"], func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMPop(ctx, timeout, direction, count, keys...))
 	}))
 }
 
+// BRPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BRPop"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPop(ctx, timeout, keys...))
 	}))
 }
 
+// BRPopLPush is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BRPopLPush"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPopLPush(ctx, source, destination, timeout))
 	}))
 }
 
+// LIndex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LIndex"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LIndex(ctx, key, index))
 	}))
 }
 
+// LInsert is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LInsert"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsert(ctx, key, op, pivot, value))
 	}))
 }
 
+// LInsertBefore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LInsertBefore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertBefore(ctx, key, pivot, value))
 	}))
 }
 
+// LInsertAfter is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LInsertAfter"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertAfter(ctx, key, pivot, value))
 	}))
 }
 
+// LLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LLen(ctx, key))
 	}))
 }
 
+// LMPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LMPop"], func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.LMPop(ctx, direction, count, keys...))
 	}))
 }
 
+// LPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPop"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LPop(ctx, key))
 	}))
 }
 
+// LPopCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPopCount"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPopCount(ctx, key, count))
 	}))
 }
 
+// LPos is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args redis.LPosArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPos"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPos(ctx, key, value, args))
 	}))
 }
 
+// LPosCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, count int64, args redis.LPosArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPosCount"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPosCount(ctx, key, value, count, args))
 	}))
 }
 
+// LPush is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPush"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPush(ctx, key, values...))
 	}))
 }
 
+// LPushX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPushX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPushX(ctx, key, values...))
 	}))
 }
 
+// LRange is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LRange(ctx, key, start, stop))
 	}))
 }
 
+// LRem is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LRem"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LRem(ctx, key, count, value))
 	}))
 }
 
+// LSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LSet(ctx, key, index, value))
 	}))
 }
 
+// LTrim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LTrim"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LTrim(ctx, key, start, stop))
 	}))
 }
 
+// RPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPop"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPop(ctx, key))
 	}))
 }
 
+// RPopCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPopCount"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopCount(ctx, key, count))
 	}))
 }
 
+// RPopLPush is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPopLPush"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopLPush(ctx, source, destination))
 	}))
 }
 
+// RPush is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPush"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPush(ctx, key, values...))
 	}))
 }
 
+// RPushX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPushX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPushX(ctx, key, values...))
 	}))
 }
 
+// LMove is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpos, destpos string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LMove"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LMove(ctx, source, destination, srcpos, destpos))
 	}))
 }
 
+// BLMove is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLMove"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMove(ctx, source, destination, srcpos, destpos, timeout))
 	}))
 }
 
+// LMoveM is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcpos, destpos string, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LMoveM"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LMoveM(ctx, source, destination, srcpos, destpos, args))
 	}))
 }
 
+// BLMoveM is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLMoveM"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMoveM(ctx, source, destination, srcpos, destpos, timeout, args))
 	}))
 }
 
+// BFAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFAdd"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFAdd(ctx, key, element))
 	}))
 }
 
+// BFCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BFCard(ctx, key))
 	}))
 }
 
+// BFExists is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFExists"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFExists(ctx, key, element))
 	}))
 }
 
+// BFInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfo"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfo(ctx, key))
 	}))
 }
 
+// BFInfoArg is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoArg"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoArg(ctx, key, option))
 	}))
 }
 
+// BFInfoCapacity is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoCapacity"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoCapacity(ctx, key))
 	}))
 }
 
+// BFInfoSize is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoSize"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoSize(ctx, key))
 	}))
 }
 
+// BFInfoFilters is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoFilters"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoFilters(ctx, key))
 	}))
 }
 
+// BFInfoItems is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoItems"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoItems(ctx, key))
 	}))
 }
 
+// BFInfoExpansion is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoExpansion"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoExpansion(ctx, key))
 	}))
 }
 
+// BFInsert is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *redis.BFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInsert"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInsert(ctx, key, options, elements...))
 	}))
 }
 
+// BFMAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFMAdd"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMAdd(ctx, key, elements...))
 	}))
 }
 
+// BFMExists is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFMExists"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMExists(ctx, key, elements...))
 	}))
 }
 
+// BFReserve is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserve"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserve(ctx, key, errorRate, capacity))
 	}))
 }
 
+// BFReserveExpansion is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, errorRate float64, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserveExpansion"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveExpansion(ctx, key, errorRate, capacity, expansion))
 	}))
 }
 
+// BFReserveNonScaling is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserveNonScaling"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveNonScaling(ctx, key, errorRate, capacity))
 	}))
 }
 
+// BFReserveWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, options *redis.BFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserveWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveWithArgs(ctx, key, options))
 	}))
 }
 
+// BFScanDump is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFScanDump"], func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.BFScanDump(ctx, key, iterator))
 	}))
 }
 
+// BFLoadChunk is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFLoadChunk"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFLoadChunk(ctx, key, iterator, data))
 	}))
 }
 
+// CFAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFAdd"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAdd(ctx, key, element))
 	}))
 }
 
+// CFAddNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFAddNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAddNX(ctx, key, element))
 	}))
 }
 
+// CFCompact is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFCompact"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCompact(ctx, key))
 	}))
 }
 
+// CFCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFCount(ctx context.Context, key string, element interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFCount"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCount(ctx, key, element))
 	}))
 }
 
+// CFDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFDel"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFDel(ctx, key, element))
 	}))
 }
 
+// CFExists is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFExists"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFExists(ctx, key, element))
 	}))
 }
 
+// CFInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFInfo"], func(ctx context.Context) (*redis.CFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInfo(ctx, key))
 	}))
 }
 
+// CFInsert is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFInsert"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsert(ctx, key, options, elements...))
 	}))
 }
 
+// CFInsertNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFInsertNX"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsertNX(ctx, key, options, elements...))
 	}))
 }
 
+// CFMExists is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFMExists"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFMExists(ctx, key, elements...))
 	}))
 }
 
+// CFReserve is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserve"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserve(ctx, key, capacity))
 	}))
 }
 
+// CFReserveWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, options *redis.CFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveWithArgs(ctx, key, options))
 	}))
 }
 
+// CFReserveExpansion is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveExpansion"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveExpansion(ctx, key, capacity, expansion))
 	}))
 }
 
+// CFReserveBucketSize is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, capacity, bucketsize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveBucketSize"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveBucketSize(ctx, key, capacity, bucketsize))
 	}))
 }
 
+// CFReserveMaxIterations is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key string, capacity, maxiterations int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveMaxIterations"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveMaxIterations(ctx, key, capacity, maxiterations))
 	}))
 }
 
+// CFScanDump is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFScanDump"], func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.CFScanDump(ctx, key, iterator))
 	}))
 }
 
+// CFLoadChunk is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFLoadChunk"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFLoadChunk(ctx, key, iterator, data))
 	}))
 }
 
+// CMSIncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSIncrBy"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSIncrBy(ctx, key, elements...))
 	}))
 }
 
+// CMSInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInfo"], func(ctx context.Context) (*redis.CMSInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInfo(ctx, key))
 	}))
 }
 
+// CMSInitByDim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, height int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByDim"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDim(ctx, key, width, height))
 	}))
 }
 
+// CMSInitByDimCellSize is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string, width, depth, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByDimCellSize"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDimCellSize(ctx, key, width, depth, cellSize))
 	}))
 }
 
+// CMSInitByProb is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorRate, probability float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByProb"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProb(ctx, key, errorRate, probability))
 	}))
 }
 
+// CMSInitByProbCellSize is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string, errorRate, probability float64, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByProbCellSize"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProbCellSize(ctx, key, errorRate, probability, cellSize))
 	}))
 }
 
+// CMSMerge is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMerge(ctx, destKey, sourceKeys...))
 	}))
 }
 
+// CMSMergeWithWeight is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey string, sourceKeys map[string]int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSMergeWithWeight"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMergeWithWeight(ctx, destKey, sourceKeys))
 	}))
 }
 
+// CMSQuery is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSQuery"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSQuery(ctx, key, elements...))
 	}))
 }
 
+// TopKAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKAdd"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKAdd(ctx, key, elements...))
 	}))
 }
 
+// TopKCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKCount"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKCount(ctx, key, elements...))
 	}))
 }
 
+// TopKIncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKIncrBy"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKIncrBy(ctx, key, elements...))
 	}))
 }
 
+// TopKInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopKInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKInfo"], func(ctx context.Context) (*redis.TopKInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKInfo(ctx, key))
 	}))
 }
 
+// TopKList is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKList(ctx, key))
 	}))
 }
 
+// TopKListWithCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKListWithCount"], func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKListWithCount(ctx, key))
 	}))
 }
 
+// TopKQuery is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKQuery"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKQuery(ctx, key, elements...))
 	}))
 }
 
+// TopKReserve is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKReserve"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserve(ctx, key, k))
 	}))
 }
 
+// TopKReserveWithOptions is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key string, k, width, depth int64, decay float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKReserveWithOptions"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserveWithOptions(ctx, key, k, width, depth, decay))
 	}))
 }
 
+// TDigestAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements ...float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestAdd"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestAdd(ctx, key, elements...))
 	}))
 }
 
+// TDigestByRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestByRank"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRank(ctx, key, rank...))
 	}))
 }
 
+// TDigestByRevRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestByRevRank"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRevRank(ctx, key, rank...))
 	}))
 }
 
+// TDigestCDF is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestCDF"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCDF(ctx, key, elements...))
 	}))
 }
 
+// TDigestCreate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreate(ctx, key))
 	}))
 }
 
+// TDigestCreateWithCompression is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key string, compression int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestCreateWithCompression"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreateWithCompression(ctx, key, compression))
 	}))
 }
 
+// TDigestInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.TDigestInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestInfo"], func(ctx context.Context) (*redis.TDigestInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestInfo(ctx, key))
 	}))
 }
 
+// TDigestMax is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestMax"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMax(ctx, key))
 	}))
 }
 
+// TDigestMin is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestMin"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMin(ctx, key))
 	}))
 }
 
+// TDigestMerge is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, options *redis.TDigestMergeOptions, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMerge(ctx, destKey, options, sourceKeys...))
 	}))
 }
 
+// TDigestQuantile is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestQuantile"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestQuantile(ctx, key, elements...))
 	}))
 }
 
+// TDigestRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestRank"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRank(ctx, key, values...))
 	}))
 }
 
+// TDigestReset is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestReset(ctx, key))
 	}))
 }
 
+// TDigestRevRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestRevRank"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRevRank(ctx, key, values...))
 	}))
 }
 
+// TDigestTrimmedMean is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, lowCutQuantile, highCutQuantile float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestTrimmedMean"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestTrimmedMean(ctx, key, lowCutQuantile, highCutQuantile))
 	}))
 }
 
+// Publish is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Publish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Publish"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Publish(ctx, channel, message))
 	}))
 }
 
+// SPublish is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPublish"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SPublish(ctx, channel, message))
 	}))
 }
 
+// PubSubChannels is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubChannels"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubChannels(ctx, pattern))
 	}))
 }
 
+// PubSubNumSub is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubNumSub"], func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumSub(ctx, channels...))
 	}))
 }
 
+// PubSubNumPat is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubNumPat"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumPat(ctx))
 	}))
 }
 
+// PubSubShardChannels is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubShardChannels"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardChannels(ctx, pattern))
 	}))
 }
 
+// PubSubShardNumSub is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubShardNumSub"], func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardNumSub(ctx, channels...))
 	}))
 }
 
+// Eval is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Eval"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.Eval(ctx, script, keys, args...))
 	}))
 }
 
+// EvalSha is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["EvalSha"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalSha(ctx, sha1, keys, args...))
 	}))
 }
 
+// EvalRO is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["EvalRO"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalRO(ctx, script, keys, args...))
 	}))
 }
 
+// EvalShaRO is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["EvalShaRO"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalShaRO(ctx, sha1, keys, args...))
 	}))
 }
 
+// ScriptExists is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptExists"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptExists(ctx, hashes...))
 	}))
 }
 
+// ScriptFlush is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptFlush"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptFlush(ctx))
 	}))
 }
 
+// ScriptKill is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptKill"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptKill(ctx))
 	}))
 }
 
+// ScriptLoad is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptLoad"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptLoad(ctx, script))
 	}))
 }
 
+// FunctionLoad is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionLoad"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoad(ctx, code))
 	}))
 }
 
+// FunctionLoadReplace is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionLoadReplace"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoadReplace(ctx, code))
 	}))
 }
 
+// FunctionDelete is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionDelete"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDelete(ctx, libName))
 	}))
 }
 
+// FunctionFlush is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionFlush"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlush(ctx))
 	}))
 }
 
+// FunctionKill is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionKill"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionKill(ctx))
 	}))
 }
 
+// FunctionFlushAsync is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionFlushAsync"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlushAsync(ctx))
 	}))
 }
 
+// FunctionList is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionListQuery) *redis.FunctionListCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionList"], func(ctx context.Context) (*redis.FunctionListCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionList(ctx, q))
 	}))
 }
 
+// FunctionDump is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionDump"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDump(ctx))
 	}))
 }
 
+// FunctionRestore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionRestore"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionRestore(ctx, libDump))
 	}))
 }
 
+// FunctionStats is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionStats"], func(ctx context.Context) (*redis.FunctionStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionStats(ctx))
 	}))
 }
 
+// FCall is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FCall"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCall(ctx, function, keys, args...))
 	}))
 }
 
+// FCallRo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FCallRo"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRo(ctx, function, keys, args...))
 	}))
 }
 
+// FCallRO is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FCallRO"], func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRO(ctx, function, keys, args...))
 	}))
 }
 
+// FT_List is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FT_List"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FT_List(ctx))
 	}))
 }
 
+// FTAggregate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAggregate"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregate(ctx, index, query))
 	}))
 }
 
+// FTAggregateWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query string, options *redis.FTAggregateOptions) *redis.AggregateCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAggregateWithArgs"], func(ctx context.Context) (*redis.AggregateCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregateWithArgs(ctx, index, query, options))
 	}))
 }
 
+// FTAliasAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasAdd"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasAdd(ctx, index, alias))
 	}))
 }
 
+// FTAliasDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasDel"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasDel(ctx, alias))
 	}))
 }
 
+// FTAliasList is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasList(ctx, index))
 	}))
 }
 
+// FTAliasUpdate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasUpdate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasUpdate(ctx, index, alias))
 	}))
 }
 
+// FTAlter is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitialScan bool, definition []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAlter"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAlter(ctx, index, skipInitialScan, definition))
 	}))
 }
 
+// FTConfigGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redis.MapMapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTConfigGet"], func(ctx context.Context) (*redis.MapMapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigGet(ctx, option))
 	}))
 }
 
+// FTConfigSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTConfigSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigSet(ctx, option, value))
 	}))
 }
 
+// FTCreate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *redis.FTCreateOptions, schema ...*redis.FieldSchema) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCreate(ctx, index, options, schema...))
 	}))
 }
 
+// FTCursorDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursorId int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTCursorDel"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorDel(ctx, index, cursorId))
 	}))
 }
 
+// FTCursorRead is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, cursorId, count int) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTCursorRead"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorRead(ctx, index, cursorId, count))
 	}))
 }
 
+// FTDictAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDictAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictAdd(ctx, dict, term...))
 	}))
 }
 
+// FTDictDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDictDel"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDel(ctx, dict, term...))
 	}))
 }
 
+// FTDictDump is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDictDump"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDump(ctx, dict))
 	}))
 }
 
+// FTDropIndex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDropIndex"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndex(ctx, index))
 	}))
 }
 
+// FTDropIndexWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string, options *redis.FTDropIndexOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDropIndexWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndexWithArgs(ctx, index, options))
 	}))
 }
 
+// FTExplain is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTExplain"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplain(ctx, index, query))
 	}))
 }
 
+// FTExplainWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query string, options *redis.FTExplainOptions) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTExplainWithArgs"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplainWithArgs(ctx, index, query, options))
 	}))
 }
 
+// FTHybrid is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vectorField string, vectorData redis.Vector) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTHybrid"], func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybrid(ctx, index, searchExpr, vectorField, vectorData))
 	}))
 }
 
+// FTHybridWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, options *redis.FTHybridOptions) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTHybridWithArgs"], func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybridWithArgs(ctx, index, options))
 	}))
 }
 
+// FTInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTInfo"], func(ctx context.Context) (*redis.FTInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.FTInfo(ctx, index))
 	}))
 }
 
+// FTSpellCheck is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSpellCheck"], func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheck(ctx, index, query))
 	}))
 }
 
+// FTSpellCheckWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, query string, options *redis.FTSpellCheckOptions) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSpellCheckWithArgs"], func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheckWithArgs(ctx, index, query, options))
 	}))
 }
 
+// FTSearch is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSearch"], func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearch(ctx, index, query))
 	}))
 }
 
+// FTSearchWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query string, options *redis.FTSearchOptions) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSearchWithArgs"], func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearchWithArgs(ctx, index, query, options))
 	}))
 }
 
+// FTSynDump is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.FTSynDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSynDump"], func(ctx context.Context) (*redis.FTSynDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynDump(ctx, index))
 	}))
 }
 
+// FTSynUpdate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGroupId interface{}, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSynUpdate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdate(ctx, index, synGroupId, terms))
 	}))
 }
 
+// FTSynUpdateWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string, synGroupId interface{}, options *redis.FTSynUpdateOptions, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSynUpdateWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdateWithArgs(ctx, index, synGroupId, options, terms))
 	}))
 }
 
+// FTTagVals is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTTagVals"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTTagVals(ctx, index, field))
 	}))
 }
 
+// SAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAdd(ctx, key, members...))
 	}))
 }
 
+// SCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SCard(ctx, key))
 	}))
 }
 
+// SDiff is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SDiff"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiff(ctx, keys...))
 	}))
 }
 
+// SDiffCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SDiffCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffCard(ctx, opts, keys...))
 	}))
 }
 
+// SDiffStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SDiffStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffStore(ctx, destination, keys...))
 	}))
 }
 
+// SInter is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SInter"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SInter(ctx, keys...))
 	}))
 }
 
+// SInterCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SInterCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterCard(ctx, limit, keys...))
 	}))
 }
 
+// SInterStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SInterStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterStore(ctx, destination, keys...))
 	}))
 }
 
+// SIsMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SIsMember"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SIsMember(ctx, key, member))
 	}))
 }
 
+// SMIsMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMIsMember"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMIsMember(ctx, key, members...))
 	}))
 }
 
+// SMembers is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMembers"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembers(ctx, key))
 	}))
 }
 
+// SMembersMap is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.StringStructMapCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMembersMap"], func(ctx context.Context) (*redis.StringStructMapCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembersMap(ctx, key))
 	}))
 }
 
+// SMove is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SMove(ctx context.Context, source, destination string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMove"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SMove(ctx, source, destination, member))
 	}))
 }
 
+// SPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPop"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SPop(ctx, key))
 	}))
 }
 
+// SPopN is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPopN"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPopN(ctx, key, count))
 	}))
 }
 
+// SRandMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SRandMember"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMember(ctx, key))
 	}))
 }
 
+// SRandMemberN is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SRandMemberN"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMemberN(ctx, key, count))
 	}))
 }
 
+// SRem is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SRem"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SRem(ctx, key, members...))
 	}))
 }
 
+// SScan is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.SScan(ctx, key, cursor, match, count))
 	}))
 }
 
+// SUnion is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SUnion"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnion(ctx, keys...))
 	}))
 }
 
+// SUnionCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SUnionCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionCard(ctx, opts, keys...))
 	}))
 }
 
+// SUnionStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SUnionStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionStore(ctx, destination, keys...))
@@ -2804,408 +3873,612 @@ func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, 
 }
 
 // Member expiration, since Redis 8.12.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpire(ctx, key, expiration, members...))
 	}))
 }
 
+// SExpireWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireWithArgs(ctx, key, expiration, condition, members...))
 	}))
 }
 
+// SPExpire is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpire(ctx, key, expiration, members...))
 	}))
 }
 
+// SPExpireWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireWithArgs(ctx, key, expiration, condition, members...))
 	}))
 }
 
+// SExpireAt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAt(ctx, key, tm, members...))
 	}))
 }
 
+// SExpireAtWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAtWithArgs(ctx, key, tm, condition, members...))
 	}))
 }
 
+// SPExpireAt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAt(ctx, key, tm, members...))
 	}))
 }
 
+// SPExpireAtWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAtWithArgs(ctx, key, tm, condition, members...))
 	}))
 }
 
+// STTL is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["STTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.STTL(ctx, key, members...))
 	}))
 }
 
+// SPTTL is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPTTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPTTL(ctx, key, members...))
 	}))
 }
 
+// SExpireTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireTime(ctx, key, members...))
 	}))
 }
 
+// SPExpireTime is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireTime(ctx, key, members...))
 	}))
 }
 
+// SPersist is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPersist"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPersist(ctx, key, members...))
 	}))
 }
 
+// SAddEX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SAddEX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEX(ctx, key, members...))
 	}))
 }
 
+// SAddEXWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, options *redis.SAddEXOptions, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SAddEXWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEXWithArgs(ctx, key, options, members...))
 	}))
 }
 
+// BZPopMax is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZPopMax"], func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMax(ctx, timeout, keys...))
 	}))
 }
 
+// BZPopMin is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZPopMin"], func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMin(ctx, timeout, keys...))
 	}))
 }
 
+// BZMPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZMPop"], func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMPop(ctx, timeout, order, count, keys...))
 	}))
 }
 
+// ZAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAdd(ctx, key, members...))
 	}))
 }
 
+// ZAddLT is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddLT"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddLT(ctx, key, members...))
 	}))
 }
 
+// ZAddGT is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddGT"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddGT(ctx, key, members...))
 	}))
 }
 
+// ZAddNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddNX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddNX(ctx, key, members...))
 	}))
 }
 
+// ZAddXX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddXX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddXX(ctx, key, members...))
 	}))
 }
 
+// ZAddArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.ZAddArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgs(ctx, key, args))
 	}))
 }
 
+// ZAddArgsIncr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args redis.ZAddArgs) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddArgsIncr"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgsIncr(ctx, key, args))
 	}))
 }
 
+// ZCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCard(ctx, key))
 	}))
 }
 
+// ZCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZCount"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCount(ctx, key, min, max))
 	}))
 }
 
+// ZLexCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZLexCount"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZLexCount(ctx, key, min, max))
 	}))
 }
 
+// ZIncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment float64, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZIncrBy"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZIncrBy(ctx, key, increment, member))
 	}))
 }
 
+// ZInter is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInter"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInter(ctx, store))
 	}))
 }
 
+// ZInterWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInterWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterWithScores(ctx, store))
 	}))
 }
 
+// ZInterCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInterCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterCard(ctx, limit, keys...))
 	}))
 }
 
+// ZInterStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInterStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterStore(ctx, destination, store))
 	}))
 }
 
+// ZMPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMPop"], func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMPop(ctx, order, count, keys...))
 	}))
 }
 
+// ZMScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...string) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMScore"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMScore(ctx, key, members...))
 	}))
 }
 
+// ZPopMax is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZPopMax"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMax(ctx, key, count...))
 	}))
 }
 
+// ZPopMin is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZPopMin"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMin(ctx, key, count...))
 	}))
 }
 
+// ZRange is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRange(ctx, key, start, stop))
 	}))
 }
 
+// ZRangeWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeWithScores(ctx, key, start, stop))
 	}))
 }
 
+// ZRangeByScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeByScore"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScore(ctx, key, opt))
 	}))
 }
 
+// ZRangeByLex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeByLex"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByLex(ctx, key, opt))
 	}))
 }
 
+// ZRangeByScoreWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeByScoreWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScoreWithScores(ctx, key, opt))
 	}))
 }
 
+// ZRangeArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgs(ctx, z))
 	}))
 }
 
+// ZRangeArgsWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRangeArgs) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeArgsWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgsWithScores(ctx, z))
 	}))
 }
 
+// ZRangeStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.ZRangeArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeStore(ctx, dst, z))
 	}))
 }
 
+// ZRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRank"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRank(ctx, key, member))
 	}))
 }
 
+// ZRankWithScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRankWithScore"], func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRankWithScore(ctx, key, member))
 	}))
 }
 
+// ZRem is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRem"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRem(ctx, key, members...))
 	}))
 }
 
+// ZRemRangeByRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, start, stop int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRemRangeByRank"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByRank(ctx, key, start, stop))
 	}))
 }
 
+// ZRemRangeByScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRemRangeByScore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByScore(ctx, key, min, max))
 	}))
 }
 
+// ZRemRangeByLex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRemRangeByLex"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByLex(ctx, key, min, max))
 	}))
 }
 
+// ZRevRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRange(ctx, key, start, stop))
 	}))
 }
 
+// ZRevRangeWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeWithScores(ctx, key, start, stop))
 	}))
 }
 
+// ZRevRangeByScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeByScore"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScore(ctx, key, opt))
 	}))
 }
 
+// ZRevRangeByLex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeByLex"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByLex(ctx, key, opt))
 	}))
 }
 
+// ZRevRangeByScoreWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeByScoreWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScoreWithScores(ctx, key, opt))
 	}))
 }
 
+// ZRevRank is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRank"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRank(ctx, key, member))
 	}))
 }
 
+// ZRevRankWithScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRankWithScore"], func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRankWithScore(ctx, key, member))
 	}))
 }
 
+// ZScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZScore"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScore(ctx, key, member))
 	}))
 }
 
+// ZUnionStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZUnionStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionStore(ctx, dest, store))
 	}))
 }
 
+// ZRandMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRandMember"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMember(ctx, key, count))
 	}))
 }
 
+// ZRandMemberWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string, count int) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRandMemberWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMemberWithScores(ctx, key, count))
 	}))
 }
 
+// ZUnion is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZUnion"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnion(ctx, store))
 	}))
 }
 
+// ZUnionWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZUnionWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionWithScores(ctx, store))
 	}))
 }
 
+// ZDiff is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZDiff"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiff(ctx, keys...))
 	}))
 }
 
+// ZDiffWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZDiffWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffWithScores(ctx, keys...))
 	}))
 }
 
+// ZDiffStore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZDiffStore"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffStore(ctx, destination, keys...))
 	}))
 }
 
+// ZScan is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScan(ctx, key, cursor, match, count))
@@ -3213,1032 +4486,1550 @@ func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64,
 }
 
 // Atomic moves between sorted sets, since Redis 8.12.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMove"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMove(ctx, source, destination, end))
 	}))
 }
 
+// ZMoveCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, end string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveCount"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveCount(ctx, source, destination, end, count))
 	}))
 }
 
+// ZMoveByScore is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination, min, max string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveByScore"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScore(ctx, source, destination, min, max))
 	}))
 }
 
+// ZMoveByScoreCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destination, min, max string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveByScoreCount"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScoreCount(ctx, source, destination, min, max, count))
 	}))
 }
 
+// BZMove is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end string, timeout time.Duration) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZMove"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMove(ctx, source, destination, end, timeout))
 	}))
 }
 
+// BZMoveCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination, end string, timeout time.Duration, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZMoveCount"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMoveCount(ctx, source, destination, end, timeout, count))
 	}))
 }
 
+// ZMoveMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination string, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveMember"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMember(ctx, source, destination, members...))
 	}))
 }
 
+// ZMoveMemberWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, destination string, condition redis.ZMoveMemberCondition, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveMemberWithArgs"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMemberWithArgs(ctx, source, destination, condition, members...))
 	}))
 }
 
+// Append is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Append"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Append(ctx, key, value))
 	}))
 }
 
+// Decr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Decr"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Decr(ctx, key))
 	}))
 }
 
+// DecrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["DecrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DecrBy(ctx, key, decrement))
 	}))
 }
 
+// DelExArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.DelExArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["DelExArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DelExArgs(ctx, key, a))
 	}))
 }
 
+// Digest is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.DigestCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Digest"], func(ctx context.Context) (*redis.DigestCmd, error) {
 		return retrywrap.ErrOf(r.next.Digest(ctx, key))
 	}))
 }
 
+// Get is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Get"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Get(ctx, key))
 	}))
 }
 
+// GetRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetRange"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetRange(ctx, key, start, end))
 	}))
 }
 
+// GetSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetSet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetSet(ctx, key, value))
 	}))
 }
 
+// GetEx is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetEx"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetEx(ctx, key, expiration))
 	}))
 }
 
+// GetDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetDel"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetDel(ctx, key))
 	}))
 }
 
+// GetToBuffer is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []byte) *redis.ZeroCopyStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetToBuffer"], func(ctx context.Context) (*redis.ZeroCopyStringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetToBuffer(ctx, key, buf))
 	}))
 }
 
+// Incr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Incr"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Incr(ctx, key))
 	}))
 }
 
+// IncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrBy(ctx, key, value))
 	}))
 }
 
+// IncrByFloat is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrByFloat"], func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrByFloat(ctx, key, value))
 	}))
 }
 
+// IncrEXInt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis.IncrEXIntArgs) *redis.IncrEXIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrEXInt"], func(ctx context.Context) (*redis.IncrEXIntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXInt(ctx, key, args))
 	}))
 }
 
+// IncrEXFloat is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args redis.IncrEXFloatArgs) *redis.IncrEXFloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrEXFloat"], func(ctx context.Context) (*redis.IncrEXFloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXFloat(ctx, key, args))
 	}))
 }
 
+// LCS is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LCSCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LCS"], func(ctx context.Context) (*redis.LCSCmd, error) {
 		return retrywrap.ErrOf(r.next.LCS(ctx, q))
 	}))
 }
 
+// MGet is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["MGet"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.MGet(ctx, keys...))
 	}))
 }
 
+// MSet is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["MSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.MSet(ctx, values...))
 	}, retrywrap.Inspect("values", values...)))
 }
 
+// MSetNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["MSetNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetNX(ctx, values...))
 	}))
 }
 
+// MSetEX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["MSetEX"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetEX(ctx, args, values...))
 	}))
 }
 
+// Set is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Set"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Set(ctx, key, value, expiration))
 	}))
 }
 
+// SetArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interface{}, a redis.SetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetArgs(ctx, key, value, a))
 	}))
 }
 
+// SetEx is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetEx"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetEx(ctx, key, value, expiration))
 	}))
 }
 
+// SetFromBuffer is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []byte) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetFromBuffer"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetFromBuffer(ctx, key, buf))
 	}))
 }
 
+// SetIFEQ is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFEQ"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQ(ctx, key, value, matchValue, expiration))
 	}))
 }
 
+// SetIFEQGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFEQGet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQGet(ctx, key, value, matchValue, expiration))
 	}))
 }
 
+// SetIFNE is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFNE"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNE(ctx, key, value, matchValue, expiration))
 	}))
 }
 
+// SetIFNEGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFNEGet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNEGet(ctx, key, value, matchValue, expiration))
 	}))
 }
 
+// SetIFDEQ is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDEQ"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQ(ctx, key, value, matchDigest, expiration))
 	}))
 }
 
+// SetIFDEQGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDEQGet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQGet(ctx, key, value, matchDigest, expiration))
 	}))
 }
 
+// SetIFDNE is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDNE"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNE(ctx, key, value, matchDigest, expiration))
 	}))
 }
 
+// SetIFDNEGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDNEGet"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNEGet(ctx, key, value, matchDigest, expiration))
 	}))
 }
 
+// SetNX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetNX(ctx, key, value, expiration))
 	}))
 }
 
+// SetXX is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetXX"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetXX(ctx, key, value, expiration))
 	}))
 }
 
+// SetRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetRange"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetRange(ctx, key, offset, value))
 	}))
 }
 
+// StrLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["StrLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.StrLen(ctx, key))
 	}))
 }
 
+// XAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAdd"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.XAdd(ctx, a))
 	}))
 }
 
+// XAckDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAckDel"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XAckDel(ctx, stream, group, mode, ids...))
 	}))
 }
 
+// XDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XDel"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XDel(ctx, stream, ids...))
 	}))
 }
 
+// XDelEx is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XDelEx"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XDelEx(ctx, stream, mode, ids...))
 	}))
 }
 
+// XLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XLen(ctx, stream))
 	}))
 }
 
+// XRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRange"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRange(ctx, stream, start, stop))
 	}))
 }
 
+// XRangeN is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRangeN"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRangeN(ctx, stream, start, stop, count))
 	}))
 }
 
+// XRevRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRevRange"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRange(ctx, stream, start, stop))
 	}))
 }
 
+// XRevRangeN is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRevRangeN"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRangeN(ctx, stream, start, stop, count))
 	}))
 }
 
+// XRead is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRead"], func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRead(ctx, a))
 	}))
 }
 
+// XReadStreams is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XReadStreams"], func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadStreams(ctx, streams...))
 	}))
 }
 
+// XGroupCreate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreate(ctx, stream, group, start))
 	}))
 }
 
+// XGroupCreateMkStream is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupCreateMkStream"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateMkStream(ctx, stream, group, start))
 	}))
 }
 
+// XGroupSetID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupSetID"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupSetID(ctx, stream, group, start))
 	}))
 }
 
+// XGroupDestroy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupDestroy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDestroy(ctx, stream, group))
 	}))
 }
 
+// XGroupCreateConsumer is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupCreateConsumer"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateConsumer(ctx, stream, group, consumer))
 	}))
 }
 
+// XGroupDelConsumer is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupDelConsumer"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDelConsumer(ctx, stream, group, consumer))
 	}))
 }
 
+// XReadGroup is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XReadGroup"], func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadGroup(ctx, a))
 	}))
 }
 
+// XAck is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAck"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XAck(ctx, stream, group, ids...))
 	}))
 }
 
+// XNack is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XNack"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XNack(ctx, a))
 	}))
 }
 
+// XPending is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *redis.XPendingCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XPending"], func(ctx context.Context) (*redis.XPendingCmd, error) {
 		return retrywrap.ErrOf(r.next.XPending(ctx, stream, group))
 	}))
 }
 
+// XPendingExt is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExtArgs) *redis.XPendingExtCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XPendingExt"], func(ctx context.Context) (*redis.XPendingExtCmd, error) {
 		return retrywrap.ErrOf(r.next.XPendingExt(ctx, a))
 	}))
 }
 
+// XClaim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XClaim"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaim(ctx, a))
 	}))
 }
 
+// XClaimJustID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XClaimJustID"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaimJustID(ctx, a))
 	}))
 }
 
+// XAutoClaim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAutoClaim"], func(ctx context.Context) (*redis.XAutoClaimCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaim(ctx, a))
 	}))
 }
 
+// XAutoClaimWithDeleted is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimWithDeletedCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAutoClaimWithDeleted"], func(ctx context.Context) (*redis.XAutoClaimWithDeletedCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimWithDeleted(ctx, a))
 	}))
 }
 
+// XAutoClaimJustID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimJustIDCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAutoClaimJustID"], func(ctx context.Context) (*redis.XAutoClaimJustIDCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimJustID(ctx, a))
 	}))
 }
 
+// XTrimMaxLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLen(ctx, key, maxLen))
 	}))
 }
 
+// XTrimMaxLenApprox is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, maxLen, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLenApprox"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApprox(ctx, key, maxLen, limit))
 	}))
 }
 
+// XTrimMaxLenMode is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxLen int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLenMode"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenMode(ctx, key, maxLen, mode))
 	}))
 }
 
+// XTrimMaxLenApproxMode is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string, maxLen, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLenApproxMode"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApproxMode(ctx, key, maxLen, limit, mode))
 	}))
 }
 
+// XTrimMinID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinID"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinID(ctx, key, minID))
 	}))
 }
 
+// XTrimMinIDApprox is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID string, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinIDApprox"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApprox(ctx, key, minID, limit))
 	}))
 }
 
+// XTrimMinIDMode is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinIDMode"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDMode(ctx, key, minID, mode))
 	}))
 }
 
+// XTrimMinIDApproxMode is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID string, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinIDApproxMode"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApproxMode(ctx, key, minID, limit, mode))
 	}))
 }
 
+// XInfoGroups is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.XInfoGroupsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoGroups"], func(ctx context.Context) (*redis.XInfoGroupsCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoGroups(ctx, key))
 	}))
 }
 
+// XInfoStream is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.XInfoStreamCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoStream"], func(ctx context.Context) (*redis.XInfoStreamCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStream(ctx, key))
 	}))
 }
 
+// XInfoStreamFull is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, count int) *redis.XInfoStreamFullCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoStreamFull"], func(ctx context.Context) (*redis.XInfoStreamFullCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStreamFull(ctx, key, count))
 	}))
 }
 
+// XInfoConsumers is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string) *redis.XInfoConsumersCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoConsumers"], func(ctx context.Context) (*redis.XInfoConsumersCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoConsumers(ctx, key, group))
 	}))
 }
 
+// XCfgSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["XCfgSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XCfgSet(ctx, a))
 	}))
 }
 
+// TSAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp interface{}, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAdd(ctx, key, timestamp, value))
 	}))
 }
 
+// TSAddWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timestamp interface{}, value float64, options *redis.TSOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSAddWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAddWithArgs(ctx, key, timestamp, value, options))
 	}))
 }
 
+// TSCreate is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreate(ctx, key))
 	}))
 }
 
+// TSCreateWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, options *redis.TSOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreateWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateWithArgs(ctx, key, options))
 	}))
 }
 
+// TSAlter is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *redis.TSAlterOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSAlter"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAlter(ctx, key, options))
 	}))
 }
 
+// TSCreateRule is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreateRule"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRule(ctx, sourceKey, destKey, aggregator, bucketDuration))
 	}))
 }
 
+// TSCreateRuleWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int, options *redis.TSCreateRuleOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreateRuleWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRuleWithArgs(ctx, sourceKey, destKey, aggregator, bucketDuration, options))
 	}))
 }
 
+// TSIncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSIncrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrBy(ctx, Key, value))
 	}))
 }
 
+// TSIncrByWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSIncrByWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrByWithArgs(ctx, key, value, options))
 	}))
 }
 
+// TSDecrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDecrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrBy(ctx, Key, value))
 	}))
 }
 
+// TSDecrByWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDecrByWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrByWithArgs(ctx, key, value, options))
 	}))
 }
 
+// TSDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp, toTimestamp int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDel"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDel(ctx, Key, fromTimestamp, toTimestamp))
 	}))
 }
 
+// TSDeleteRule is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDeleteRule"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDeleteRule(ctx, sourceKey, destKey))
 	}))
 }
 
+// TSGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSGet"], func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGet(ctx, key))
 	}))
 }
 
+// TSGetWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, options *redis.TSGetOptions) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSGetWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGetWithArgs(ctx, key, options))
 	}))
 }
 
+// TSInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSInfo"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfo(ctx, key))
 	}))
 }
 
+// TSInfoWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, options *redis.TSInfoOptions) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSInfoWithArgs"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfoWithArgs(ctx, key, options))
 	}))
 }
 
+// TSMAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMAdd"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMAdd(ctx, ktvSlices))
 	}))
 }
 
+// TSQueryIndex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSQueryIndex"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryIndex(ctx, filterExpr))
 	}))
 }
 
+// TSQueryLabels is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSQueryLabels"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabels(ctx, filterExpr))
 	}))
 }
 
+// TSQueryLabelValues is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSQueryLabelValues"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabelValues(ctx, label, filterExpr))
 	}))
 }
 
+// TSRevRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRevRange"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRange(ctx, key, fromTimestamp, toTimestamp))
 	}))
 }
 
+// TSRevRangeWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRevRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRevRangeWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
 	}))
 }
 
+// TSRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRange"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRange(ctx, key, fromTimestamp, toTimestamp))
 	}))
 }
 
+// TSRangeWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRangeWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
 	}))
 }
 
+// TSMRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRange"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRange(ctx, fromTimestamp, toTimestamp, filterExpr))
 	}))
 }
 
+// TSMRangeWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRangeWithArgs"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
 	}))
 }
 
+// TSMRevRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRevRange"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRange(ctx, fromTimestamp, toTimestamp, filterExpr))
 	}))
 }
 
+// TSMRevRangeWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRevRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRevRangeWithArgs"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
 	}))
 }
 
+// TSMGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMGet"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGet(ctx, filters))
 	}))
 }
 
+// TSMGetWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string, options *redis.TSMGetOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMGetWithArgs"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGetWithArgs(ctx, filters, options))
 	}))
 }
 
+// TSNRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRange"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRange(ctx, keys, fromTimestamp, toTimestamp))
 	}))
 }
 
+// TSNRangeWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRangeWithArgs"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
 	}))
 }
 
+// TSNRevRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRevRange"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRange(ctx, keys, fromTimestamp, toTimestamp))
 	}))
 }
 
+// TSNRevRangeWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRevRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRevRangeWithArgs"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
 	}))
 }
 
+// TSRead is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp interface{}) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRead"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRead(ctx, key, timestamp))
 	}))
 }
 
+// TSReadWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, timestamp interface{}, options *redis.TSReadOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSReadWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSReadWithArgs(ctx, key, timestamp, options))
 	}))
 }
 
+// JSONArrAppend is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrAppend"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrAppend(ctx, key, path, values...))
 	}))
 }
 
+// JSONArrIndex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrIndex"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndex(ctx, key, path, value...))
 	}))
 }
 
+// JSONArrIndexWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path string, options *redis.JSONArrIndexArgs, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrIndexWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndexWithArgs(ctx, key, path, options, value...))
 	}))
 }
 
+// JSONArrInsert is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, index int64, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrInsert"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrInsert(ctx, key, path, index, values...))
 	}))
 }
 
+// JSONArrLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrLen"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrLen(ctx, key, path))
 	}))
 }
 
+// JSONArrPop is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, index int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrPop"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrPop(ctx, key, path, index))
 	}))
 }
 
+// JSONArrTrim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrTrim"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrim(ctx, key, path))
 	}))
 }
 
+// JSONArrTrimWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path string, options *redis.JSONArrTrimArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrTrimWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrimWithArgs(ctx, key, path, options))
 	}))
 }
 
+// JSONClear is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONClear"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONClear(ctx, key, path))
 	}))
 }
 
+// JSONDebugMemory is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONDebugMemory"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDebugMemory(ctx, key, path))
 	}))
 }
 
+// JSONDel is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONDel"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDel(ctx, key, path))
 	}))
 }
 
+// JSONForget is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONForget"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONForget(ctx, key, path))
 	}))
 }
 
+// JSONGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONGet"], func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGet(ctx, key, paths...))
 	}))
 }
 
+// JSONGetWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, options *redis.JSONGetArgs, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONGetWithArgs"], func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGetWithArgs(ctx, key, options, paths...))
 	}))
 }
 
+// JSONMerge is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMerge(ctx, key, path, value))
 	}))
 }
 
+// JSONMSetArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMSetArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSetArgs(ctx, docs))
 	}))
 }
 
+// JSONMSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSet(ctx, params...))
 	}))
 }
 
+// JSONMGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMGet"], func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMGet(ctx, path, keys...))
 	}))
 }
 
+// JSONNumIncrBy is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, value float64) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONNumIncrBy"], func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONNumIncrBy(ctx, key, path, value))
 	}))
 }
 
+// JSONObjKeys is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONObjKeys"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjKeys(ctx, key, path))
 	}))
 }
 
+// JSONObjLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONObjLen"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjLen(ctx, key, path))
 	}))
 }
 
+// JSONSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSet(ctx, key, path, value))
 	}))
 }
 
+// JSONSetMode is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, value interface{}, mode string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONSetMode"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetMode(ctx, key, path, value, mode))
 	}))
 }
 
+// JSONSetWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string, value interface{}, options *redis.JSONSetArgsOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONSetWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetWithArgs(ctx, key, path, value, options))
 	}))
 }
 
+// JSONStrAppend is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONStrAppend"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrAppend(ctx, key, path, value))
 	}))
 }
 
+// JSONStrLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONStrLen"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrLen(ctx, key, path))
 	}))
 }
 
+// JSONToggle is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONToggle"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONToggle(ctx, key, path))
 	}))
 }
 
+// JSONType is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONType"], func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONType(ctx, key, path))
 	}))
 }
 
+// VAdd is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val redis.Vector) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VAdd"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAdd(ctx, key, element, val))
 	}))
 }
 
+// VAddWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string, val redis.Vector, addArgs *redis.VAddArgs) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VAddWithArgs"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAddWithArgs(ctx, key, element, val, addArgs))
 	}))
 }
 
+// VCard is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VCard"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VCard(ctx, key))
 	}))
 }
 
+// VDim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VDim"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VDim(ctx, key))
 	}))
 }
 
+// VEmb is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VEmb"], func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VEmb(ctx, key, element, raw))
 	}))
 }
 
+// VGetAttr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VGetAttr"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VGetAttr(ctx, key, element))
 	}))
 }
 
+// VInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VInfo"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.VInfo(ctx, key))
 	}))
 }
 
+// VLinks is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *redis.StringSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VLinks"], func(ctx context.Context) (*redis.StringSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinks(ctx, key, element))
 	}))
 }
 
+// VLinksWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element string) *redis.VectorScoreSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VLinksWithScores"], func(ctx context.Context) (*redis.VectorScoreSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinksWithScores(ctx, key, element))
 	}))
 }
 
+// VRandMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRandMember"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMember(ctx, key))
 	}))
 }
 
+// VRandMemberCount is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRandMemberCount"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMemberCount(ctx, key, count))
 	}))
 }
 
+// VRem is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRem"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VRem(ctx, key, element))
 	}))
 }
 
+// VSetAttr is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, attr interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSetAttr"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VSetAttr(ctx, key, element, attr))
 	}))
 }
 
+// VClearAttributes is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VClearAttributes"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VClearAttributes(ctx, key, element))
 	}))
 }
 
+// VSim is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vector) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSim"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSim(ctx, key, val))
 	}))
 }
 
+// VSimWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val redis.Vector) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithScores"], func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithScores(ctx, key, val))
 	}))
 }
 
+// VSimWithArgs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgs(ctx, key, val, args))
 	}))
 }
 
+// VSimWithArgsWithScores is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgsWithScores"], func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScores(ctx, key, val, args))
 	}))
 }
 
+// VSimWithArgsWithAttribs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgsWithAttribs"], func(ctx context.Context) (*redis.VectorAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithAttribs(ctx, key, val, args))
 	}))
 }
 
+// VSimWithArgsWithScoresWithAttribs is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgsWithScoresWithAttribs"], func(ctx context.Context) (*redis.VectorScoreAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScoresWithAttribs(ctx, key, val, args))
 	}))
 }
 
+// VRange is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRange(ctx, key, start, end, count))
 	}))
 }
 
+// VIsMember is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["VIsMember"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VIsMember(ctx, key, element))
@@ -4247,6 +6038,8 @@ func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *
 
 // BlessSet sets flag on key. It returns 1 if the flag was newly set and 0
 // if key already carried it.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessSet"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessSet(ctx, key, flag))
@@ -4254,6 +6047,8 @@ func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.
 }
 
 // BlessGet returns the flags currently set on key.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessGet"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessGet(ctx, key))
@@ -4262,6 +6057,8 @@ func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.Stri
 
 // BlessClear removes flag from key. It returns 1 if the flag was present
 // and 0 otherwise.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessClear"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessClear(ctx, key, flag))
@@ -4278,330 +6075,492 @@ func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redi
 // miss keys or never terminate. Do not call BlessScan on a ClusterClient
 // or Ring directly. Scan each master instead, e.g. with
 // ClusterClient.ForEachMaster or Ring.ForEachShard, and merge the pages.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessScan(ctx context.Context, cursor uint64, flag redis.BlessFlag, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessScan(ctx, cursor, flag, count))
 	}))
 }
 
+// Pipeline goes straight through.
 func (r *RetryingCommands) Pipeline() redis.Pipeliner {
 	return r.next.Pipeline()
 }
 
+// Pipelined is never repeated.
+//
+// Retry policy: unmarked; transient io.EOF.
 func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
 	return retry.Call(ctx, r.methods["Pipelined"], func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.Pipelined(ctx, fn)
 	})
 }
 
+// TxPipelined is never repeated.
+//
+// Retry policy: unmarked; transient io.EOF.
 func (r *RetryingCommands) TxPipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
 	return retry.Call(ctx, r.methods["TxPipelined"], func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.TxPipelined(ctx, fn)
 	})
 }
 
+// TxPipeline goes straight through.
 func (r *RetryingCommands) TxPipeline() redis.Pipeliner {
 	return r.next.TxPipeline()
 }
 
+// Command is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Command"], func(ctx context.Context) (*redis.CommandsInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.Command(ctx))
 	}))
 }
 
+// CommandList is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.FilterBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CommandList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandList(ctx, filter))
 	}))
 }
 
+// CommandGetKeys is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CommandGetKeys"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeys(ctx, commands...))
 	}))
 }
 
+// CommandGetKeysAndFlags is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands ...interface{}) *redis.KeyFlagsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["CommandGetKeysAndFlags"], func(ctx context.Context) (*redis.KeyFlagsCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeysAndFlags(ctx, commands...))
 	}))
 }
 
+// ClientGetName is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientGetName"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientGetName(ctx))
 	}))
 }
 
+// Echo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Echo"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Echo(ctx, message))
 	}))
 }
 
+// Ping is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Ping"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Ping(ctx))
 	}))
 }
 
+// Quit is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Quit"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Quit(ctx))
 	}))
 }
 
+// Unlink is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Unlink"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Unlink(ctx, keys...))
 	}))
 }
 
+// BgRewriteAOF is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BgRewriteAOF"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgRewriteAOF(ctx))
 	}))
 }
 
+// BgSave is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["BgSave"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgSave(ctx))
 	}))
 }
 
+// ClientKill is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientKill"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKill(ctx, ipPort))
 	}))
 }
 
+// ClientKillByFilter is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientKillByFilter"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKillByFilter(ctx, keys...))
 	}))
 }
 
+// ClientList is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientList"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientList(ctx))
 	}))
 }
 
+// ClientInfo is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientInfo"], func(ctx context.Context) (*redis.ClientInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientInfo(ctx))
 	}))
 }
 
+// ClientPause is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientPause"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientPause(ctx, dur))
 	}))
 }
 
+// ClientUnpause is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientUnpause"], func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnpause(ctx))
 	}))
 }
 
+// ClientID is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientID"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientID(ctx))
 	}))
 }
 
+// ClientUnblock is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientUnblock"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblock(ctx, id))
 	}))
 }
 
+// ClientUnblockWithError is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientUnblockWithError"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblockWithError(ctx, id))
 	}))
 }
 
+// ClientMaintNotifications is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled bool, endpointType string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientMaintNotifications"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientMaintNotifications(ctx, enabled, endpointType))
 	}))
 }
 
+// ClientTracking is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientTracking"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTracking(ctx, on, opt))
 	}))
 }
 
+// ClientTrackingOn is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientTrackingOn"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOn(ctx, opt))
 	}))
 }
 
+// ClientTrackingOff is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientTrackingOff"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOff(ctx))
 	}))
 }
 
+// ConfigGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigGet"], func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigGet(ctx, parameter))
 	}))
 }
 
+// ConfigResetStat is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigResetStat"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigResetStat(ctx))
 	}))
 }
 
+// ConfigSet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigSet(ctx, parameter, value))
 	}))
 }
 
+// ConfigRewrite is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigRewrite"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigRewrite(ctx))
 	}))
 }
 
+// DBSize is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["DBSize"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DBSize(ctx))
 	}))
 }
 
+// FlushAll is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushAll"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAll(ctx))
 	}))
 }
 
+// FlushAllAsync is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushAllAsync"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAllAsync(ctx))
 	}))
 }
 
+// FlushDB is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushDB"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDB(ctx))
 	}))
 }
 
+// FlushDBAsync is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushDBAsync"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDBAsync(ctx))
 	}))
 }
 
+// Info is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Info"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Info(ctx, section...))
 	}))
 }
 
+// InfoMap is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redis.InfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["InfoMap"], func(ctx context.Context) (*redis.InfoCmd, error) {
 		return retrywrap.ErrOf(r.next.InfoMap(ctx, section...))
 	}))
 }
 
+// LastSave is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LastSave"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LastSave(ctx))
 	}))
 }
 
+// Save is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Save(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Save"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Save(ctx))
 	}))
 }
 
+// Shutdown goes straight through.
 func (r *RetryingCommands) Shutdown(ctx context.Context) *redis.StatusCmd {
 	return r.next.Shutdown(ctx)
 }
 
+// ShutdownSave is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ShutdownSave"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownSave(ctx))
 	}))
 }
 
+// ShutdownNoSave is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ShutdownNoSave"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownNoSave(ctx))
 	}))
 }
 
+// SlaveOf is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlaveOf"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlaveOf(ctx, host, port))
 	}))
 }
 
+// ReplicaOf is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ReplicaOf"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReplicaOf(ctx, host, port))
 	}))
 }
 
+// SlowLogGet is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.SlowLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlowLogGet"], func(ctx context.Context) (*redis.SlowLogCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogGet(ctx, num))
 	}))
 }
 
+// SlowLogLen is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlowLogLen"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogLen(ctx))
 	}))
 }
 
+// SlowLogReset is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlowLogReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogReset(ctx))
 	}))
 }
 
+// Time is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Time"], func(ctx context.Context) (*redis.TimeCmd, error) {
 		return retrywrap.ErrOf(r.next.Time(ctx))
 	}))
 }
 
+// DebugObject is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["DebugObject"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.DebugObject(ctx, key))
 	}))
 }
 
+// MemoryUsage is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples ...int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["MemoryUsage"], func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MemoryUsage(ctx, key, samples...))
 	}))
 }
 
+// Latency is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["Latency"], func(ctx context.Context) (*redis.LatencyCmd, error) {
 		return retrywrap.ErrOf(r.next.Latency(ctx))
 	}))
 }
 
+// LatencyReset is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["LatencyReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LatencyReset(ctx, events...))
 	}))
 }
 
+// ModuleLoadex is never repeated.
+//
+// Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ModuleLoadex(ctx context.Context, conf *redis.ModuleLoadexConfig) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.methods["ModuleLoadex"], func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ModuleLoadex(ctx, conf))

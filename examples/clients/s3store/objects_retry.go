@@ -11,6 +11,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingObjects implements [Objects] by calling another under a retry policy.
 type RetryingObjects struct {
 	next Objects
@@ -23,13 +26,10 @@ var _ Objects = &RetryingObjects{}
 
 // NewRetryingObjects puts next behind the policy below, which options override.
 func NewRetryingObjects(next Objects, opts ...retry.Option) *RetryingObjects {
-	defaults := retry.Policy{
-		Timeout: 30 * time.Second,
-	}
-	methods := retry.NewMethods("s3store.Objects", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "PutObject", Safety: retry.Idempotent},
-		{Name: "GetObject", Safety: retry.Idempotent, Outlives: true},
-	}), opts...)
+	methods := retry.NewMethods("s3store.Objects", map[string]retry.Policy{
+		"PutObject": {Safety: retry.Idempotent, Timeout: 30 * time.Second},
+		"GetObject": {Safety: retry.Idempotent, Timeout: 30 * time.Second, Outlives: true},
+	}, opts...)
 	return &RetryingObjects{
 		next:      next,
 		putObject: methods["PutObject"],
@@ -39,6 +39,9 @@ func NewRetryingObjects(next Objects, opts ...retry.Option) *RetryingObjects {
 
 // PutObject sends in.Body again from where it stood, if it can seek. In a bucket
 // with versioning, a repeat may leave two versions.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 30s.
 func (r *RetryingObjects) PutObject(ctx context.Context, in *s3.PutObjectInput, opts ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
 	var args []retry.Arg
 	if in != nil {
@@ -50,6 +53,9 @@ func (r *RetryingObjects) PutObject(ctx context.Context, in *s3.PutObjectInput, 
 }
 
 // GetObject returns a Body that may be read for longer than the timeout.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 30s.
 func (r *RetryingObjects) GetObject(ctx context.Context, in *s3.GetObjectInput, opts ...func(*s3.Options)) (*s3.GetObjectOutput, error) {
 	return retry.Call(ctx, r.getObject, func(ctx context.Context) (*s3.GetObjectOutput, error) {
 		res, err := r.next.GetObject(ctx, in, opts...)

@@ -8,6 +8,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingRates implements [Rates] by calling another under a retry policy.
 type RetryingRates struct {
 	next Rates
@@ -19,8 +22,8 @@ var _ Rates = &RetryingRates{}
 
 // NewRetryingRates puts next behind the policy below, which options override.
 func NewRetryingRates(next Rates, opts ...retry.Option) *RetryingRates {
-	methods := retry.NewMethods("sonybreaker.Rates", []retry.Policy{
-		{Name: "Rate", Safety: retry.Idempotent},
+	methods := retry.NewMethods("sonybreaker.Rates", map[string]retry.Policy{
+		"Rate": {Safety: retry.Idempotent},
 	}, opts...)
 	return &RetryingRates{
 		next: next,
@@ -29,6 +32,9 @@ func NewRetryingRates(next Rates, opts ...retry.Option) *RetryingRates {
 }
 
 // Rate is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingRates) Rate(ctx context.Context, currency string) (float64, error) {
 	return retry.Call(ctx, r.rate, func(ctx context.Context) (float64, error) {
 		return r.next.Rate(ctx, currency)

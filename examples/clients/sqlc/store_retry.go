@@ -9,6 +9,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
+
 // RetryingQueries implements [Queries] by calling another under a retry policy.
 type RetryingQueries struct {
 	next Queries
@@ -21,9 +24,9 @@ var _ Queries = &RetryingQueries{}
 
 // NewRetryingQueries puts next behind the policy below, which options override.
 func NewRetryingQueries(next Queries, opts ...retry.Option) *RetryingQueries {
-	methods := retry.NewMethods("sqlc.Queries", []retry.Policy{
-		{Name: "GetBalance", Safety: retry.Idempotent},
-		{Name: "SetBalance", Safety: retry.Atomic},
+	methods := retry.NewMethods("sqlc.Queries", map[string]retry.Policy{
+		"GetBalance": {Safety: retry.Idempotent},
+		"SetBalance": {Safety: retry.Atomic},
 	}, opts...)
 	return &RetryingQueries{
 		next:       next,
@@ -33,6 +36,9 @@ func NewRetryingQueries(next Queries, opts ...retry.Option) *RetryingQueries {
 }
 
 // GetBalance is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingQueries) GetBalance(ctx context.Context, id int32) (int32, error) {
 	return retry.Call(ctx, r.getBalance, func(ctx context.Context) (int32, error) {
 		return r.next.GetBalance(ctx, id)
@@ -40,6 +46,9 @@ func (r *RetryingQueries) GetBalance(ctx context.Context, id int32) (int32, erro
 }
 
 // SetBalance is repeated only after an error that certainly took no effect.
+//
+// Retry policy: atomic; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingQueries) SetBalance(ctx context.Context, arg db.SetBalanceParams) error {
 	return retry.Do(ctx, r.setBalance, func(ctx context.Context) error {
 		return r.next.SetBalance(ctx, arg)
@@ -57,8 +66,8 @@ var _ Transactions = &RetryingTransactions{}
 
 // NewRetryingTransactions puts next behind the policy below, which options override.
 func NewRetryingTransactions(next Transactions, opts ...retry.Option) *RetryingTransactions {
-	methods := retry.NewMethods("sqlc.Transactions", []retry.Policy{
-		{Name: "InTx", Safety: retry.Atomic, MaxAttempts: 5},
+	methods := retry.NewMethods("sqlc.Transactions", map[string]retry.Policy{
+		"InTx": {Safety: retry.Atomic, MaxAttempts: 5},
 	}, opts...)
 	return &RetryingTransactions{
 		next: next,
@@ -67,6 +76,9 @@ func NewRetryingTransactions(next Transactions, opts ...retry.Option) *RetryingT
 }
 
 // InTx is repeated only after an error that certainly took no effect.
+//
+// Retry policy: atomic; max-attempts 5;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingTransactions) InTx(ctx context.Context, work func(context.Context, db.Querier) error) error {
 	return retry.Do(ctx, r.inTx, func(ctx context.Context) error {
 		return r.next.InTx(ctx, work)

@@ -3,16 +3,19 @@ package policy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 )
 
 // A Signature is what choosing a policy needs to know of a method's types.
 type Signature struct {
-	NoError diag.Problem // why nothing tells whether a call failed
-	Context model.Context
+	NoError  diag.Problem // why nothing tells whether a call failed
+	Context  model.Context
+	HasParam func(name string) bool
 
 	// These resolve a selector: to a key, to what names a partition, and to any value.
 	Key, Partition, Value func(selector string) (*model.Place, diag.Problem)
@@ -40,15 +43,16 @@ func (d *Directives) Choose(sig Signature) *model.Policy {
 		}
 		return nil
 	}
-	p := &model.Policy{From: map[string]model.Origin{}}
+	p := &model.Policy{}
 	d.chooseSafety(p, safety, sig)
 	p.Fallback = d.Take("fallback", diag.None) != nil
 	d.chooseRetries(p)
 	d.chooseOnResult(p, sig)
 	d.chooseRules(p, sig)
-	p.LastError = d.take(p, "errors", diag.None) != nil
+	p.LastError = d.Take("errors", diag.None) != nil
 	d.chooseGuards(p, sig)
 	d.chooseLogged(p, sig)
+	d.chooseReused(p, sig)
 	return p
 }
 
@@ -115,42 +119,38 @@ func (d *Directives) Needs(p *model.Policy, wanted model.Safety) diag.Problem {
 	case p.Safety >= wanted || e.Binding() && e.Name == "idempotent":
 		return diag.None
 	case wanted == model.Atomic:
-		return diag.Aboutf(d.Method, "is unmarked, so it is never retried").
+		return diag.Aboutf(d.Method, "%s", setting.NeverRetried).
 			Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive")
 	}
 	return diag.Aboutf(d.Method, "is not idempotent").Fixf("mark it //retry:idempotent if that is true, or remove the directive")
 }
 
 func (d *Directives) chooseRetries(p *model.Policy) {
-	obstacle := d.Needs(p, model.Atomic)
-	if dir := d.take(p, "max-attempts", obstacle); dir != nil {
-		p.MaxAttempts = dir.Count
-	}
-	if dir := d.take(p, "max-elapsed", obstacle); dir != nil {
-		p.MaxElapsed = dir.Duration
-	}
-	if d.Take("backoff", obstacle) != nil {
+	d.causes[setting.NeverRetried] = d.Needs(p, model.Atomic)
+	p.MaxAttempts = d.setting("max-attempts").Count
+	p.MaxElapsed = d.setting("max-elapsed").Duration
+	if d.Take("backoff", d.misfit("backoff")) != nil {
 		for _, e := range slices.Backward(d.All("backoff")) {
 			d.adjustBackoff(p, e)
 		}
 	}
-	if e := d.Nearest("budget"); e.Directive != nil && (!e.Own || d.Fits(e, obstacle)) {
-		p.Budget, p.From["budget"] = &e.Budget, d.origin(e) // an unmarked method's successes feed it too
+	// A method's own budget needs retries to limit. An unmarked method's successes feed a shared one.
+	if e := d.Nearest("budget"); e.Directive != nil && (!e.Own || d.Fits(e, d.misfit("max-attempts"))) {
+		p.Budget = &e.Budget
 	}
 }
 
 // adjustBackoff replaces the backoff so far, or changes it if e names no kind.
 func (d *Directives) adjustBackoff(p *model.Policy, e Entry) {
+	if e.Backoff == (directive.Backoff{MaxHint: e.Backoff.MaxHint}) { // a default backoff stays the default
+		p.Backoff.MaxHint = e.Backoff.MaxHint
+		return
+	}
 	var ok bool
-	if p.Backoff, ok = e.Backoff.Over(p.Backoff); !ok {
-		d.defaults.report.Error(e.Pos, diag.Newf("%q does not agree with the %s backoff that it adjusts", e.Text, p.Backoff.Kind).
-			Fixf("write the whole backoff, starting with its kind"))
-	}
-	if e.Backoff.MaxHint != 0 {
-		p.From["max-hint"] = d.origin(e)
-	}
-	if e.Backoff != (model.Backoff{MaxHint: e.Backoff.MaxHint}) {
-		p.From["backoff"] = d.origin(e)
+	p.Backoff, ok = e.Backoff.Over(p.Backoff)
+	if !ok {
+		problem := diag.Newf("%q does not agree with the %s backoff that it adjusts", e.Text, p.Backoff.Kind)
+		d.defaults.report.Error(e.Pos, problem.Fixf("write the whole backoff, starting with its kind"))
 	}
 }
 
@@ -165,16 +165,34 @@ func (d *Directives) chooseOnResult(p *model.Policy, sig Signature) {
 	}
 }
 
-// chooseRules lists the rules nearest first. A farther one may repeat a nearer.
+// chooseRules lists the rules nearest first, without those that a nearer one hides.
 func (d *Directives) chooseRules(p *model.Policy, sig Signature) {
+	seen := map[model.Rule]bool{}
 	for _, e := range d.Entries {
 		for _, w := range e.Names {
 			if e.Name == "transient" && w.Text == "any" {
-				p.TransientAny, p.From["transient"] = true, d.origin(e)
+				p.TransientAny = true
 			}
 			for _, rule := range sig.Rules(w) {
-				rule.From = d.origin(e)
-				p.Rules = append(p.Rules, rule)
+				match := model.Rule{Kind: rule.Kind, Name: rule.Name}
+				if !seen[match] {
+					p.Rules = append(p.Rules, rule)
+				}
+				seen[match] = true
+			}
+		}
+	}
+}
+
+// chooseReused lists what replayable and reset name among the method's parameters.
+func (d *Directives) chooseReused(p *model.Policy, sig Signature) {
+	if p.Safety == model.Unmarked && !p.Fallback {
+		return
+	}
+	for _, e := range slices.Concat(d.All("replayable"), d.All("reset")) {
+		for _, w := range e.Names {
+			if param, _, _ := strings.Cut(w.Text, "."); sig.HasParam(param) {
+				p.Reused = append(p.Reused, directive.Setting{Name: e.Name, Value: w.Text})
 			}
 		}
 	}

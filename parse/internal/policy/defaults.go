@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/directive"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/internal/suggest"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 )
@@ -55,7 +56,7 @@ func (d *Defaults) For(method string, own []Entry) *Directives {
 			entries = append(entries, e)
 		}
 	}
-	return &Directives{Method: method, Entries: entries, defaults: d}
+	return &Directives{Method: method, Entries: entries, defaults: d, causes: map[setting.Misfit]diag.Problem{}}
 }
 
 // Names reports whether a default of that directive has the given name among its values.

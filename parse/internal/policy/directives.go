@@ -8,12 +8,9 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/directive"
-	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 )
-
-// Classes are the directives that classify errors, most cautious first.
-var Classes = []string{"permanent", "transient", "not-applied"}
 
 // An Entry is a directive as it bears on one method. The zero Entry is none.
 type Entry struct {
@@ -44,7 +41,7 @@ func Entries(report *diag.Reporter, directives []*directive.Directive, own bool)
 		}
 		slots[d.Slot] = d
 		entries = append(entries, Entry{Directive: d, Own: own, Named: own})
-		if !slices.Contains(Classes, d.Name) {
+		if !slices.Contains(directive.Classes, d.Name) {
 			continue
 		}
 		for _, w := range d.Names {
@@ -54,7 +51,9 @@ func Entries(report *diag.Reporter, directives []*directive.Directive, own bool)
 			classified[w.Text] = d.Name
 		}
 	}
-	slices.SortStableFunc(entries, func(x, y Entry) int { return cmp.Compare(slices.Index(Classes, x.Name), slices.Index(Classes, y.Name)) })
+	slices.SortStableFunc(entries, func(x, y Entry) int {
+		return cmp.Compare(slices.Index(directive.Classes, x.Name), slices.Index(directive.Classes, y.Name))
+	})
 	return entries
 }
 
@@ -65,6 +64,7 @@ type Directives struct {
 	Notes   []string // for -explain
 
 	defaults *Defaults
+	causes   map[setting.Misfit]diag.Problem // what in the source leads to each misfit, as far as is known
 }
 
 // Nearest returns the entry that wins the slot. Its Directive is nil if there is none.
@@ -96,23 +96,6 @@ func (d *Directives) Take(slot string, obstacle diag.Problem) *directive.Directi
 		return e.Directive
 	}
 	return nil
-}
-
-func (d *Directives) origin(e Entry) model.Origin {
-	origin := model.Origin{Pos: d.defaults.report.Position(e.Pos), Own: e.Own}
-	if e.Methods != nil {
-		origin.Glob = e.Methods[0].Text
-	}
-	return origin
-}
-
-// take is Take for a setting of p, whose origin it records.
-func (d *Directives) take(p *model.Policy, slot string, obstacle diag.Problem) *directive.Directive {
-	dir := d.Take(slot, obstacle)
-	if dir != nil {
-		p.From[slot] = d.origin(d.Nearest(slot))
-	}
-	return dir
 }
 
 // Fits reports whether there is no obstacle to e. If there is one, it is an error

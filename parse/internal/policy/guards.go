@@ -9,19 +9,19 @@ import (
 
 func (d *Directives) chooseGuards(p *model.Policy, sig Signature) {
 	if e := d.Nearest("breaker"); e.Directive != nil {
-		p.Breaker, p.From["breaker"] = &e.Breaker, d.origin(e)
+		p.Breaker = &e.Breaker
 	}
-	if dir := d.take(p, "bulkhead", diag.None); dir != nil {
+	if dir := d.Take("bulkhead", diag.None); dir != nil {
 		p.Bulkhead = &dir.Bulkhead
 	}
-	if dir := d.take(p, "rate-limit", diag.None); dir != nil {
+	if dir := d.Take("rate-limit", diag.None); dir != nil {
 		p.RateLimit = &dir.RateLimit
 	}
 	d.checkOff("partition", sig)
 	d.checkOff("log", sig)
 	if e := d.Nearest("partition"); e.Directive != nil && !e.Off {
 		place, obstacle := sig.Partition(e.Names[0].Text)
-		if d.take(p, "partition", obstacle) != nil {
+		if d.Take("partition", obstacle) != nil {
 			p.Partition, p.MaxPartitions = place, e.Count
 			d.Use(e.Names[0])
 		}
@@ -34,7 +34,7 @@ func (d *Directives) checkOff(name string, sig Signature) {
 	if i < 0 || slices.ContainsFunc(d.Entries, func(e Entry) bool { return e.Name == name && !e.Own }) {
 		return
 	}
-	if _, problem := sig.Value("off"); problem == diag.None {
+	if sig.HasParam("off") {
 		d.Warn(d.Entries[i], diag.Newf("%s off switches %[1]s off, and does not name the parameter", name).Fixf("rename the parameter"))
 	}
 }

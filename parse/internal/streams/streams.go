@@ -101,10 +101,8 @@ func (f *Finder) resumed(m values.Method) *model.Stream {
 	if obstacle == diag.None {
 		s.Resume, obstacle = f.resume(m, &s, e.Directive)
 	}
-	if m.Policy.MaxAttempts == 1 {
-		obstacle = cmp.Or(obstacle, diag.Newf("max-attempts is 1").Fixf("raise it, or remove the directive"))
-	}
-	if obstacle = cmp.Or(d.Needs(m.Policy, model.Idempotent), obstacle); !d.Fits(e, obstacle) {
+	obstacle = cmp.Or(d.Needs(m.Policy, model.Idempotent), obstacle, policy.NeedsAttempts(m.Policy))
+	if !d.Fits(e, obstacle) {
 		if e.Binding() && s.Stream != nil && s.Pushed() { // one error is enough
 			cover(d, s.Place)
 		}

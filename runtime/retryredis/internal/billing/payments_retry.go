@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
+
+// If this does not compile, the runtime needs wrappers of another format: run go generate.
+const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingPayments implements [Payments] by calling another under a retry policy.
 type RetryingPayments struct {
@@ -22,13 +24,12 @@ var _ Payments = &RetryingPayments{}
 
 // NewRetryingPayments puts next behind the policy below, which options override.
 func NewRetryingPayments(next Payments, opts ...retry.Option) *RetryingPayments {
-	defaults := retry.Policy{
-		RateLimit: retry.NewRateLimit(retry.RateLimitConfig{Count: 200, Per: time.Second}),
-	}
-	methods := retry.NewMethods("billing.Payments", retrywrap.Policies(defaults, []retry.Policy{
-		{Name: "Invoice", Safety: retry.Idempotent},
-		{Name: "Receipt", Safety: retry.Idempotent},
-	}), opts...)
+	rateLimit := retry.NewRateLimit(retry.RateLimitConfig{Count: 200, Per: time.Second})
+	idempotent := retry.Policy{Safety: retry.Idempotent, RateLimit: rateLimit}
+	methods := retry.NewMethods("billing.Payments", map[string]retry.Policy{
+		"Invoice": idempotent,
+		"Receipt": idempotent,
+	}, opts...)
 	return &RetryingPayments{
 		next:    next,
 		invoice: methods["Invoice"],
@@ -37,6 +38,9 @@ func NewRetryingPayments(next Payments, opts ...retry.Option) *RetryingPayments 
 }
 
 // Invoice is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; rate-limit 200/s burst=1.
 func (r *RetryingPayments) Invoice(ctx context.Context, id string) (string, error) {
 	return retry.Call(ctx, r.invoice, func(ctx context.Context) (string, error) {
 		return r.next.Invoice(ctx, id)
@@ -44,6 +48,9 @@ func (r *RetryingPayments) Invoice(ctx context.Context, id string) (string, erro
 }
 
 // Receipt is repeated after a transient error.
+//
+// Retry policy: idempotent; max-attempts 3;
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; rate-limit 200/s burst=1.
 func (r *RetryingPayments) Receipt(ctx context.Context, id string) (string, error) {
 	return retry.Call(ctx, r.receipt, func(ctx context.Context) (string, error) {
 		return r.next.Receipt(ctx, id)

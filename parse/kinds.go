@@ -15,9 +15,16 @@ import (
 func (b *builder) buildFunction(sig *types.Signature, directives []*directive.Directive) {
 	b.model.Kind = model.Function
 	fn := types.NewFunc(b.spec.Name.Pos(), b.writer.Package, b.model.Name, sig)
-	isWrap := func(d *directive.Directive) bool { return d.Name == "wrap" }
-	b.prepare([]*types.Func{fn}, slices.DeleteFunc(slices.Clone(directives), func(d *directive.Directive) bool { return !isWrap(d) }))
-	own := policy.Entries(b.report, slices.DeleteFunc(slices.Clone(directives), isWrap), true)
+	var onType, onMethod []*directive.Directive
+	for _, d := range directives {
+		if d.Name == "wrap" {
+			onType = append(onType, d)
+		} else {
+			onMethod = append(onMethod, d)
+		}
+	}
+	b.prepare([]*types.Func{fn}, onType)
+	own := policy.Entries(b.report, onMethod, true)
 	b.names.resolve(b.source.site(), own)
 	b.addMethod(fn, nil, own)
 }

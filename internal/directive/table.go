@@ -3,7 +3,6 @@ package directive
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
 )
 
 // A spec declares a directive, for the parser, its suggestions and the help.
@@ -118,16 +117,15 @@ func (s *spec) forms() []string {
 func Help() string {
 	const column = 34
 	var b strings.Builder
-	w := tabwriter.NewWriter(&b, column+4, 0, 2, ' ', 0)
 	for _, s := range table {
-		for i, text := range s.forms() {
-			if text = "//retry:" + text; len(text) > column {
-				fmt.Fprintf(w, "  %s\n", text)
+		for i, form := range s.forms() {
+			text := "//retry:" + form
+			if len(text) > column {
+				fmt.Fprintf(&b, "  %s\n", text)
 				text = ""
 			}
-			fmt.Fprintf(w, "  %s\t%s\n", text, s.help[i].meaning)
+			fmt.Fprintf(&b, "  %-*s  %s\n", column, text, s.help[i].meaning)
 		}
 	}
-	_ = w.Flush() // a Builder does not fail
 	return b.String()
 }

@@ -12,9 +12,6 @@ func (p *Package) receives(name string) bool {
 	if ok {
 		return known
 	}
-	if p.streams == nil {
-		p.streams = map[string]bool{}
-	}
 	p.streams[name] = false // in case it embeds itself
 	d, _ := p.find(name)
 	if spec, ok := d.node.(*ast.TypeSpec); ok {

@@ -91,9 +91,6 @@ func (p *Package) need(name string, d depth) bool {
 	if !ok {
 		return false
 	}
-	if p.needed == nil {
-		p.needed, p.kept = map[string]depth{}, map[ast.Node]bool{}
-	}
 	p.needed[name] |= d
 	p.kept[found.node] = true
 
@@ -136,11 +133,7 @@ func (p *Package) needMethods(typeName string, d depth) {
 
 // miss notes that p's source does not declare a name that is needed.
 func (p *Package) miss(name string) {
-	if types.Universe.Lookup(name) != nil {
-		return
+	if types.Universe.Lookup(name) == nil {
+		p.missing[name] = true
 	}
-	if p.missing == nil {
-		p.missing = map[string]bool{}
-	}
-	p.missing[name] = true
 }

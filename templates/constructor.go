@@ -79,12 +79,8 @@ func (c *constructor) body(opts *jen.Statement, more ...jen.Code) []jen.Code {
 	if c.Fallback != "" {
 		fields = append(fields, field(c.fallback, jen.Id(c.fallbackParam)))
 	}
-	if c.table != "" {
-		fields = append(fields, field(c.table, jen.Id(methods)))
-	} else {
-		for _, m := range c.guarded {
-			fields = append(fields, field(c.guards[m], jen.Id(methods).Index(jen.Lit(m.Name))))
-		}
+	for _, m := range c.guarded {
+		fields = append(fields, field(c.guards[m], jen.Id(methods).Index(jen.Lit(m.Name))))
 	}
 	body, build := c.newMethods(c.Package+"."+c.Name, opts)
 	if c.guarded != nil { // otherwise it only checks the options

@@ -66,12 +66,7 @@ func (e *method) callOn(field string, args []jen.Code) *jen.Statement {
 	return e.member(field).Dot(e.m.Name).Call(args...)
 }
 
-func (e *method) guard() *jen.Statement {
-	if e.table != "" {
-		return e.member(e.table).Index(jen.Lit(e.m.Name))
-	}
-	return e.member(e.guards[e.m])
-}
+func (e *method) guard() *jen.Statement { return e.member(e.guards[e.m]) }
 
 // body returns the statements of the method. Its header must have been written.
 func (e *method) body() []jen.Code {

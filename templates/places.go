@@ -64,7 +64,7 @@ type arg struct {
 
 // args returns the retry.Arg arguments of the call, and the statements that collect them.
 func (e *method) args() (prelude, args []jen.Code) {
-	all := e.policyArgs()
+	all := slices.Clone(e.named)
 	for _, p := range e.m.Replayed {
 		all = append(all, arg{p, func(v *jen.Statement) jen.Code { return e.replay(p, v) }})
 	}

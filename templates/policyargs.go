@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -9,10 +8,7 @@ import (
 	"github.com/retrygen/retrygen/internal/model"
 )
 
-// policyArgs returns the arguments that directives name.
-func (e *method) policyArgs() []arg { return slices.Clone(e.named) }
-
-// nameArgs works out policyArgs, and returns the statements that they need.
+// nameArgs works out the arguments that directives name, and returns the statements that they need.
 func (e *method) nameArgs() (prelude []jen.Code) {
 	// A value behind a pointer gets a variable, which says nothing if the pointer is nil.
 	// A list of arguments would be allocated.

@@ -32,9 +32,7 @@ func (w *wrapper) structFields(g *jen.Group) {
 	if w.Fallback != "" {
 		g.Id(w.fallback).Add(w.instance(w.Fallback))
 	}
-	if w.table != "" {
-		g.Id(w.table).Map(jen.String()).Op("*").Add(w.retry("Method"))
-	} else if w.guarded != nil {
+	if w.guarded != nil {
 		g.Line()
 		for _, m := range w.guarded {
 			g.Id(w.guards[m]).Op("*").Add(w.retry("Method"))

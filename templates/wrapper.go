@@ -20,7 +20,6 @@ type wrapper struct {
 	next, fallback string          // its fields
 	guarded        []*model.Method // those with a policy
 	guards         map[*model.Method]string
-	table          string // the field for all guards, if they have none of their own
 	holders        map[*model.Holder]string
 	proxies        map[*model.Proxy]string
 
@@ -28,10 +27,6 @@ type wrapper struct {
 	nestedByKey map[string]*nested
 	builder     string // the constructor's helper, if results are wrapped
 }
-
-// wide is how many result-error methods make a wrapper look its guards up by name. A
-// client such as go-redis has hundreds, and a lookup is nothing beside a round trip.
-const wide = 100
 
 func newWrapper(f *file, iface *model.Interface) *wrapper {
 	w := &wrapper{file: f, Interface: iface, guards: map[*model.Method]string{}, holders: map[*model.Holder]string{}}
@@ -46,17 +41,10 @@ func newWrapper(f *file, iface *model.Interface) *wrapper {
 		members.reserve(w.embedded)
 	}
 	w.next, w.fallback = members.take("next", "wrapped"), members.take("fallback", "standby")
-	commands := 0
 	for _, m := range iface.Methods {
 		if m.Policy != nil {
 			w.guarded, w.guards[m] = append(w.guarded, m), members.take(unexport(m.Name), unexport(m.Name)+"Method")
 		}
-		if m.ResultError != model.NoResultError {
-			commands++
-		}
-	}
-	if commands > wide {
-		w.table = members.take("methods")
 	}
 	w.nameNested(members)
 	for _, h := range iface.Holders {

@@ -17,8 +17,657 @@ const _ = retry.RunGoGenerateUnlessFormat3
 
 // RetryingCommands implements [Commands] by calling another under a retry policy.
 type RetryingCommands struct {
-	next    Commands
-	methods map[string]*retry.Method
+	next Commands
+
+	aclDryRun                         *retry.Method
+	aclLog                            *retry.Method
+	aclLogReset                       *retry.Method
+	aclGenPass                        *retry.Method
+	aclSetUser                        *retry.Method
+	aclGetUser                        *retry.Method
+	aclDelUser                        *retry.Method
+	aclUsers                          *retry.Method
+	aclWhoAmI                         *retry.Method
+	aclList                           *retry.Method
+	aclCat                            *retry.Method
+	aclCatArgs                        *retry.Method
+	arSet                             *retry.Method
+	arGet                             *retry.Method
+	arGetRange                        *retry.Method
+	armGet                            *retry.Method
+	armSet                            *retry.Method
+	arInsert                          *retry.Method
+	arDel                             *retry.Method
+	arDelRange                        *retry.Method
+	arLen                             *retry.Method
+	arCount                           *retry.Method
+	arNext                            *retry.Method
+	arSeek                            *retry.Method
+	arInfo                            *retry.Method
+	arInfoFull                        *retry.Method
+	arScan                            *retry.Method
+	arOpSum                           *retry.Method
+	arOpMin                           *retry.Method
+	arOpMax                           *retry.Method
+	arOpAnd                           *retry.Method
+	arOpOr                            *retry.Method
+	arOpXor                           *retry.Method
+	arOpMatch                         *retry.Method
+	arOpUsed                          *retry.Method
+	arGrep                            *retry.Method
+	arGrepWithValues                  *retry.Method
+	arRing                            *retry.Method
+	arLastItems                       *retry.Method
+	getBit                            *retry.Method
+	setBit                            *retry.Method
+	bitCount                          *retry.Method
+	bitOpAnd                          *retry.Method
+	bitOpOr                           *retry.Method
+	bitOpXor                          *retry.Method
+	bitOpDiff                         *retry.Method
+	bitOpDiff1                        *retry.Method
+	bitOpAndOr                        *retry.Method
+	bitOpOne                          *retry.Method
+	bitOpNot                          *retry.Method
+	bitPos                            *retry.Method
+	bitPosSpan                        *retry.Method
+	bitRangeIntArray                  *retry.Method
+	bitRangeIntArrayWithOptions       *retry.Method
+	bitField                          *retry.Method
+	bitFieldRO                        *retry.Method
+	clusterMyShardID                  *retry.Method
+	clusterMyID                       *retry.Method
+	clusterSlots                      *retry.Method
+	clusterShards                     *retry.Method
+	clusterLinks                      *retry.Method
+	clusterSlotStats                  *retry.Method
+	clusterSlotStatsOrderBy           *retry.Method
+	clusterNodes                      *retry.Method
+	clusterMeet                       *retry.Method
+	clusterForget                     *retry.Method
+	clusterReplicate                  *retry.Method
+	clusterResetSoft                  *retry.Method
+	clusterResetHard                  *retry.Method
+	clusterInfo                       *retry.Method
+	clusterKeySlot                    *retry.Method
+	clusterGetKeysInSlot              *retry.Method
+	clusterCountFailureReports        *retry.Method
+	clusterCountKeysInSlot            *retry.Method
+	clusterDelSlots                   *retry.Method
+	clusterDelSlotsRange              *retry.Method
+	clusterSaveConfig                 *retry.Method
+	clusterSlaves                     *retry.Method
+	clusterFailover                   *retry.Method
+	clusterAddSlots                   *retry.Method
+	clusterAddSlotsRange              *retry.Method
+	readOnly                          *retry.Method
+	readWrite                         *retry.Method
+	del                               *retry.Method
+	dump                              *retry.Method
+	exists                            *retry.Method
+	expire                            *retry.Method
+	expireAt                          *retry.Method
+	expireTime                        *retry.Method
+	expireNX                          *retry.Method
+	expireXX                          *retry.Method
+	expireGT                          *retry.Method
+	expireLT                          *retry.Method
+	keys                              *retry.Method
+	migrate                           *retry.Method
+	move                              *retry.Method
+	objectFreq                        *retry.Method
+	objectRefCount                    *retry.Method
+	objectEncoding                    *retry.Method
+	objectIdleTime                    *retry.Method
+	persist                           *retry.Method
+	pExpire                           *retry.Method
+	pExpireAt                         *retry.Method
+	pExpireTime                       *retry.Method
+	pttl                              *retry.Method
+	randomKey                         *retry.Method
+	rename                            *retry.Method
+	renameNX                          *retry.Method
+	restore                           *retry.Method
+	restoreReplace                    *retry.Method
+	sort                              *retry.Method
+	sortRO                            *retry.Method
+	sortStore                         *retry.Method
+	sortInterfaces                    *retry.Method
+	touch                             *retry.Method
+	ttl                               *retry.Method
+	typeMethod                        *retry.Method
+	copy                              *retry.Method
+	scan                              *retry.Method
+	scanType                          *retry.Method
+	geoAdd                            *retry.Method
+	geoPos                            *retry.Method
+	geoRadius                         *retry.Method
+	geoRadiusStore                    *retry.Method
+	geoRadiusByMember                 *retry.Method
+	geoRadiusByMemberStore            *retry.Method
+	geoSearch                         *retry.Method
+	geoSearchLocation                 *retry.Method
+	geoSearchStore                    *retry.Method
+	geoDist                           *retry.Method
+	geoHash                           *retry.Method
+	hDel                              *retry.Method
+	hExists                           *retry.Method
+	hGet                              *retry.Method
+	hGetAll                           *retry.Method
+	hGetDel                           *retry.Method
+	hGetEX                            *retry.Method
+	hGetEXWithArgs                    *retry.Method
+	hIncrBy                           *retry.Method
+	hIncrByFloat                      *retry.Method
+	hKeys                             *retry.Method
+	hLen                              *retry.Method
+	hmGet                             *retry.Method
+	hSet                              *retry.Method
+	hmSet                             *retry.Method
+	hSetEX                            *retry.Method
+	hSetEXWithArgs                    *retry.Method
+	hSetNX                            *retry.Method
+	hScan                             *retry.Method
+	hScanNoValues                     *retry.Method
+	hVals                             *retry.Method
+	hRandField                        *retry.Method
+	hRandFieldWithValues              *retry.Method
+	hStrLen                           *retry.Method
+	hExpire                           *retry.Method
+	hExpireWithArgs                   *retry.Method
+	hpExpire                          *retry.Method
+	hpExpireWithArgs                  *retry.Method
+	hExpireAt                         *retry.Method
+	hExpireAtWithArgs                 *retry.Method
+	hpExpireAt                        *retry.Method
+	hpExpireAtWithArgs                *retry.Method
+	hPersist                          *retry.Method
+	hExpireTime                       *retry.Method
+	hpExpireTime                      *retry.Method
+	httl                              *retry.Method
+	hpttl                             *retry.Method
+	hImportPrepare                    *retry.Method
+	hImportSet                        *retry.Method
+	hImportDiscard                    *retry.Method
+	hImportDiscardAll                 *retry.Method
+	pfAdd                             *retry.Method
+	pfCount                           *retry.Method
+	pfMerge                           *retry.Method
+	blPop                             *retry.Method
+	blmPop                            *retry.Method
+	brPop                             *retry.Method
+	brPopLPush                        *retry.Method
+	lIndex                            *retry.Method
+	lInsert                           *retry.Method
+	lInsertBefore                     *retry.Method
+	lInsertAfter                      *retry.Method
+	lLen                              *retry.Method
+	lmPop                             *retry.Method
+	lPop                              *retry.Method
+	lPopCount                         *retry.Method
+	lPos                              *retry.Method
+	lPosCount                         *retry.Method
+	lPush                             *retry.Method
+	lPushX                            *retry.Method
+	lRange                            *retry.Method
+	lRem                              *retry.Method
+	lSet                              *retry.Method
+	lTrim                             *retry.Method
+	rPop                              *retry.Method
+	rPopCount                         *retry.Method
+	rPopLPush                         *retry.Method
+	rPush                             *retry.Method
+	rPushX                            *retry.Method
+	lMove                             *retry.Method
+	blMove                            *retry.Method
+	lMoveM                            *retry.Method
+	blMoveM                           *retry.Method
+	bfAdd                             *retry.Method
+	bfCard                            *retry.Method
+	bfExists                          *retry.Method
+	bfInfo                            *retry.Method
+	bfInfoArg                         *retry.Method
+	bfInfoCapacity                    *retry.Method
+	bfInfoSize                        *retry.Method
+	bfInfoFilters                     *retry.Method
+	bfInfoItems                       *retry.Method
+	bfInfoExpansion                   *retry.Method
+	bfInsert                          *retry.Method
+	bfmAdd                            *retry.Method
+	bfmExists                         *retry.Method
+	bfReserve                         *retry.Method
+	bfReserveExpansion                *retry.Method
+	bfReserveNonScaling               *retry.Method
+	bfReserveWithArgs                 *retry.Method
+	bfScanDump                        *retry.Method
+	bfLoadChunk                       *retry.Method
+	cfAdd                             *retry.Method
+	cfAddNX                           *retry.Method
+	cfCompact                         *retry.Method
+	cfCount                           *retry.Method
+	cfDel                             *retry.Method
+	cfExists                          *retry.Method
+	cfInfo                            *retry.Method
+	cfInsert                          *retry.Method
+	cfInsertNX                        *retry.Method
+	cfmExists                         *retry.Method
+	cfReserve                         *retry.Method
+	cfReserveWithArgs                 *retry.Method
+	cfReserveExpansion                *retry.Method
+	cfReserveBucketSize               *retry.Method
+	cfReserveMaxIterations            *retry.Method
+	cfScanDump                        *retry.Method
+	cfLoadChunk                       *retry.Method
+	cmsIncrBy                         *retry.Method
+	cmsInfo                           *retry.Method
+	cmsInitByDim                      *retry.Method
+	cmsInitByDimCellSize              *retry.Method
+	cmsInitByProb                     *retry.Method
+	cmsInitByProbCellSize             *retry.Method
+	cmsMerge                          *retry.Method
+	cmsMergeWithWeight                *retry.Method
+	cmsQuery                          *retry.Method
+	topKAdd                           *retry.Method
+	topKCount                         *retry.Method
+	topKIncrBy                        *retry.Method
+	topKInfo                          *retry.Method
+	topKList                          *retry.Method
+	topKListWithCount                 *retry.Method
+	topKQuery                         *retry.Method
+	topKReserve                       *retry.Method
+	topKReserveWithOptions            *retry.Method
+	tDigestAdd                        *retry.Method
+	tDigestByRank                     *retry.Method
+	tDigestByRevRank                  *retry.Method
+	tDigestCDF                        *retry.Method
+	tDigestCreate                     *retry.Method
+	tDigestCreateWithCompression      *retry.Method
+	tDigestInfo                       *retry.Method
+	tDigestMax                        *retry.Method
+	tDigestMin                        *retry.Method
+	tDigestMerge                      *retry.Method
+	tDigestQuantile                   *retry.Method
+	tDigestRank                       *retry.Method
+	tDigestReset                      *retry.Method
+	tDigestRevRank                    *retry.Method
+	tDigestTrimmedMean                *retry.Method
+	publish                           *retry.Method
+	sPublish                          *retry.Method
+	pubSubChannels                    *retry.Method
+	pubSubNumSub                      *retry.Method
+	pubSubNumPat                      *retry.Method
+	pubSubShardChannels               *retry.Method
+	pubSubShardNumSub                 *retry.Method
+	eval                              *retry.Method
+	evalSha                           *retry.Method
+	evalRO                            *retry.Method
+	evalShaRO                         *retry.Method
+	scriptExists                      *retry.Method
+	scriptFlush                       *retry.Method
+	scriptKill                        *retry.Method
+	scriptLoad                        *retry.Method
+	functionLoad                      *retry.Method
+	functionLoadReplace               *retry.Method
+	functionDelete                    *retry.Method
+	functionFlush                     *retry.Method
+	functionKill                      *retry.Method
+	functionFlushAsync                *retry.Method
+	functionList                      *retry.Method
+	functionDump                      *retry.Method
+	functionRestore                   *retry.Method
+	functionStats                     *retry.Method
+	fCall                             *retry.Method
+	fCallRo                           *retry.Method
+	fCallRO                           *retry.Method
+	ft_List                           *retry.Method
+	ftAggregate                       *retry.Method
+	ftAggregateWithArgs               *retry.Method
+	ftAliasAdd                        *retry.Method
+	ftAliasDel                        *retry.Method
+	ftAliasList                       *retry.Method
+	ftAliasUpdate                     *retry.Method
+	ftAlter                           *retry.Method
+	ftConfigGet                       *retry.Method
+	ftConfigSet                       *retry.Method
+	ftCreate                          *retry.Method
+	ftCursorDel                       *retry.Method
+	ftCursorRead                      *retry.Method
+	ftDictAdd                         *retry.Method
+	ftDictDel                         *retry.Method
+	ftDictDump                        *retry.Method
+	ftDropIndex                       *retry.Method
+	ftDropIndexWithArgs               *retry.Method
+	ftExplain                         *retry.Method
+	ftExplainWithArgs                 *retry.Method
+	ftHybrid                          *retry.Method
+	ftHybridWithArgs                  *retry.Method
+	ftInfo                            *retry.Method
+	ftSpellCheck                      *retry.Method
+	ftSpellCheckWithArgs              *retry.Method
+	ftSearch                          *retry.Method
+	ftSearchWithArgs                  *retry.Method
+	ftSynDump                         *retry.Method
+	ftSynUpdate                       *retry.Method
+	ftSynUpdateWithArgs               *retry.Method
+	ftTagVals                         *retry.Method
+	sAdd                              *retry.Method
+	sCard                             *retry.Method
+	sDiff                             *retry.Method
+	sDiffCard                         *retry.Method
+	sDiffStore                        *retry.Method
+	sInter                            *retry.Method
+	sInterCard                        *retry.Method
+	sInterStore                       *retry.Method
+	sIsMember                         *retry.Method
+	smIsMember                        *retry.Method
+	sMembers                          *retry.Method
+	sMembersMap                       *retry.Method
+	sMove                             *retry.Method
+	sPop                              *retry.Method
+	sPopN                             *retry.Method
+	sRandMember                       *retry.Method
+	sRandMemberN                      *retry.Method
+	sRem                              *retry.Method
+	sScan                             *retry.Method
+	sUnion                            *retry.Method
+	sUnionCard                        *retry.Method
+	sUnionStore                       *retry.Method
+	sExpire                           *retry.Method
+	sExpireWithArgs                   *retry.Method
+	spExpire                          *retry.Method
+	spExpireWithArgs                  *retry.Method
+	sExpireAt                         *retry.Method
+	sExpireAtWithArgs                 *retry.Method
+	spExpireAt                        *retry.Method
+	spExpireAtWithArgs                *retry.Method
+	sttl                              *retry.Method
+	spttl                             *retry.Method
+	sExpireTime                       *retry.Method
+	spExpireTime                      *retry.Method
+	sPersist                          *retry.Method
+	sAddEX                            *retry.Method
+	sAddEXWithArgs                    *retry.Method
+	bzPopMax                          *retry.Method
+	bzPopMin                          *retry.Method
+	bzmPop                            *retry.Method
+	zAdd                              *retry.Method
+	zAddLT                            *retry.Method
+	zAddGT                            *retry.Method
+	zAddNX                            *retry.Method
+	zAddXX                            *retry.Method
+	zAddArgs                          *retry.Method
+	zAddArgsIncr                      *retry.Method
+	zCard                             *retry.Method
+	zCount                            *retry.Method
+	zLexCount                         *retry.Method
+	zIncrBy                           *retry.Method
+	zInter                            *retry.Method
+	zInterWithScores                  *retry.Method
+	zInterCard                        *retry.Method
+	zInterStore                       *retry.Method
+	zmPop                             *retry.Method
+	zmScore                           *retry.Method
+	zPopMax                           *retry.Method
+	zPopMin                           *retry.Method
+	zRange                            *retry.Method
+	zRangeWithScores                  *retry.Method
+	zRangeByScore                     *retry.Method
+	zRangeByLex                       *retry.Method
+	zRangeByScoreWithScores           *retry.Method
+	zRangeArgs                        *retry.Method
+	zRangeArgsWithScores              *retry.Method
+	zRangeStore                       *retry.Method
+	zRank                             *retry.Method
+	zRankWithScore                    *retry.Method
+	zRem                              *retry.Method
+	zRemRangeByRank                   *retry.Method
+	zRemRangeByScore                  *retry.Method
+	zRemRangeByLex                    *retry.Method
+	zRevRange                         *retry.Method
+	zRevRangeWithScores               *retry.Method
+	zRevRangeByScore                  *retry.Method
+	zRevRangeByLex                    *retry.Method
+	zRevRangeByScoreWithScores        *retry.Method
+	zRevRank                          *retry.Method
+	zRevRankWithScore                 *retry.Method
+	zScore                            *retry.Method
+	zUnionStore                       *retry.Method
+	zRandMember                       *retry.Method
+	zRandMemberWithScores             *retry.Method
+	zUnion                            *retry.Method
+	zUnionWithScores                  *retry.Method
+	zDiff                             *retry.Method
+	zDiffWithScores                   *retry.Method
+	zDiffStore                        *retry.Method
+	zScan                             *retry.Method
+	zMove                             *retry.Method
+	zMoveCount                        *retry.Method
+	zMoveByScore                      *retry.Method
+	zMoveByScoreCount                 *retry.Method
+	bzMove                            *retry.Method
+	bzMoveCount                       *retry.Method
+	zMoveMember                       *retry.Method
+	zMoveMemberWithArgs               *retry.Method
+	append                            *retry.Method
+	decr                              *retry.Method
+	decrBy                            *retry.Method
+	delExArgs                         *retry.Method
+	digest                            *retry.Method
+	get                               *retry.Method
+	getRange                          *retry.Method
+	getSet                            *retry.Method
+	getEx                             *retry.Method
+	getDel                            *retry.Method
+	getToBuffer                       *retry.Method
+	incr                              *retry.Method
+	incrBy                            *retry.Method
+	incrByFloat                       *retry.Method
+	incrEXInt                         *retry.Method
+	incrEXFloat                       *retry.Method
+	lcs                               *retry.Method
+	mGet                              *retry.Method
+	mSet                              *retry.Method
+	mSetNX                            *retry.Method
+	mSetEX                            *retry.Method
+	set                               *retry.Method
+	setArgs                           *retry.Method
+	setEx                             *retry.Method
+	setFromBuffer                     *retry.Method
+	setIFEQ                           *retry.Method
+	setIFEQGet                        *retry.Method
+	setIFNE                           *retry.Method
+	setIFNEGet                        *retry.Method
+	setIFDEQ                          *retry.Method
+	setIFDEQGet                       *retry.Method
+	setIFDNE                          *retry.Method
+	setIFDNEGet                       *retry.Method
+	setNX                             *retry.Method
+	setXX                             *retry.Method
+	setRange                          *retry.Method
+	strLen                            *retry.Method
+	xAdd                              *retry.Method
+	xAckDel                           *retry.Method
+	xDel                              *retry.Method
+	xDelEx                            *retry.Method
+	xLen                              *retry.Method
+	xRange                            *retry.Method
+	xRangeN                           *retry.Method
+	xRevRange                         *retry.Method
+	xRevRangeN                        *retry.Method
+	xRead                             *retry.Method
+	xReadStreams                      *retry.Method
+	xGroupCreate                      *retry.Method
+	xGroupCreateMkStream              *retry.Method
+	xGroupSetID                       *retry.Method
+	xGroupDestroy                     *retry.Method
+	xGroupCreateConsumer              *retry.Method
+	xGroupDelConsumer                 *retry.Method
+	xReadGroup                        *retry.Method
+	xAck                              *retry.Method
+	xNack                             *retry.Method
+	xPending                          *retry.Method
+	xPendingExt                       *retry.Method
+	xClaim                            *retry.Method
+	xClaimJustID                      *retry.Method
+	xAutoClaim                        *retry.Method
+	xAutoClaimWithDeleted             *retry.Method
+	xAutoClaimJustID                  *retry.Method
+	xTrimMaxLen                       *retry.Method
+	xTrimMaxLenApprox                 *retry.Method
+	xTrimMaxLenMode                   *retry.Method
+	xTrimMaxLenApproxMode             *retry.Method
+	xTrimMinID                        *retry.Method
+	xTrimMinIDApprox                  *retry.Method
+	xTrimMinIDMode                    *retry.Method
+	xTrimMinIDApproxMode              *retry.Method
+	xInfoGroups                       *retry.Method
+	xInfoStream                       *retry.Method
+	xInfoStreamFull                   *retry.Method
+	xInfoConsumers                    *retry.Method
+	xCfgSet                           *retry.Method
+	tsAdd                             *retry.Method
+	tsAddWithArgs                     *retry.Method
+	tsCreate                          *retry.Method
+	tsCreateWithArgs                  *retry.Method
+	tsAlter                           *retry.Method
+	tsCreateRule                      *retry.Method
+	tsCreateRuleWithArgs              *retry.Method
+	tsIncrBy                          *retry.Method
+	tsIncrByWithArgs                  *retry.Method
+	tsDecrBy                          *retry.Method
+	tsDecrByWithArgs                  *retry.Method
+	tsDel                             *retry.Method
+	tsDeleteRule                      *retry.Method
+	tsGet                             *retry.Method
+	tsGetWithArgs                     *retry.Method
+	tsInfo                            *retry.Method
+	tsInfoWithArgs                    *retry.Method
+	tsmAdd                            *retry.Method
+	tsQueryIndex                      *retry.Method
+	tsQueryLabels                     *retry.Method
+	tsQueryLabelValues                *retry.Method
+	tsRevRange                        *retry.Method
+	tsRevRangeWithArgs                *retry.Method
+	tsRange                           *retry.Method
+	tsRangeWithArgs                   *retry.Method
+	tsmRange                          *retry.Method
+	tsmRangeWithArgs                  *retry.Method
+	tsmRevRange                       *retry.Method
+	tsmRevRangeWithArgs               *retry.Method
+	tsmGet                            *retry.Method
+	tsmGetWithArgs                    *retry.Method
+	tsnRange                          *retry.Method
+	tsnRangeWithArgs                  *retry.Method
+	tsnRevRange                       *retry.Method
+	tsnRevRangeWithArgs               *retry.Method
+	tsRead                            *retry.Method
+	tsReadWithArgs                    *retry.Method
+	jsonArrAppend                     *retry.Method
+	jsonArrIndex                      *retry.Method
+	jsonArrIndexWithArgs              *retry.Method
+	jsonArrInsert                     *retry.Method
+	jsonArrLen                        *retry.Method
+	jsonArrPop                        *retry.Method
+	jsonArrTrim                       *retry.Method
+	jsonArrTrimWithArgs               *retry.Method
+	jsonClear                         *retry.Method
+	jsonDebugMemory                   *retry.Method
+	jsonDel                           *retry.Method
+	jsonForget                        *retry.Method
+	jsonGet                           *retry.Method
+	jsonGetWithArgs                   *retry.Method
+	jsonMerge                         *retry.Method
+	jsonmSetArgs                      *retry.Method
+	jsonmSet                          *retry.Method
+	jsonmGet                          *retry.Method
+	jsonNumIncrBy                     *retry.Method
+	jsonObjKeys                       *retry.Method
+	jsonObjLen                        *retry.Method
+	jsonSet                           *retry.Method
+	jsonSetMode                       *retry.Method
+	jsonSetWithArgs                   *retry.Method
+	jsonStrAppend                     *retry.Method
+	jsonStrLen                        *retry.Method
+	jsonToggle                        *retry.Method
+	jsonType                          *retry.Method
+	vAdd                              *retry.Method
+	vAddWithArgs                      *retry.Method
+	vCard                             *retry.Method
+	vDim                              *retry.Method
+	vEmb                              *retry.Method
+	vGetAttr                          *retry.Method
+	vInfo                             *retry.Method
+	vLinks                            *retry.Method
+	vLinksWithScores                  *retry.Method
+	vRandMember                       *retry.Method
+	vRandMemberCount                  *retry.Method
+	vRem                              *retry.Method
+	vSetAttr                          *retry.Method
+	vClearAttributes                  *retry.Method
+	vSim                              *retry.Method
+	vSimWithScores                    *retry.Method
+	vSimWithArgs                      *retry.Method
+	vSimWithArgsWithScores            *retry.Method
+	vSimWithArgsWithAttribs           *retry.Method
+	vSimWithArgsWithScoresWithAttribs *retry.Method
+	vRange                            *retry.Method
+	vIsMember                         *retry.Method
+	blessSet                          *retry.Method
+	blessGet                          *retry.Method
+	blessClear                        *retry.Method
+	blessScan                         *retry.Method
+	pipelined                         *retry.Method
+	txPipelined                       *retry.Method
+	command                           *retry.Method
+	commandList                       *retry.Method
+	commandGetKeys                    *retry.Method
+	commandGetKeysAndFlags            *retry.Method
+	clientGetName                     *retry.Method
+	echo                              *retry.Method
+	ping                              *retry.Method
+	quit                              *retry.Method
+	unlink                            *retry.Method
+	bgRewriteAOF                      *retry.Method
+	bgSave                            *retry.Method
+	clientKill                        *retry.Method
+	clientKillByFilter                *retry.Method
+	clientList                        *retry.Method
+	clientInfo                        *retry.Method
+	clientPause                       *retry.Method
+	clientUnpause                     *retry.Method
+	clientID                          *retry.Method
+	clientUnblock                     *retry.Method
+	clientUnblockWithError            *retry.Method
+	clientMaintNotifications          *retry.Method
+	clientTracking                    *retry.Method
+	clientTrackingOn                  *retry.Method
+	clientTrackingOff                 *retry.Method
+	configGet                         *retry.Method
+	configResetStat                   *retry.Method
+	configSet                         *retry.Method
+	configRewrite                     *retry.Method
+	dbSize                            *retry.Method
+	flushAll                          *retry.Method
+	flushAllAsync                     *retry.Method
+	flushDB                           *retry.Method
+	flushDBAsync                      *retry.Method
+	info                              *retry.Method
+	infoMap                           *retry.Method
+	lastSave                          *retry.Method
+	save                              *retry.Method
+	shutdownSave                      *retry.Method
+	shutdownNoSave                    *retry.Method
+	slaveOf                           *retry.Method
+	replicaOf                         *retry.Method
+	slowLogGet                        *retry.Method
+	slowLogLen                        *retry.Method
+	slowLogReset                      *retry.Method
+	time                              *retry.Method
+	debugObject                       *retry.Method
+	memoryUsage                       *retry.Method
+	latency                           *retry.Method
+	latencyReset                      *retry.Method
+	moduleLoadex                      *retry.Method
 }
 
 var _ Commands = &RetryingCommands{}
@@ -682,8 +1331,656 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 		"ModuleLoadex":                      unmarked,
 	}, opts...)
 	return &RetryingCommands{
-		next:    next,
-		methods: methods,
+		next:                              next,
+		aclDryRun:                         methods["ACLDryRun"],
+		aclLog:                            methods["ACLLog"],
+		aclLogReset:                       methods["ACLLogReset"],
+		aclGenPass:                        methods["ACLGenPass"],
+		aclSetUser:                        methods["ACLSetUser"],
+		aclGetUser:                        methods["ACLGetUser"],
+		aclDelUser:                        methods["ACLDelUser"],
+		aclUsers:                          methods["ACLUsers"],
+		aclWhoAmI:                         methods["ACLWhoAmI"],
+		aclList:                           methods["ACLList"],
+		aclCat:                            methods["ACLCat"],
+		aclCatArgs:                        methods["ACLCatArgs"],
+		arSet:                             methods["ARSet"],
+		arGet:                             methods["ARGet"],
+		arGetRange:                        methods["ARGetRange"],
+		armGet:                            methods["ARMGet"],
+		armSet:                            methods["ARMSet"],
+		arInsert:                          methods["ARInsert"],
+		arDel:                             methods["ARDel"],
+		arDelRange:                        methods["ARDelRange"],
+		arLen:                             methods["ARLen"],
+		arCount:                           methods["ARCount"],
+		arNext:                            methods["ARNext"],
+		arSeek:                            methods["ARSeek"],
+		arInfo:                            methods["ARInfo"],
+		arInfoFull:                        methods["ARInfoFull"],
+		arScan:                            methods["ARScan"],
+		arOpSum:                           methods["AROpSum"],
+		arOpMin:                           methods["AROpMin"],
+		arOpMax:                           methods["AROpMax"],
+		arOpAnd:                           methods["AROpAnd"],
+		arOpOr:                            methods["AROpOr"],
+		arOpXor:                           methods["AROpXor"],
+		arOpMatch:                         methods["AROpMatch"],
+		arOpUsed:                          methods["AROpUsed"],
+		arGrep:                            methods["ARGrep"],
+		arGrepWithValues:                  methods["ARGrepWithValues"],
+		arRing:                            methods["ARRing"],
+		arLastItems:                       methods["ARLastItems"],
+		getBit:                            methods["GetBit"],
+		setBit:                            methods["SetBit"],
+		bitCount:                          methods["BitCount"],
+		bitOpAnd:                          methods["BitOpAnd"],
+		bitOpOr:                           methods["BitOpOr"],
+		bitOpXor:                          methods["BitOpXor"],
+		bitOpDiff:                         methods["BitOpDiff"],
+		bitOpDiff1:                        methods["BitOpDiff1"],
+		bitOpAndOr:                        methods["BitOpAndOr"],
+		bitOpOne:                          methods["BitOpOne"],
+		bitOpNot:                          methods["BitOpNot"],
+		bitPos:                            methods["BitPos"],
+		bitPosSpan:                        methods["BitPosSpan"],
+		bitRangeIntArray:                  methods["BitRangeIntArray"],
+		bitRangeIntArrayWithOptions:       methods["BitRangeIntArrayWithOptions"],
+		bitField:                          methods["BitField"],
+		bitFieldRO:                        methods["BitFieldRO"],
+		clusterMyShardID:                  methods["ClusterMyShardID"],
+		clusterMyID:                       methods["ClusterMyID"],
+		clusterSlots:                      methods["ClusterSlots"],
+		clusterShards:                     methods["ClusterShards"],
+		clusterLinks:                      methods["ClusterLinks"],
+		clusterSlotStats:                  methods["ClusterSlotStats"],
+		clusterSlotStatsOrderBy:           methods["ClusterSlotStatsOrderBy"],
+		clusterNodes:                      methods["ClusterNodes"],
+		clusterMeet:                       methods["ClusterMeet"],
+		clusterForget:                     methods["ClusterForget"],
+		clusterReplicate:                  methods["ClusterReplicate"],
+		clusterResetSoft:                  methods["ClusterResetSoft"],
+		clusterResetHard:                  methods["ClusterResetHard"],
+		clusterInfo:                       methods["ClusterInfo"],
+		clusterKeySlot:                    methods["ClusterKeySlot"],
+		clusterGetKeysInSlot:              methods["ClusterGetKeysInSlot"],
+		clusterCountFailureReports:        methods["ClusterCountFailureReports"],
+		clusterCountKeysInSlot:            methods["ClusterCountKeysInSlot"],
+		clusterDelSlots:                   methods["ClusterDelSlots"],
+		clusterDelSlotsRange:              methods["ClusterDelSlotsRange"],
+		clusterSaveConfig:                 methods["ClusterSaveConfig"],
+		clusterSlaves:                     methods["ClusterSlaves"],
+		clusterFailover:                   methods["ClusterFailover"],
+		clusterAddSlots:                   methods["ClusterAddSlots"],
+		clusterAddSlotsRange:              methods["ClusterAddSlotsRange"],
+		readOnly:                          methods["ReadOnly"],
+		readWrite:                         methods["ReadWrite"],
+		del:                               methods["Del"],
+		dump:                              methods["Dump"],
+		exists:                            methods["Exists"],
+		expire:                            methods["Expire"],
+		expireAt:                          methods["ExpireAt"],
+		expireTime:                        methods["ExpireTime"],
+		expireNX:                          methods["ExpireNX"],
+		expireXX:                          methods["ExpireXX"],
+		expireGT:                          methods["ExpireGT"],
+		expireLT:                          methods["ExpireLT"],
+		keys:                              methods["Keys"],
+		migrate:                           methods["Migrate"],
+		move:                              methods["Move"],
+		objectFreq:                        methods["ObjectFreq"],
+		objectRefCount:                    methods["ObjectRefCount"],
+		objectEncoding:                    methods["ObjectEncoding"],
+		objectIdleTime:                    methods["ObjectIdleTime"],
+		persist:                           methods["Persist"],
+		pExpire:                           methods["PExpire"],
+		pExpireAt:                         methods["PExpireAt"],
+		pExpireTime:                       methods["PExpireTime"],
+		pttl:                              methods["PTTL"],
+		randomKey:                         methods["RandomKey"],
+		rename:                            methods["Rename"],
+		renameNX:                          methods["RenameNX"],
+		restore:                           methods["Restore"],
+		restoreReplace:                    methods["RestoreReplace"],
+		sort:                              methods["Sort"],
+		sortRO:                            methods["SortRO"],
+		sortStore:                         methods["SortStore"],
+		sortInterfaces:                    methods["SortInterfaces"],
+		touch:                             methods["Touch"],
+		ttl:                               methods["TTL"],
+		typeMethod:                        methods["Type"],
+		copy:                              methods["Copy"],
+		scan:                              methods["Scan"],
+		scanType:                          methods["ScanType"],
+		geoAdd:                            methods["GeoAdd"],
+		geoPos:                            methods["GeoPos"],
+		geoRadius:                         methods["GeoRadius"],
+		geoRadiusStore:                    methods["GeoRadiusStore"],
+		geoRadiusByMember:                 methods["GeoRadiusByMember"],
+		geoRadiusByMemberStore:            methods["GeoRadiusByMemberStore"],
+		geoSearch:                         methods["GeoSearch"],
+		geoSearchLocation:                 methods["GeoSearchLocation"],
+		geoSearchStore:                    methods["GeoSearchStore"],
+		geoDist:                           methods["GeoDist"],
+		geoHash:                           methods["GeoHash"],
+		hDel:                              methods["HDel"],
+		hExists:                           methods["HExists"],
+		hGet:                              methods["HGet"],
+		hGetAll:                           methods["HGetAll"],
+		hGetDel:                           methods["HGetDel"],
+		hGetEX:                            methods["HGetEX"],
+		hGetEXWithArgs:                    methods["HGetEXWithArgs"],
+		hIncrBy:                           methods["HIncrBy"],
+		hIncrByFloat:                      methods["HIncrByFloat"],
+		hKeys:                             methods["HKeys"],
+		hLen:                              methods["HLen"],
+		hmGet:                             methods["HMGet"],
+		hSet:                              methods["HSet"],
+		hmSet:                             methods["HMSet"],
+		hSetEX:                            methods["HSetEX"],
+		hSetEXWithArgs:                    methods["HSetEXWithArgs"],
+		hSetNX:                            methods["HSetNX"],
+		hScan:                             methods["HScan"],
+		hScanNoValues:                     methods["HScanNoValues"],
+		hVals:                             methods["HVals"],
+		hRandField:                        methods["HRandField"],
+		hRandFieldWithValues:              methods["HRandFieldWithValues"],
+		hStrLen:                           methods["HStrLen"],
+		hExpire:                           methods["HExpire"],
+		hExpireWithArgs:                   methods["HExpireWithArgs"],
+		hpExpire:                          methods["HPExpire"],
+		hpExpireWithArgs:                  methods["HPExpireWithArgs"],
+		hExpireAt:                         methods["HExpireAt"],
+		hExpireAtWithArgs:                 methods["HExpireAtWithArgs"],
+		hpExpireAt:                        methods["HPExpireAt"],
+		hpExpireAtWithArgs:                methods["HPExpireAtWithArgs"],
+		hPersist:                          methods["HPersist"],
+		hExpireTime:                       methods["HExpireTime"],
+		hpExpireTime:                      methods["HPExpireTime"],
+		httl:                              methods["HTTL"],
+		hpttl:                             methods["HPTTL"],
+		hImportPrepare:                    methods["HImportPrepare"],
+		hImportSet:                        methods["HImportSet"],
+		hImportDiscard:                    methods["HImportDiscard"],
+		hImportDiscardAll:                 methods["HImportDiscardAll"],
+		pfAdd:                             methods["PFAdd"],
+		pfCount:                           methods["PFCount"],
+		pfMerge:                           methods["PFMerge"],
+		blPop:                             methods["BLPop"],
+		blmPop:                            methods["BLMPop"],
+		brPop:                             methods["BRPop"],
+		brPopLPush:                        methods["BRPopLPush"],
+		lIndex:                            methods["LIndex"],
+		lInsert:                           methods["LInsert"],
+		lInsertBefore:                     methods["LInsertBefore"],
+		lInsertAfter:                      methods["LInsertAfter"],
+		lLen:                              methods["LLen"],
+		lmPop:                             methods["LMPop"],
+		lPop:                              methods["LPop"],
+		lPopCount:                         methods["LPopCount"],
+		lPos:                              methods["LPos"],
+		lPosCount:                         methods["LPosCount"],
+		lPush:                             methods["LPush"],
+		lPushX:                            methods["LPushX"],
+		lRange:                            methods["LRange"],
+		lRem:                              methods["LRem"],
+		lSet:                              methods["LSet"],
+		lTrim:                             methods["LTrim"],
+		rPop:                              methods["RPop"],
+		rPopCount:                         methods["RPopCount"],
+		rPopLPush:                         methods["RPopLPush"],
+		rPush:                             methods["RPush"],
+		rPushX:                            methods["RPushX"],
+		lMove:                             methods["LMove"],
+		blMove:                            methods["BLMove"],
+		lMoveM:                            methods["LMoveM"],
+		blMoveM:                           methods["BLMoveM"],
+		bfAdd:                             methods["BFAdd"],
+		bfCard:                            methods["BFCard"],
+		bfExists:                          methods["BFExists"],
+		bfInfo:                            methods["BFInfo"],
+		bfInfoArg:                         methods["BFInfoArg"],
+		bfInfoCapacity:                    methods["BFInfoCapacity"],
+		bfInfoSize:                        methods["BFInfoSize"],
+		bfInfoFilters:                     methods["BFInfoFilters"],
+		bfInfoItems:                       methods["BFInfoItems"],
+		bfInfoExpansion:                   methods["BFInfoExpansion"],
+		bfInsert:                          methods["BFInsert"],
+		bfmAdd:                            methods["BFMAdd"],
+		bfmExists:                         methods["BFMExists"],
+		bfReserve:                         methods["BFReserve"],
+		bfReserveExpansion:                methods["BFReserveExpansion"],
+		bfReserveNonScaling:               methods["BFReserveNonScaling"],
+		bfReserveWithArgs:                 methods["BFReserveWithArgs"],
+		bfScanDump:                        methods["BFScanDump"],
+		bfLoadChunk:                       methods["BFLoadChunk"],
+		cfAdd:                             methods["CFAdd"],
+		cfAddNX:                           methods["CFAddNX"],
+		cfCompact:                         methods["CFCompact"],
+		cfCount:                           methods["CFCount"],
+		cfDel:                             methods["CFDel"],
+		cfExists:                          methods["CFExists"],
+		cfInfo:                            methods["CFInfo"],
+		cfInsert:                          methods["CFInsert"],
+		cfInsertNX:                        methods["CFInsertNX"],
+		cfmExists:                         methods["CFMExists"],
+		cfReserve:                         methods["CFReserve"],
+		cfReserveWithArgs:                 methods["CFReserveWithArgs"],
+		cfReserveExpansion:                methods["CFReserveExpansion"],
+		cfReserveBucketSize:               methods["CFReserveBucketSize"],
+		cfReserveMaxIterations:            methods["CFReserveMaxIterations"],
+		cfScanDump:                        methods["CFScanDump"],
+		cfLoadChunk:                       methods["CFLoadChunk"],
+		cmsIncrBy:                         methods["CMSIncrBy"],
+		cmsInfo:                           methods["CMSInfo"],
+		cmsInitByDim:                      methods["CMSInitByDim"],
+		cmsInitByDimCellSize:              methods["CMSInitByDimCellSize"],
+		cmsInitByProb:                     methods["CMSInitByProb"],
+		cmsInitByProbCellSize:             methods["CMSInitByProbCellSize"],
+		cmsMerge:                          methods["CMSMerge"],
+		cmsMergeWithWeight:                methods["CMSMergeWithWeight"],
+		cmsQuery:                          methods["CMSQuery"],
+		topKAdd:                           methods["TopKAdd"],
+		topKCount:                         methods["TopKCount"],
+		topKIncrBy:                        methods["TopKIncrBy"],
+		topKInfo:                          methods["TopKInfo"],
+		topKList:                          methods["TopKList"],
+		topKListWithCount:                 methods["TopKListWithCount"],
+		topKQuery:                         methods["TopKQuery"],
+		topKReserve:                       methods["TopKReserve"],
+		topKReserveWithOptions:            methods["TopKReserveWithOptions"],
+		tDigestAdd:                        methods["TDigestAdd"],
+		tDigestByRank:                     methods["TDigestByRank"],
+		tDigestByRevRank:                  methods["TDigestByRevRank"],
+		tDigestCDF:                        methods["TDigestCDF"],
+		tDigestCreate:                     methods["TDigestCreate"],
+		tDigestCreateWithCompression:      methods["TDigestCreateWithCompression"],
+		tDigestInfo:                       methods["TDigestInfo"],
+		tDigestMax:                        methods["TDigestMax"],
+		tDigestMin:                        methods["TDigestMin"],
+		tDigestMerge:                      methods["TDigestMerge"],
+		tDigestQuantile:                   methods["TDigestQuantile"],
+		tDigestRank:                       methods["TDigestRank"],
+		tDigestReset:                      methods["TDigestReset"],
+		tDigestRevRank:                    methods["TDigestRevRank"],
+		tDigestTrimmedMean:                methods["TDigestTrimmedMean"],
+		publish:                           methods["Publish"],
+		sPublish:                          methods["SPublish"],
+		pubSubChannels:                    methods["PubSubChannels"],
+		pubSubNumSub:                      methods["PubSubNumSub"],
+		pubSubNumPat:                      methods["PubSubNumPat"],
+		pubSubShardChannels:               methods["PubSubShardChannels"],
+		pubSubShardNumSub:                 methods["PubSubShardNumSub"],
+		eval:                              methods["Eval"],
+		evalSha:                           methods["EvalSha"],
+		evalRO:                            methods["EvalRO"],
+		evalShaRO:                         methods["EvalShaRO"],
+		scriptExists:                      methods["ScriptExists"],
+		scriptFlush:                       methods["ScriptFlush"],
+		scriptKill:                        methods["ScriptKill"],
+		scriptLoad:                        methods["ScriptLoad"],
+		functionLoad:                      methods["FunctionLoad"],
+		functionLoadReplace:               methods["FunctionLoadReplace"],
+		functionDelete:                    methods["FunctionDelete"],
+		functionFlush:                     methods["FunctionFlush"],
+		functionKill:                      methods["FunctionKill"],
+		functionFlushAsync:                methods["FunctionFlushAsync"],
+		functionList:                      methods["FunctionList"],
+		functionDump:                      methods["FunctionDump"],
+		functionRestore:                   methods["FunctionRestore"],
+		functionStats:                     methods["FunctionStats"],
+		fCall:                             methods["FCall"],
+		fCallRo:                           methods["FCallRo"],
+		fCallRO:                           methods["FCallRO"],
+		ft_List:                           methods["FT_List"],
+		ftAggregate:                       methods["FTAggregate"],
+		ftAggregateWithArgs:               methods["FTAggregateWithArgs"],
+		ftAliasAdd:                        methods["FTAliasAdd"],
+		ftAliasDel:                        methods["FTAliasDel"],
+		ftAliasList:                       methods["FTAliasList"],
+		ftAliasUpdate:                     methods["FTAliasUpdate"],
+		ftAlter:                           methods["FTAlter"],
+		ftConfigGet:                       methods["FTConfigGet"],
+		ftConfigSet:                       methods["FTConfigSet"],
+		ftCreate:                          methods["FTCreate"],
+		ftCursorDel:                       methods["FTCursorDel"],
+		ftCursorRead:                      methods["FTCursorRead"],
+		ftDictAdd:                         methods["FTDictAdd"],
+		ftDictDel:                         methods["FTDictDel"],
+		ftDictDump:                        methods["FTDictDump"],
+		ftDropIndex:                       methods["FTDropIndex"],
+		ftDropIndexWithArgs:               methods["FTDropIndexWithArgs"],
+		ftExplain:                         methods["FTExplain"],
+		ftExplainWithArgs:                 methods["FTExplainWithArgs"],
+		ftHybrid:                          methods["FTHybrid"],
+		ftHybridWithArgs:                  methods["FTHybridWithArgs"],
+		ftInfo:                            methods["FTInfo"],
+		ftSpellCheck:                      methods["FTSpellCheck"],
+		ftSpellCheckWithArgs:              methods["FTSpellCheckWithArgs"],
+		ftSearch:                          methods["FTSearch"],
+		ftSearchWithArgs:                  methods["FTSearchWithArgs"],
+		ftSynDump:                         methods["FTSynDump"],
+		ftSynUpdate:                       methods["FTSynUpdate"],
+		ftSynUpdateWithArgs:               methods["FTSynUpdateWithArgs"],
+		ftTagVals:                         methods["FTTagVals"],
+		sAdd:                              methods["SAdd"],
+		sCard:                             methods["SCard"],
+		sDiff:                             methods["SDiff"],
+		sDiffCard:                         methods["SDiffCard"],
+		sDiffStore:                        methods["SDiffStore"],
+		sInter:                            methods["SInter"],
+		sInterCard:                        methods["SInterCard"],
+		sInterStore:                       methods["SInterStore"],
+		sIsMember:                         methods["SIsMember"],
+		smIsMember:                        methods["SMIsMember"],
+		sMembers:                          methods["SMembers"],
+		sMembersMap:                       methods["SMembersMap"],
+		sMove:                             methods["SMove"],
+		sPop:                              methods["SPop"],
+		sPopN:                             methods["SPopN"],
+		sRandMember:                       methods["SRandMember"],
+		sRandMemberN:                      methods["SRandMemberN"],
+		sRem:                              methods["SRem"],
+		sScan:                             methods["SScan"],
+		sUnion:                            methods["SUnion"],
+		sUnionCard:                        methods["SUnionCard"],
+		sUnionStore:                       methods["SUnionStore"],
+		sExpire:                           methods["SExpire"],
+		sExpireWithArgs:                   methods["SExpireWithArgs"],
+		spExpire:                          methods["SPExpire"],
+		spExpireWithArgs:                  methods["SPExpireWithArgs"],
+		sExpireAt:                         methods["SExpireAt"],
+		sExpireAtWithArgs:                 methods["SExpireAtWithArgs"],
+		spExpireAt:                        methods["SPExpireAt"],
+		spExpireAtWithArgs:                methods["SPExpireAtWithArgs"],
+		sttl:                              methods["STTL"],
+		spttl:                             methods["SPTTL"],
+		sExpireTime:                       methods["SExpireTime"],
+		spExpireTime:                      methods["SPExpireTime"],
+		sPersist:                          methods["SPersist"],
+		sAddEX:                            methods["SAddEX"],
+		sAddEXWithArgs:                    methods["SAddEXWithArgs"],
+		bzPopMax:                          methods["BZPopMax"],
+		bzPopMin:                          methods["BZPopMin"],
+		bzmPop:                            methods["BZMPop"],
+		zAdd:                              methods["ZAdd"],
+		zAddLT:                            methods["ZAddLT"],
+		zAddGT:                            methods["ZAddGT"],
+		zAddNX:                            methods["ZAddNX"],
+		zAddXX:                            methods["ZAddXX"],
+		zAddArgs:                          methods["ZAddArgs"],
+		zAddArgsIncr:                      methods["ZAddArgsIncr"],
+		zCard:                             methods["ZCard"],
+		zCount:                            methods["ZCount"],
+		zLexCount:                         methods["ZLexCount"],
+		zIncrBy:                           methods["ZIncrBy"],
+		zInter:                            methods["ZInter"],
+		zInterWithScores:                  methods["ZInterWithScores"],
+		zInterCard:                        methods["ZInterCard"],
+		zInterStore:                       methods["ZInterStore"],
+		zmPop:                             methods["ZMPop"],
+		zmScore:                           methods["ZMScore"],
+		zPopMax:                           methods["ZPopMax"],
+		zPopMin:                           methods["ZPopMin"],
+		zRange:                            methods["ZRange"],
+		zRangeWithScores:                  methods["ZRangeWithScores"],
+		zRangeByScore:                     methods["ZRangeByScore"],
+		zRangeByLex:                       methods["ZRangeByLex"],
+		zRangeByScoreWithScores:           methods["ZRangeByScoreWithScores"],
+		zRangeArgs:                        methods["ZRangeArgs"],
+		zRangeArgsWithScores:              methods["ZRangeArgsWithScores"],
+		zRangeStore:                       methods["ZRangeStore"],
+		zRank:                             methods["ZRank"],
+		zRankWithScore:                    methods["ZRankWithScore"],
+		zRem:                              methods["ZRem"],
+		zRemRangeByRank:                   methods["ZRemRangeByRank"],
+		zRemRangeByScore:                  methods["ZRemRangeByScore"],
+		zRemRangeByLex:                    methods["ZRemRangeByLex"],
+		zRevRange:                         methods["ZRevRange"],
+		zRevRangeWithScores:               methods["ZRevRangeWithScores"],
+		zRevRangeByScore:                  methods["ZRevRangeByScore"],
+		zRevRangeByLex:                    methods["ZRevRangeByLex"],
+		zRevRangeByScoreWithScores:        methods["ZRevRangeByScoreWithScores"],
+		zRevRank:                          methods["ZRevRank"],
+		zRevRankWithScore:                 methods["ZRevRankWithScore"],
+		zScore:                            methods["ZScore"],
+		zUnionStore:                       methods["ZUnionStore"],
+		zRandMember:                       methods["ZRandMember"],
+		zRandMemberWithScores:             methods["ZRandMemberWithScores"],
+		zUnion:                            methods["ZUnion"],
+		zUnionWithScores:                  methods["ZUnionWithScores"],
+		zDiff:                             methods["ZDiff"],
+		zDiffWithScores:                   methods["ZDiffWithScores"],
+		zDiffStore:                        methods["ZDiffStore"],
+		zScan:                             methods["ZScan"],
+		zMove:                             methods["ZMove"],
+		zMoveCount:                        methods["ZMoveCount"],
+		zMoveByScore:                      methods["ZMoveByScore"],
+		zMoveByScoreCount:                 methods["ZMoveByScoreCount"],
+		bzMove:                            methods["BZMove"],
+		bzMoveCount:                       methods["BZMoveCount"],
+		zMoveMember:                       methods["ZMoveMember"],
+		zMoveMemberWithArgs:               methods["ZMoveMemberWithArgs"],
+		append:                            methods["Append"],
+		decr:                              methods["Decr"],
+		decrBy:                            methods["DecrBy"],
+		delExArgs:                         methods["DelExArgs"],
+		digest:                            methods["Digest"],
+		get:                               methods["Get"],
+		getRange:                          methods["GetRange"],
+		getSet:                            methods["GetSet"],
+		getEx:                             methods["GetEx"],
+		getDel:                            methods["GetDel"],
+		getToBuffer:                       methods["GetToBuffer"],
+		incr:                              methods["Incr"],
+		incrBy:                            methods["IncrBy"],
+		incrByFloat:                       methods["IncrByFloat"],
+		incrEXInt:                         methods["IncrEXInt"],
+		incrEXFloat:                       methods["IncrEXFloat"],
+		lcs:                               methods["LCS"],
+		mGet:                              methods["MGet"],
+		mSet:                              methods["MSet"],
+		mSetNX:                            methods["MSetNX"],
+		mSetEX:                            methods["MSetEX"],
+		set:                               methods["Set"],
+		setArgs:                           methods["SetArgs"],
+		setEx:                             methods["SetEx"],
+		setFromBuffer:                     methods["SetFromBuffer"],
+		setIFEQ:                           methods["SetIFEQ"],
+		setIFEQGet:                        methods["SetIFEQGet"],
+		setIFNE:                           methods["SetIFNE"],
+		setIFNEGet:                        methods["SetIFNEGet"],
+		setIFDEQ:                          methods["SetIFDEQ"],
+		setIFDEQGet:                       methods["SetIFDEQGet"],
+		setIFDNE:                          methods["SetIFDNE"],
+		setIFDNEGet:                       methods["SetIFDNEGet"],
+		setNX:                             methods["SetNX"],
+		setXX:                             methods["SetXX"],
+		setRange:                          methods["SetRange"],
+		strLen:                            methods["StrLen"],
+		xAdd:                              methods["XAdd"],
+		xAckDel:                           methods["XAckDel"],
+		xDel:                              methods["XDel"],
+		xDelEx:                            methods["XDelEx"],
+		xLen:                              methods["XLen"],
+		xRange:                            methods["XRange"],
+		xRangeN:                           methods["XRangeN"],
+		xRevRange:                         methods["XRevRange"],
+		xRevRangeN:                        methods["XRevRangeN"],
+		xRead:                             methods["XRead"],
+		xReadStreams:                      methods["XReadStreams"],
+		xGroupCreate:                      methods["XGroupCreate"],
+		xGroupCreateMkStream:              methods["XGroupCreateMkStream"],
+		xGroupSetID:                       methods["XGroupSetID"],
+		xGroupDestroy:                     methods["XGroupDestroy"],
+		xGroupCreateConsumer:              methods["XGroupCreateConsumer"],
+		xGroupDelConsumer:                 methods["XGroupDelConsumer"],
+		xReadGroup:                        methods["XReadGroup"],
+		xAck:                              methods["XAck"],
+		xNack:                             methods["XNack"],
+		xPending:                          methods["XPending"],
+		xPendingExt:                       methods["XPendingExt"],
+		xClaim:                            methods["XClaim"],
+		xClaimJustID:                      methods["XClaimJustID"],
+		xAutoClaim:                        methods["XAutoClaim"],
+		xAutoClaimWithDeleted:             methods["XAutoClaimWithDeleted"],
+		xAutoClaimJustID:                  methods["XAutoClaimJustID"],
+		xTrimMaxLen:                       methods["XTrimMaxLen"],
+		xTrimMaxLenApprox:                 methods["XTrimMaxLenApprox"],
+		xTrimMaxLenMode:                   methods["XTrimMaxLenMode"],
+		xTrimMaxLenApproxMode:             methods["XTrimMaxLenApproxMode"],
+		xTrimMinID:                        methods["XTrimMinID"],
+		xTrimMinIDApprox:                  methods["XTrimMinIDApprox"],
+		xTrimMinIDMode:                    methods["XTrimMinIDMode"],
+		xTrimMinIDApproxMode:              methods["XTrimMinIDApproxMode"],
+		xInfoGroups:                       methods["XInfoGroups"],
+		xInfoStream:                       methods["XInfoStream"],
+		xInfoStreamFull:                   methods["XInfoStreamFull"],
+		xInfoConsumers:                    methods["XInfoConsumers"],
+		xCfgSet:                           methods["XCfgSet"],
+		tsAdd:                             methods["TSAdd"],
+		tsAddWithArgs:                     methods["TSAddWithArgs"],
+		tsCreate:                          methods["TSCreate"],
+		tsCreateWithArgs:                  methods["TSCreateWithArgs"],
+		tsAlter:                           methods["TSAlter"],
+		tsCreateRule:                      methods["TSCreateRule"],
+		tsCreateRuleWithArgs:              methods["TSCreateRuleWithArgs"],
+		tsIncrBy:                          methods["TSIncrBy"],
+		tsIncrByWithArgs:                  methods["TSIncrByWithArgs"],
+		tsDecrBy:                          methods["TSDecrBy"],
+		tsDecrByWithArgs:                  methods["TSDecrByWithArgs"],
+		tsDel:                             methods["TSDel"],
+		tsDeleteRule:                      methods["TSDeleteRule"],
+		tsGet:                             methods["TSGet"],
+		tsGetWithArgs:                     methods["TSGetWithArgs"],
+		tsInfo:                            methods["TSInfo"],
+		tsInfoWithArgs:                    methods["TSInfoWithArgs"],
+		tsmAdd:                            methods["TSMAdd"],
+		tsQueryIndex:                      methods["TSQueryIndex"],
+		tsQueryLabels:                     methods["TSQueryLabels"],
+		tsQueryLabelValues:                methods["TSQueryLabelValues"],
+		tsRevRange:                        methods["TSRevRange"],
+		tsRevRangeWithArgs:                methods["TSRevRangeWithArgs"],
+		tsRange:                           methods["TSRange"],
+		tsRangeWithArgs:                   methods["TSRangeWithArgs"],
+		tsmRange:                          methods["TSMRange"],
+		tsmRangeWithArgs:                  methods["TSMRangeWithArgs"],
+		tsmRevRange:                       methods["TSMRevRange"],
+		tsmRevRangeWithArgs:               methods["TSMRevRangeWithArgs"],
+		tsmGet:                            methods["TSMGet"],
+		tsmGetWithArgs:                    methods["TSMGetWithArgs"],
+		tsnRange:                          methods["TSNRange"],
+		tsnRangeWithArgs:                  methods["TSNRangeWithArgs"],
+		tsnRevRange:                       methods["TSNRevRange"],
+		tsnRevRangeWithArgs:               methods["TSNRevRangeWithArgs"],
+		tsRead:                            methods["TSRead"],
+		tsReadWithArgs:                    methods["TSReadWithArgs"],
+		jsonArrAppend:                     methods["JSONArrAppend"],
+		jsonArrIndex:                      methods["JSONArrIndex"],
+		jsonArrIndexWithArgs:              methods["JSONArrIndexWithArgs"],
+		jsonArrInsert:                     methods["JSONArrInsert"],
+		jsonArrLen:                        methods["JSONArrLen"],
+		jsonArrPop:                        methods["JSONArrPop"],
+		jsonArrTrim:                       methods["JSONArrTrim"],
+		jsonArrTrimWithArgs:               methods["JSONArrTrimWithArgs"],
+		jsonClear:                         methods["JSONClear"],
+		jsonDebugMemory:                   methods["JSONDebugMemory"],
+		jsonDel:                           methods["JSONDel"],
+		jsonForget:                        methods["JSONForget"],
+		jsonGet:                           methods["JSONGet"],
+		jsonGetWithArgs:                   methods["JSONGetWithArgs"],
+		jsonMerge:                         methods["JSONMerge"],
+		jsonmSetArgs:                      methods["JSONMSetArgs"],
+		jsonmSet:                          methods["JSONMSet"],
+		jsonmGet:                          methods["JSONMGet"],
+		jsonNumIncrBy:                     methods["JSONNumIncrBy"],
+		jsonObjKeys:                       methods["JSONObjKeys"],
+		jsonObjLen:                        methods["JSONObjLen"],
+		jsonSet:                           methods["JSONSet"],
+		jsonSetMode:                       methods["JSONSetMode"],
+		jsonSetWithArgs:                   methods["JSONSetWithArgs"],
+		jsonStrAppend:                     methods["JSONStrAppend"],
+		jsonStrLen:                        methods["JSONStrLen"],
+		jsonToggle:                        methods["JSONToggle"],
+		jsonType:                          methods["JSONType"],
+		vAdd:                              methods["VAdd"],
+		vAddWithArgs:                      methods["VAddWithArgs"],
+		vCard:                             methods["VCard"],
+		vDim:                              methods["VDim"],
+		vEmb:                              methods["VEmb"],
+		vGetAttr:                          methods["VGetAttr"],
+		vInfo:                             methods["VInfo"],
+		vLinks:                            methods["VLinks"],
+		vLinksWithScores:                  methods["VLinksWithScores"],
+		vRandMember:                       methods["VRandMember"],
+		vRandMemberCount:                  methods["VRandMemberCount"],
+		vRem:                              methods["VRem"],
+		vSetAttr:                          methods["VSetAttr"],
+		vClearAttributes:                  methods["VClearAttributes"],
+		vSim:                              methods["VSim"],
+		vSimWithScores:                    methods["VSimWithScores"],
+		vSimWithArgs:                      methods["VSimWithArgs"],
+		vSimWithArgsWithScores:            methods["VSimWithArgsWithScores"],
+		vSimWithArgsWithAttribs:           methods["VSimWithArgsWithAttribs"],
+		vSimWithArgsWithScoresWithAttribs: methods["VSimWithArgsWithScoresWithAttribs"],
+		vRange:                            methods["VRange"],
+		vIsMember:                         methods["VIsMember"],
+		blessSet:                          methods["BlessSet"],
+		blessGet:                          methods["BlessGet"],
+		blessClear:                        methods["BlessClear"],
+		blessScan:                         methods["BlessScan"],
+		pipelined:                         methods["Pipelined"],
+		txPipelined:                       methods["TxPipelined"],
+		command:                           methods["Command"],
+		commandList:                       methods["CommandList"],
+		commandGetKeys:                    methods["CommandGetKeys"],
+		commandGetKeysAndFlags:            methods["CommandGetKeysAndFlags"],
+		clientGetName:                     methods["ClientGetName"],
+		echo:                              methods["Echo"],
+		ping:                              methods["Ping"],
+		quit:                              methods["Quit"],
+		unlink:                            methods["Unlink"],
+		bgRewriteAOF:                      methods["BgRewriteAOF"],
+		bgSave:                            methods["BgSave"],
+		clientKill:                        methods["ClientKill"],
+		clientKillByFilter:                methods["ClientKillByFilter"],
+		clientList:                        methods["ClientList"],
+		clientInfo:                        methods["ClientInfo"],
+		clientPause:                       methods["ClientPause"],
+		clientUnpause:                     methods["ClientUnpause"],
+		clientID:                          methods["ClientID"],
+		clientUnblock:                     methods["ClientUnblock"],
+		clientUnblockWithError:            methods["ClientUnblockWithError"],
+		clientMaintNotifications:          methods["ClientMaintNotifications"],
+		clientTracking:                    methods["ClientTracking"],
+		clientTrackingOn:                  methods["ClientTrackingOn"],
+		clientTrackingOff:                 methods["ClientTrackingOff"],
+		configGet:                         methods["ConfigGet"],
+		configResetStat:                   methods["ConfigResetStat"],
+		configSet:                         methods["ConfigSet"],
+		configRewrite:                     methods["ConfigRewrite"],
+		dbSize:                            methods["DBSize"],
+		flushAll:                          methods["FlushAll"],
+		flushAllAsync:                     methods["FlushAllAsync"],
+		flushDB:                           methods["FlushDB"],
+		flushDBAsync:                      methods["FlushDBAsync"],
+		info:                              methods["Info"],
+		infoMap:                           methods["InfoMap"],
+		lastSave:                          methods["LastSave"],
+		save:                              methods["Save"],
+		shutdownSave:                      methods["ShutdownSave"],
+		shutdownNoSave:                    methods["ShutdownNoSave"],
+		slaveOf:                           methods["SlaveOf"],
+		replicaOf:                         methods["ReplicaOf"],
+		slowLogGet:                        methods["SlowLogGet"],
+		slowLogLen:                        methods["SlowLogLen"],
+		slowLogReset:                      methods["SlowLogReset"],
+		time:                              methods["Time"],
+		debugObject:                       methods["DebugObject"],
+		memoryUsage:                       methods["MemoryUsage"],
+		latency:                           methods["Latency"],
+		latencyReset:                      methods["LatencyReset"],
+		moduleLoadex:                      methods["ModuleLoadex"],
 	}
 }
 
@@ -691,7 +1988,7 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, command ...interface{}) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLDryRun"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclDryRun, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDryRun(ctx, username, command...))
 	}))
 }
@@ -700,7 +1997,7 @@ func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, comma
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLogCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLLog"], func(ctx context.Context) (*redis.ACLLogCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclLog, func(ctx context.Context) (*redis.ACLLogCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLog(ctx, count))
 	}))
 }
@@ -709,7 +2006,7 @@ func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLo
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLLogReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclLogReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLogReset(ctx))
 	}))
 }
@@ -718,7 +2015,7 @@ func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLGenPass"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclGenPass, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGenPass(ctx, bit))
 	}))
 }
@@ -727,7 +2024,7 @@ func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.Strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rules ...string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLSetUser"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclSetUser, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLSetUser(ctx, username, rules...))
 	}))
 }
@@ -736,7 +2033,7 @@ func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rule
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *redis.ACLUserCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLGetUser"], func(ctx context.Context) (*redis.ACLUserCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclGetUser, func(ctx context.Context) (*redis.ACLUserCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGetUser(ctx, username))
 	}))
 }
@@ -745,7 +2042,7 @@ func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLDelUser"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclDelUser, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDelUser(ctx, username))
 	}))
 }
@@ -754,7 +2051,7 @@ func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLUsers"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclUsers, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLUsers(ctx))
 	}))
 }
@@ -763,7 +2060,7 @@ func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLWhoAmI"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclWhoAmI, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLWhoAmI(ctx))
 	}))
 }
@@ -772,7 +2069,7 @@ func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLList(ctx))
 	}))
 }
@@ -781,7 +2078,7 @@ func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLCat"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclCat, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCat(ctx))
 	}))
 }
@@ -790,7 +2087,7 @@ func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCatArgs) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ACLCatArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.aclCatArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCatArgs(ctx, options))
 	}))
 }
@@ -799,7 +2096,7 @@ func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCat
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, values ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARSet"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSet(ctx, key, index, values...))
 	}))
 }
@@ -808,7 +2105,7 @@ func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGet(ctx, key, index))
 	}))
 }
@@ -817,7 +2114,7 @@ func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, end uint64) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGetRange"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arGetRange, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGetRange(ctx, key, start, end))
 	}))
 }
@@ -826,7 +2123,7 @@ func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, en
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...uint64) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARMGet"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.armGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMGet(ctx, key, indexes...))
 	}))
 }
@@ -835,7 +2132,7 @@ func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...ui
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...redis.AREntry) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARMSet"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.armSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMSet(ctx, key, members...))
 	}))
 }
@@ -844,7 +2141,7 @@ func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...string) *redis.UintCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARInsert"], func(ctx context.Context) (*redis.UintCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arInsert, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInsert(ctx, key, values...))
 	}))
 }
@@ -853,7 +2150,7 @@ func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uint64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARDel"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDel(ctx, key, indexes...))
 	}))
 }
@@ -862,7 +2159,7 @@ func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ...redis.ARRange) *redis.UintCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARDelRange"], func(ctx context.Context) (*redis.UintCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arDelRange, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDelRange(ctx, key, ranges...))
 	}))
 }
@@ -871,7 +2168,7 @@ func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ..
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARLen"], func(ctx context.Context) (*redis.UintCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arLen, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLen(ctx, key))
 	}))
 }
@@ -880,7 +2177,7 @@ func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARCount"], func(ctx context.Context) (*redis.UintCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arCount, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARCount(ctx, key))
 	}))
 }
@@ -889,7 +2186,7 @@ func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintC
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARNext"], func(ctx context.Context) (*redis.UintCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arNext, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARNext(ctx, key))
 	}))
 }
@@ -898,7 +2195,7 @@ func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARSeek"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arSeek, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSeek(ctx, key, index))
 	}))
 }
@@ -907,7 +2204,7 @@ func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARInfo"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfo(ctx, key))
 	}))
 }
@@ -916,7 +2213,7 @@ func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStr
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARInfoFull"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arInfoFull, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfoFull(ctx, key))
 	}))
 }
@@ -925,7 +2222,7 @@ func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.Ma
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end uint64, args *redis.ARScanArgs) *redis.AREntrySliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARScan"], func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arScan, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARScan(ctx, key, start, end, args))
 	}))
 }
@@ -934,7 +2231,7 @@ func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end ui
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpSum"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpSum, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpSum(ctx, key, start, end))
 	}))
 }
@@ -943,7 +2240,7 @@ func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end u
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpMin"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpMin, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMin(ctx, key, start, end))
 	}))
 }
@@ -952,7 +2249,7 @@ func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end u
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpMax"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpMax, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMax(ctx, key, start, end))
 	}))
 }
@@ -961,7 +2258,7 @@ func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end u
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpAnd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpAnd(ctx, key, start, end))
 	}))
 }
@@ -970,7 +2267,7 @@ func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end u
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpOr"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpOr(ctx, key, start, end))
 	}))
 }
@@ -979,7 +2276,7 @@ func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end ui
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpXor"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpXor(ctx, key, start, end))
 	}))
 }
@@ -988,7 +2285,7 @@ func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end u
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end uint64, value string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpMatch"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpMatch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMatch(ctx, key, start, end, value))
 	}))
 }
@@ -997,7 +2294,7 @@ func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["AROpUsed"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arOpUsed, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpUsed(ctx, key, start, end))
 	}))
 }
@@ -1006,7 +2303,7 @@ func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.UintSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGrep"], func(ctx context.Context) (*redis.UintSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arGrep, func(ctx context.Context) (*redis.UintSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrep(ctx, key, start, end, args))
 	}))
 }
@@ -1015,7 +2312,7 @@ func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, a
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.AREntrySliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARGrepWithValues"], func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arGrepWithValues, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrepWithValues(ctx, key, start, end, args))
 	}))
 }
@@ -1024,7 +2321,7 @@ func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, values ...string) *redis.UintCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARRing"], func(ctx context.Context) (*redis.UintCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arRing, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARRing(ctx, key, size, values...))
 	}))
 }
@@ -1033,7 +2330,7 @@ func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count uint64, rev bool) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ARLastItems"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.arLastItems, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLastItems(ctx, key, count, rev))
 	}))
 }
@@ -1042,7 +2339,7 @@ func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count ui
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetBit"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.getBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GetBit(ctx, key, offset))
 	}))
 }
@@ -1051,7 +2348,7 @@ func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64, value int) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetBit"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetBit(ctx, key, offset, value))
 	}))
 }
@@ -1060,7 +2357,7 @@ func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *redis.BitCount) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitCount"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitCount(ctx, key, bitCount))
 	}))
 }
@@ -1069,7 +2366,7 @@ func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpAnd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAnd(ctx, destKey, keys...))
 	}))
 }
@@ -1078,7 +2375,7 @@ func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ..
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpOr"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOr(ctx, destKey, keys...))
 	}))
 }
@@ -1087,7 +2384,7 @@ func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpXor"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpXor(ctx, destKey, keys...))
 	}))
 }
@@ -1096,7 +2393,7 @@ func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ..
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpDiff"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff(ctx, destKey, keys...))
 	}))
 }
@@ -1105,7 +2402,7 @@ func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpDiff1"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff1, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff1(ctx, destKey, keys...))
 	}))
 }
@@ -1114,7 +2411,7 @@ func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpAndOr"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAndOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAndOr(ctx, destKey, keys...))
 	}))
 }
@@ -1123,7 +2420,7 @@ func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpOne"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOne, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOne(ctx, destKey, keys...))
 	}))
 }
@@ -1132,7 +2429,7 @@ func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ..
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitOpNot"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitOpNot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpNot(ctx, destKey, key))
 	}))
 }
@@ -1141,7 +2438,7 @@ func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, pos ...int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitPos"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPos(ctx, key, bit, pos...))
 	}))
 }
@@ -1150,7 +2447,7 @@ func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, po
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8, start, end int64, span string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitPosSpan"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitPosSpan, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPosSpan(ctx, key, bit, start, end, span))
 	}))
 }
@@ -1159,7 +2456,7 @@ func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, start, end int64) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitRangeIntArray"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArray, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArray(ctx, key, start, end))
 	}))
 }
@@ -1168,7 +2465,7 @@ func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, sta
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key string, start, end int64, opts *redis.BitRangeIntArrayOptions) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitRangeIntArrayWithOptions"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArrayWithOptions, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArrayWithOptions(ctx, key, start, end, opts))
 	}))
 }
@@ -1177,7 +2474,7 @@ func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitField"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitField, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitField(ctx, key, values...))
 	}))
 }
@@ -1186,7 +2483,7 @@ func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BitFieldRO"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bitFieldRO, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitFieldRO(ctx, key, values...))
 	}))
 }
@@ -1195,7 +2492,7 @@ func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ..
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterMyShardID"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterMyShardID, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyShardID(ctx))
 	}))
 }
@@ -1204,7 +2501,7 @@ func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterMyID"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterMyID, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyID(ctx))
 	}))
 }
@@ -1213,7 +2510,7 @@ func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlotsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlots"], func(ctx context.Context) (*redis.ClusterSlotsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlots, func(ctx context.Context) (*redis.ClusterSlotsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlots(ctx))
 	}))
 }
@@ -1222,7 +2519,7 @@ func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlots
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShardsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterShards"], func(ctx context.Context) (*redis.ClusterShardsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterShards, func(ctx context.Context) (*redis.ClusterShardsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterShards(ctx))
 	}))
 }
@@ -1231,7 +2528,7 @@ func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShar
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinksCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterLinks"], func(ctx context.Context) (*redis.ClusterLinksCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterLinks, func(ctx context.Context) (*redis.ClusterLinksCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterLinks(ctx))
 	}))
 }
@@ -1240,7 +2537,7 @@ func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinks
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endSlot int) *redis.ClusterSlotStatsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlotStats"], func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStats, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStats(ctx, startSlot, endSlot))
 	}))
 }
@@ -1249,7 +2546,7 @@ func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endS
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis.ClusterSlotStatsOrderByArgs) *redis.ClusterSlotStatsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlotStatsOrderBy"], func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStatsOrderBy, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStatsOrderBy(ctx, a))
 	}))
 }
@@ -1258,7 +2555,7 @@ func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterNodes"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterNodes, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterNodes(ctx))
 	}))
 }
@@ -1267,7 +2564,7 @@ func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterMeet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterMeet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMeet(ctx, host, port))
 	}))
 }
@@ -1276,7 +2573,7 @@ func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterForget"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterForget, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterForget(ctx, nodeID))
 	}))
 }
@@ -1285,7 +2582,7 @@ func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterReplicate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterReplicate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterReplicate(ctx, nodeID))
 	}))
 }
@@ -1294,7 +2591,7 @@ func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterResetSoft"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterResetSoft, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetSoft(ctx))
 	}))
 }
@@ -1303,7 +2600,7 @@ func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterResetHard"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterResetHard, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetHard(ctx))
 	}))
 }
@@ -1312,7 +2609,7 @@ func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterInfo"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterInfo, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterInfo(ctx))
 	}))
 }
@@ -1321,7 +2618,7 @@ func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterKeySlot"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterKeySlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterKeySlot(ctx, key))
 	}))
 }
@@ -1330,7 +2627,7 @@ func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterGetKeysInSlot"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterGetKeysInSlot, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterGetKeysInSlot(ctx, slot, count))
 	}))
 }
@@ -1339,7 +2636,7 @@ func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeID string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterCountFailureReports"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountFailureReports, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountFailureReports(ctx, nodeID))
 	}))
 }
@@ -1348,7 +2645,7 @@ func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeI
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterCountKeysInSlot"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountKeysInSlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountKeysInSlot(ctx, slot))
 	}))
 }
@@ -1357,7 +2654,7 @@ func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterDelSlots"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlots(ctx, slots...))
 	}))
 }
@@ -1366,7 +2663,7 @@ func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterDelSlotsRange"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlotsRange(ctx, min, max))
 	}))
 }
@@ -1375,7 +2672,7 @@ func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSaveConfig"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterSaveConfig, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSaveConfig(ctx))
 	}))
 }
@@ -1384,7 +2681,7 @@ func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusC
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterSlaves"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlaves, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlaves(ctx, nodeID))
 	}))
 }
@@ -1393,7 +2690,7 @@ func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterFailover"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterFailover, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterFailover(ctx))
 	}))
 }
@@ -1402,7 +2699,7 @@ func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterAddSlots"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlots(ctx, slots...))
 	}))
 }
@@ -1411,7 +2708,7 @@ func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClusterAddSlotsRange"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlotsRange(ctx, min, max))
 	}))
 }
@@ -1420,7 +2717,7 @@ func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ReadOnly"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.readOnly, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadOnly(ctx))
 	}))
 }
@@ -1429,7 +2726,7 @@ func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ReadWrite"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.readWrite, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadWrite(ctx))
 	}))
 }
@@ -1438,7 +2735,7 @@ func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Del"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.del, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Del(ctx, keys...))
 	}))
 }
@@ -1447,7 +2744,7 @@ func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Dump"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.dump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Dump(ctx, key))
 	}))
 }
@@ -1457,7 +2754,7 @@ func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCm
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Exists"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.exists, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Exists(ctx, keys...))
 	}))
 }
@@ -1466,7 +2763,7 @@ func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.In
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Expire"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Expire(ctx, key, expiration))
 	}))
 }
@@ -1475,7 +2772,7 @@ func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration ti
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireAt"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireAt(ctx, key, tm))
 	}))
 }
@@ -1484,7 +2781,7 @@ func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Tim
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.DurationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireTime"], func(ctx context.Context) (*redis.DurationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireTime(ctx, key))
 	}))
 }
@@ -1493,7 +2790,7 @@ func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.Du
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expireNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireNX(ctx, key, expiration))
 	}))
 }
@@ -1502,7 +2799,7 @@ func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireXX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expireXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireXX(ctx, key, expiration))
 	}))
 }
@@ -1511,7 +2808,7 @@ func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireGT"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expireGT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireGT(ctx, key, expiration))
 	}))
 }
@@ -1520,7 +2817,7 @@ func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ExpireLT"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.expireLT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireLT(ctx, key, expiration))
 	}))
 }
@@ -1529,7 +2826,7 @@ func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Keys"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.keys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Keys(ctx, pattern))
 	}))
 }
@@ -1538,7 +2835,7 @@ func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.Stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, db int, timeout time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Migrate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.migrate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Migrate(ctx, host, port, key, db, timeout))
 	}))
 }
@@ -1547,7 +2844,7 @@ func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Move"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.move, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Move(ctx, key, db))
 	}))
 }
@@ -1556,7 +2853,7 @@ func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectFreq"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.objectFreq, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectFreq(ctx, key))
 	}))
 }
@@ -1565,7 +2862,7 @@ func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.In
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectRefCount"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.objectRefCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectRefCount(ctx, key))
 	}))
 }
@@ -1574,7 +2871,7 @@ func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectEncoding"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.objectEncoding, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectEncoding(ctx, key))
 	}))
 }
@@ -1583,7 +2880,7 @@ func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redis.DurationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ObjectIdleTime"], func(ctx context.Context) (*redis.DurationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.objectIdleTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectIdleTime(ctx, key))
 	}))
 }
@@ -1592,7 +2889,7 @@ func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Persist"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.persist, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Persist(ctx, key))
 	}))
 }
@@ -1601,7 +2898,7 @@ func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolC
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PExpire"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pExpire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpire(ctx, key, expiration))
 	}))
 }
@@ -1610,7 +2907,7 @@ func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration t
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PExpireAt"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pExpireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireAt(ctx, key, tm))
 	}))
 }
@@ -1619,7 +2916,7 @@ func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Ti
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.DurationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PExpireTime"], func(ctx context.Context) (*redis.DurationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pExpireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireTime(ctx, key))
 	}))
 }
@@ -1628,7 +2925,7 @@ func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.D
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.DurationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PTTL"], func(ctx context.Context) (*redis.DurationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PTTL(ctx, key))
 	}))
 }
@@ -1637,7 +2934,7 @@ func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.Duration
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RandomKey"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.randomKey, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RandomKey(ctx))
 	}))
 }
@@ -1646,7 +2943,7 @@ func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Rename"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.rename, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Rename(ctx, key, newkey))
 	}))
 }
@@ -1655,7 +2952,7 @@ func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RenameNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.renameNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.RenameNX(ctx, key, newkey))
 	}))
 }
@@ -1664,7 +2961,7 @@ func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Restore"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.restore, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Restore(ctx, key, ttl, value))
 	}))
 }
@@ -1673,7 +2970,7 @@ func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Dur
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RestoreReplace"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.restoreReplace, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.RestoreReplace(ctx, key, ttl, value))
 	}))
 }
@@ -1682,7 +2979,7 @@ func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl t
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Sort"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sort, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Sort(ctx, key, sort))
 	}))
 }
@@ -1691,7 +2988,7 @@ func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sor
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SortRO"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sortRO, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortRO(ctx, key, sort))
 	}))
 }
@@ -1700,7 +2997,7 @@ func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sort *redis.Sort) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SortStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sortStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SortStore(ctx, key, store, sort))
 	}))
 }
@@ -1709,7 +3006,7 @@ func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sor
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort *redis.Sort) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SortInterfaces"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sortInterfaces, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortInterfaces(ctx, key, sort))
 	}))
 }
@@ -1718,7 +3015,7 @@ func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Touch"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.touch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Touch(ctx, keys...))
 	}))
 }
@@ -1728,7 +3025,7 @@ func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.Int
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TTL"], func(ctx context.Context) (*redis.DurationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.TTL(ctx, key))
 	}))
 }
@@ -1737,7 +3034,7 @@ func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationC
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Type"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.typeMethod, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Type(ctx, key))
 	}))
 }
@@ -1746,7 +3043,7 @@ func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, db int, replace bool) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Copy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.copy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Copy(ctx, sourceKey, destKey, db, replace))
 	}))
 }
@@ -1756,7 +3053,7 @@ func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, 
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string, count int64) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Scan"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.scan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.Scan(ctx, cursor, match, count))
 	}))
 }
@@ -1765,7 +3062,7 @@ func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match string, count int64, keyType string) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScanType"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.scanType, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ScanType(ctx, cursor, match, count, keyType))
 	}))
 }
@@ -1774,7 +3071,7 @@ func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation ...*redis.GeoLocation) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoAdd(ctx, key, geoLocation...))
 	}))
 }
@@ -1783,7 +3080,7 @@ func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...string) *redis.GeoPosCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoPos"], func(ctx context.Context) (*redis.GeoPosCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoPos, func(ctx context.Context) (*redis.GeoPosCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoPos(ctx, key, members...))
 	}))
 }
@@ -1792,7 +3089,7 @@ func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadius"], func(ctx context.Context) (*redis.GeoLocationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoRadius, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadius(ctx, key, longitude, latitude, query))
 	}))
 }
@@ -1801,7 +3098,7 @@ func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadiusStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusStore(ctx, key, longitude, latitude, query))
 	}))
 }
@@ -1810,7 +3107,7 @@ func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadiusByMember"], func(ctx context.Context) (*redis.GeoLocationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMember, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMember(ctx, key, member, query))
 	}))
 }
@@ -1819,7 +3116,7 @@ func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoRadiusByMemberStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMemberStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMemberStore(ctx, key, member, query))
 	}))
 }
@@ -1828,7 +3125,7 @@ func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, memb
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.GeoSearchQuery) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoSearch"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoSearch, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearch(ctx, key, q))
 	}))
 }
@@ -1837,7 +3134,7 @@ func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.G
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q *redis.GeoSearchLocationQuery) *redis.GeoSearchLocationCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoSearchLocation"], func(ctx context.Context) (*redis.GeoSearchLocationCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchLocation, func(ctx context.Context) (*redis.GeoSearchLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchLocation(ctx, key, q))
 	}))
 }
@@ -1846,7 +3143,7 @@ func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string, q *redis.GeoSearchStoreQuery) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoSearchStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchStore(ctx, key, store, q))
 	}))
 }
@@ -1855,7 +3152,7 @@ func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, unit string) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoDist"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoDist, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoDist(ctx, key, member1, member2, unit))
 	}))
 }
@@ -1864,7 +3161,7 @@ func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, u
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GeoHash"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.geoHash, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoHash(ctx, key, members...))
 	}))
 }
@@ -1873,7 +3170,7 @@ func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HDel"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HDel(ctx, key, fields...))
 	}))
 }
@@ -1882,7 +3179,7 @@ func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExists"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HExists(ctx, key, field))
 	}))
 }
@@ -1892,7 +3189,7 @@ func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redi
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGet(ctx, key, field))
 	}))
 }
@@ -1902,7 +3199,7 @@ func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.S
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapStringStringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetAll"], func(ctx context.Context) (*redis.MapStringStringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hGetAll, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetAll(ctx, key))
 	}))
 }
@@ -1911,7 +3208,7 @@ func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapSt
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetDel"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hGetDel, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetDel(ctx, key, fields...))
 	}))
 }
@@ -1920,7 +3217,7 @@ func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetEX"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hGetEX, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEX(ctx, key, fields...))
 	}))
 }
@@ -1929,7 +3226,7 @@ func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, options *redis.HGetEXOptions, fields ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HGetEXWithArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hGetEXWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEXWithArgs(ctx, key, options, fields...))
 	}))
 }
@@ -1938,7 +3235,7 @@ func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, optio
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HIncrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrBy(ctx, key, field, incr))
 	}))
 }
@@ -1947,7 +3244,7 @@ func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, incr float64) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HIncrByFloat"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hIncrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrByFloat(ctx, key, field, incr))
 	}))
 }
@@ -1956,7 +3253,7 @@ func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HKeys"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HKeys(ctx, key))
 	}))
 }
@@ -1965,7 +3262,7 @@ func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringS
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HLen(ctx, key))
 	}))
 }
@@ -1975,7 +3272,7 @@ func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...string) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HMGet"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hmGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HMGet(ctx, key, fields...))
 	}))
 }
@@ -1984,7 +3281,7 @@ func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSet"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSet(ctx, key, values...))
 	}))
 }
@@ -1993,7 +3290,7 @@ func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...inter
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HMSet"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hmSet, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HMSet(ctx, key, values...))
 	}))
 }
@@ -2002,7 +3299,7 @@ func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValues ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSetEX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEX(ctx, key, fieldsAndValues...))
 	}))
 }
@@ -2011,7 +3308,7 @@ func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValu
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, options *redis.HSetEXOptions, fieldsAndValues ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSetEXWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hSetEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEXWithArgs(ctx, key, options, fieldsAndValues...))
 	}))
 }
@@ -2020,7 +3317,7 @@ func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, optio
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HSetNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetNX(ctx, key, field, value))
 	}))
 }
@@ -2029,7 +3326,7 @@ func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScan(ctx, key, cursor, match, count))
 	}))
 }
@@ -2038,7 +3335,7 @@ func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HScanNoValues"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hScanNoValues, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScanNoValues(ctx, key, cursor, match, count))
 	}))
 }
@@ -2047,7 +3344,7 @@ func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HVals"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HVals(ctx, key))
 	}))
 }
@@ -2056,7 +3353,7 @@ func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringS
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HRandField"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hRandField, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandField(ctx, key, count))
 	}))
 }
@@ -2065,7 +3362,7 @@ func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string, count int) *redis.KeyValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HRandFieldWithValues"], func(ctx context.Context) (*redis.KeyValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hRandFieldWithValues, func(ctx context.Context) (*redis.KeyValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandFieldWithValues(ctx, key, count))
 	}))
 }
@@ -2074,7 +3371,7 @@ func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HStrLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hStrLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HStrLen(ctx, key, field))
 	}))
 }
@@ -2083,7 +3380,7 @@ func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpire(ctx, key, expiration, fields...))
 	}))
 }
@@ -2092,7 +3389,7 @@ func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration t
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
 	}))
 }
@@ -2101,7 +3398,7 @@ func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hpExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpire(ctx, key, expiration, fields...))
 	}))
 }
@@ -2110,7 +3407,7 @@ func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
 	}))
 }
@@ -2119,7 +3416,7 @@ func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, exp
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAt(ctx, key, tm, fields...))
 	}))
 }
@@ -2128,7 +3425,7 @@ func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Ti
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
 	}))
 }
@@ -2137,7 +3434,7 @@ func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAt(ctx, key, tm, fields...))
 	}))
 }
@@ -2146,7 +3443,7 @@ func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.T
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
 	}))
 }
@@ -2155,7 +3452,7 @@ func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, t
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPersist"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPersist(ctx, key, fields...))
 	}))
 }
@@ -2164,7 +3461,7 @@ func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireTime(ctx, key, fields...))
 	}))
 }
@@ -2173,7 +3470,7 @@ func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireTime(ctx, key, fields...))
 	}))
 }
@@ -2182,7 +3479,7 @@ func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HTTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.httl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HTTL(ctx, key, fields...))
 	}))
 }
@@ -2191,7 +3488,7 @@ func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HPTTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hpttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPTTL(ctx, key, fields...))
 	}))
 }
@@ -2200,7 +3497,7 @@ func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName string, fields ...string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportPrepare"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hImportPrepare, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportPrepare(ctx, fieldsetName, fields...))
 	}))
 }
@@ -2209,7 +3506,7 @@ func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName string, values ...interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hImportSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportSet(ctx, key, fieldsetName, values...))
 	}))
 }
@@ -2218,7 +3515,7 @@ func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportDiscard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscard(ctx, fieldsetName))
 	}))
 }
@@ -2227,7 +3524,7 @@ func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["HImportDiscardAll"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscardAll, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscardAll(ctx))
 	}))
 }
@@ -2236,7 +3533,7 @@ func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PFAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pfAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFAdd(ctx, key, els...))
 	}))
 }
@@ -2245,7 +3542,7 @@ func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interfa
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PFCount"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFCount(ctx, keys...))
 	}))
 }
@@ -2254,7 +3551,7 @@ func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.I
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PFMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pfMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.PFMerge(ctx, dest, keys...))
 	}))
 }
@@ -2263,7 +3560,7 @@ func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLPop"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLPop(ctx, timeout, keys...))
 	}))
 }
@@ -2272,7 +3569,7 @@ func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, key
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLMPop"], func(ctx context.Context) (*redis.KeyValuesCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMPop(ctx, timeout, direction, count, keys...))
 	}))
 }
@@ -2281,7 +3578,7 @@ func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, di
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BRPop"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.brPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPop(ctx, timeout, keys...))
 	}))
 }
@@ -2290,7 +3587,7 @@ func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, key
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BRPopLPush"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.brPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPopLPush(ctx, source, destination, timeout))
 	}))
 }
@@ -2299,7 +3596,7 @@ func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LIndex"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lIndex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LIndex(ctx, key, index))
 	}))
 }
@@ -2308,7 +3605,7 @@ func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, value interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LInsert"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lInsert, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsert(ctx, key, op, pivot, value))
 	}))
 }
@@ -2317,7 +3614,7 @@ func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, v
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LInsertBefore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lInsertBefore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertBefore(ctx, key, pivot, value))
 	}))
 }
@@ -2326,7 +3623,7 @@ func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LInsertAfter"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lInsertAfter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertAfter(ctx, key, pivot, value))
 	}))
 }
@@ -2335,7 +3632,7 @@ func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LLen(ctx, key))
 	}))
 }
@@ -2344,7 +3641,7 @@ func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LMPop"], func(ctx context.Context) (*redis.KeyValuesCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.LMPop(ctx, direction, count, keys...))
 	}))
 }
@@ -2353,7 +3650,7 @@ func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPop"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LPop(ctx, key))
 	}))
 }
@@ -2362,7 +3659,7 @@ func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPopCount"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPopCount(ctx, key, count))
 	}))
 }
@@ -2371,7 +3668,7 @@ func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args redis.LPosArgs) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPos"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPos(ctx, key, value, args))
 	}))
 }
@@ -2380,7 +3677,7 @@ func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, count int64, args redis.LPosArgs) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPosCount"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lPosCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPosCount(ctx, key, value, count, args))
 	}))
 }
@@ -2389,7 +3686,7 @@ func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, cou
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPush"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPush(ctx, key, values...))
 	}))
 }
@@ -2398,7 +3695,7 @@ func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LPushX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPushX(ctx, key, values...))
 	}))
 }
@@ -2408,7 +3705,7 @@ func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...int
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LRange(ctx, key, start, stop))
 	}))
 }
@@ -2417,7 +3714,7 @@ func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, value interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LRem"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LRem(ctx, key, count, value))
 	}))
 }
@@ -2426,7 +3723,7 @@ func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, va
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, value interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LSet(ctx, key, index, value))
 	}))
 }
@@ -2435,7 +3732,7 @@ func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, va
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LTrim"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lTrim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LTrim(ctx, key, start, stop))
 	}))
 }
@@ -2444,7 +3741,7 @@ func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPop"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.rPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPop(ctx, key))
 	}))
 }
@@ -2453,7 +3750,7 @@ func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPopCount"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.rPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopCount(ctx, key, count))
 	}))
 }
@@ -2462,7 +3759,7 @@ func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPopLPush"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.rPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopLPush(ctx, source, destination))
 	}))
 }
@@ -2471,7 +3768,7 @@ func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPush"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.rPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPush(ctx, key, values...))
 	}))
 }
@@ -2480,7 +3777,7 @@ func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["RPushX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.rPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPushX(ctx, key, values...))
 	}))
 }
@@ -2489,7 +3786,7 @@ func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpos, destpos string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LMove"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LMove(ctx, source, destination, srcpos, destpos))
 	}))
 }
@@ -2498,7 +3795,7 @@ func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpo
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLMove"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMove(ctx, source, destination, srcpos, destpos, timeout))
 	}))
 }
@@ -2507,7 +3804,7 @@ func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcp
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcpos, destpos string, args redis.LMoveMArgs) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LMoveM"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LMoveM(ctx, source, destination, srcpos, destpos, args))
 	}))
 }
@@ -2516,7 +3813,7 @@ func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcp
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration, args redis.LMoveMArgs) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BLMoveM"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMoveM(ctx, source, destination, srcpos, destpos, timeout, args))
 	}))
 }
@@ -2525,7 +3822,7 @@ func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, src
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFAdd"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFAdd(ctx, key, element))
 	}))
 }
@@ -2534,7 +3831,7 @@ func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interf
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BFCard(ctx, key))
 	}))
 }
@@ -2543,7 +3840,7 @@ func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFExists"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFExists(ctx, key, element))
 	}))
 }
@@ -2552,7 +3849,7 @@ func (r *RetryingCommands) BFExists(ctx context.Context, key string, element int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfo"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfo, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfo(ctx, key))
 	}))
 }
@@ -2561,7 +3858,7 @@ func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfo
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoArg"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoArg, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoArg(ctx, key, option))
 	}))
 }
@@ -2570,7 +3867,7 @@ func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoCapacity"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoCapacity, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoCapacity(ctx, key))
 	}))
 }
@@ -2579,7 +3876,7 @@ func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoSize"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoSize, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoSize(ctx, key))
 	}))
 }
@@ -2588,7 +3885,7 @@ func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BF
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoFilters"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoFilters, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoFilters(ctx, key))
 	}))
 }
@@ -2597,7 +3894,7 @@ func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoItems"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoItems, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoItems(ctx, key))
 	}))
 }
@@ -2606,7 +3903,7 @@ func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.B
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *redis.BFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInfoExpansion"], func(ctx context.Context) (*redis.BFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoExpansion, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoExpansion(ctx, key))
 	}))
 }
@@ -2615,7 +3912,7 @@ func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *redis.BFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFInsert"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInsert(ctx, key, options, elements...))
 	}))
 }
@@ -2624,7 +3921,7 @@ func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFMAdd"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfmAdd, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMAdd(ctx, key, elements...))
 	}))
 }
@@ -2633,7 +3930,7 @@ func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFMExists"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMExists(ctx, key, elements...))
 	}))
 }
@@ -2642,7 +3939,7 @@ func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserve"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserve(ctx, key, errorRate, capacity))
 	}))
 }
@@ -2651,7 +3948,7 @@ func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, errorRate float64, capacity, expansion int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserveExpansion"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveExpansion(ctx, key, errorRate, capacity, expansion))
 	}))
 }
@@ -2660,7 +3957,7 @@ func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, e
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserveNonScaling"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveNonScaling, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveNonScaling(ctx, key, errorRate, capacity))
 	}))
 }
@@ -2669,7 +3966,7 @@ func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, options *redis.BFReserveOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFReserveWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveWithArgs(ctx, key, options))
 	}))
 }
@@ -2678,7 +3975,7 @@ func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, op
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFScanDump"], func(ctx context.Context) (*redis.ScanDumpCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.BFScanDump(ctx, key, iterator))
 	}))
 }
@@ -2687,7 +3984,7 @@ func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BFLoadChunk"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFLoadChunk(ctx, key, iterator, data))
 	}))
 }
@@ -2696,7 +3993,7 @@ func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFAdd"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAdd(ctx, key, element))
 	}))
 }
@@ -2705,7 +4002,7 @@ func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interf
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFAddNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfAddNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAddNX(ctx, key, element))
 	}))
 }
@@ -2714,7 +4011,7 @@ func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFCompact"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfCompact, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCompact(ctx, key))
 	}))
 }
@@ -2723,7 +4020,7 @@ func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.Sta
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFCount(ctx context.Context, key string, element interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFCount"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCount(ctx, key, element))
 	}))
 }
@@ -2732,7 +4029,7 @@ func (r *RetryingCommands) CFCount(ctx context.Context, key string, element inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFDel"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfDel, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFDel(ctx, key, element))
 	}))
 }
@@ -2741,7 +4038,7 @@ func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interf
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFExists"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFExists(ctx, key, element))
 	}))
 }
@@ -2750,7 +4047,7 @@ func (r *RetryingCommands) CFExists(ctx context.Context, key string, element int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFInfo"], func(ctx context.Context) (*redis.CFInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfInfo, func(ctx context.Context) (*redis.CFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInfo(ctx, key))
 	}))
 }
@@ -2759,7 +4056,7 @@ func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfo
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFInsert"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsert(ctx, key, options, elements...))
 	}))
 }
@@ -2768,7 +4065,7 @@ func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFInsertNX"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfInsertNX, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsertNX(ctx, key, options, elements...))
 	}))
 }
@@ -2777,7 +4074,7 @@ func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFMExists"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFMExists(ctx, key, elements...))
 	}))
 }
@@ -2786,7 +4083,7 @@ func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserve"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserve(ctx, key, capacity))
 	}))
 }
@@ -2795,7 +4092,7 @@ func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, options *redis.CFReserveOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveWithArgs(ctx, key, options))
 	}))
 }
@@ -2804,7 +4101,7 @@ func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, op
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, capacity, expansion int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveExpansion"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveExpansion(ctx, key, capacity, expansion))
 	}))
 }
@@ -2813,7 +4110,7 @@ func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, c
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, capacity, bucketsize int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveBucketSize"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveBucketSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveBucketSize(ctx, key, capacity, bucketsize))
 	}))
 }
@@ -2822,7 +4119,7 @@ func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key string, capacity, maxiterations int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFReserveMaxIterations"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveMaxIterations, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveMaxIterations(ctx, key, capacity, maxiterations))
 	}))
 }
@@ -2831,7 +4128,7 @@ func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFScanDump"], func(ctx context.Context) (*redis.ScanDumpCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.CFScanDump(ctx, key, iterator))
 	}))
 }
@@ -2840,7 +4137,7 @@ func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CFLoadChunk"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFLoadChunk(ctx, key, iterator, data))
 	}))
 }
@@ -2849,7 +4146,7 @@ func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSIncrBy"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsIncrBy, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSIncrBy(ctx, key, elements...))
 	}))
 }
@@ -2858,7 +4155,7 @@ func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInfo"], func(ctx context.Context) (*redis.CMSInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsInfo, func(ctx context.Context) (*redis.CMSInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInfo(ctx, key))
 	}))
 }
@@ -2867,7 +4164,7 @@ func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSIn
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, height int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByDim"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDim(ctx, key, width, height))
 	}))
 }
@@ -2876,7 +4173,7 @@ func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string, width, depth, cellSize int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByDimCellSize"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDimCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDimCellSize(ctx, key, width, depth, cellSize))
 	}))
 }
@@ -2885,7 +4182,7 @@ func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorRate, probability float64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByProb"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProb, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProb(ctx, key, errorRate, probability))
 	}))
 }
@@ -2894,7 +4191,7 @@ func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorR
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string, errorRate, probability float64, cellSize int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSInitByProbCellSize"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProbCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProbCellSize(ctx, key, errorRate, probability, cellSize))
 	}))
 }
@@ -2903,7 +4200,7 @@ func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceKeys ...string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMerge(ctx, destKey, sourceKeys...))
 	}))
 }
@@ -2912,7 +4209,7 @@ func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceK
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey string, sourceKeys map[string]int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSMergeWithWeight"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsMergeWithWeight, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMergeWithWeight(ctx, destKey, sourceKeys))
 	}))
 }
@@ -2921,7 +4218,7 @@ func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CMSQuery"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.cmsQuery, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSQuery(ctx, key, elements...))
 	}))
 }
@@ -2930,7 +4227,7 @@ func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ..
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKAdd"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKAdd, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKAdd(ctx, key, elements...))
 	}))
 }
@@ -2939,7 +4236,7 @@ func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKCount"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKCount(ctx, key, elements...))
 	}))
 }
@@ -2948,7 +4245,7 @@ func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKIncrBy"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKIncrBy, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKIncrBy(ctx, key, elements...))
 	}))
 }
@@ -2957,7 +4254,7 @@ func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopKInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKInfo"], func(ctx context.Context) (*redis.TopKInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKInfo, func(ctx context.Context) (*redis.TopKInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKInfo(ctx, key))
 	}))
 }
@@ -2966,7 +4263,7 @@ func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopK
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKList(ctx, key))
 	}))
 }
@@ -2975,7 +4272,7 @@ func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.Stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *redis.MapStringIntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKListWithCount"], func(ctx context.Context) (*redis.MapStringIntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKListWithCount, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKListWithCount(ctx, key))
 	}))
 }
@@ -2984,7 +4281,7 @@ func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKQuery"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKQuery, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKQuery(ctx, key, elements...))
 	}))
 }
@@ -2993,7 +4290,7 @@ func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKReserve"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserve(ctx, key, k))
 	}))
 }
@@ -3002,7 +4299,7 @@ func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key string, k, width, depth int64, decay float64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TopKReserveWithOptions"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.topKReserveWithOptions, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserveWithOptions(ctx, key, k, width, depth, decay))
 	}))
 }
@@ -3011,7 +4308,7 @@ func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements ...float64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestAdd"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestAdd(ctx, key, elements...))
 	}))
 }
@@ -3020,7 +4317,7 @@ func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestByRank"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRank(ctx, key, rank...))
 	}))
 }
@@ -3029,7 +4326,7 @@ func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestByRevRank"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRevRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRevRank(ctx, key, rank...))
 	}))
 }
@@ -3038,7 +4335,7 @@ func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, ran
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestCDF"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCDF, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCDF(ctx, key, elements...))
 	}))
 }
@@ -3047,7 +4344,7 @@ func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreate(ctx, key))
 	}))
 }
@@ -3056,7 +4353,7 @@ func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key string, compression int64) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestCreateWithCompression"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreateWithCompression, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreateWithCompression(ctx, key, compression))
 	}))
 }
@@ -3065,7 +4362,7 @@ func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.TDigestInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestInfo"], func(ctx context.Context) (*redis.TDigestInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestInfo, func(ctx context.Context) (*redis.TDigestInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestInfo(ctx, key))
 	}))
 }
@@ -3074,7 +4371,7 @@ func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.T
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestMax"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMax, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMax(ctx, key))
 	}))
 }
@@ -3083,7 +4380,7 @@ func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.Fl
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestMin"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMin, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMin(ctx, key))
 	}))
 }
@@ -3092,7 +4389,7 @@ func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.Fl
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, options *redis.TDigestMergeOptions, sourceKeys ...string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMerge(ctx, destKey, options, sourceKeys...))
 	}))
 }
@@ -3101,7 +4398,7 @@ func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, opt
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestQuantile"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestQuantile, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestQuantile(ctx, key, elements...))
 	}))
 }
@@ -3110,7 +4407,7 @@ func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elem
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestRank"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRank(ctx, key, values...))
 	}))
 }
@@ -3119,7 +4416,7 @@ func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestReset(ctx, key))
 	}))
 }
@@ -3128,7 +4425,7 @@ func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestRevRank"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRevRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRevRank(ctx, key, values...))
 	}))
 }
@@ -3137,7 +4434,7 @@ func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, value
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, lowCutQuantile, highCutQuantile float64) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TDigestTrimmedMean"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tDigestTrimmedMean, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestTrimmedMean(ctx, key, lowCutQuantile, highCutQuantile))
 	}))
 }
@@ -3146,7 +4443,7 @@ func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, l
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Publish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Publish"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.publish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Publish(ctx, channel, message))
 	}))
 }
@@ -3155,7 +4452,7 @@ func (r *RetryingCommands) Publish(ctx context.Context, channel string, message 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPublish"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sPublish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SPublish(ctx, channel, message))
 	}))
 }
@@ -3164,7 +4461,7 @@ func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubChannels"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pubSubChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubChannels(ctx, pattern))
 	}))
 }
@@ -3173,7 +4470,7 @@ func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubNumSub"], func(ctx context.Context) (*redis.MapStringIntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumSub(ctx, channels...))
 	}))
 }
@@ -3182,7 +4479,7 @@ func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubNumPat"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumPat, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumPat(ctx))
 	}))
 }
@@ -3191,7 +4488,7 @@ func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubShardChannels"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardChannels(ctx, pattern))
 	}))
 }
@@ -3200,7 +4497,7 @@ func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["PubSubShardNumSub"], func(ctx context.Context) (*redis.MapStringIntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardNumSub(ctx, channels...))
 	}))
 }
@@ -3209,7 +4506,7 @@ func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Eval"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.eval, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.Eval(ctx, script, keys, args...))
 	}))
 }
@@ -3218,7 +4515,7 @@ func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["EvalSha"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.evalSha, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalSha(ctx, sha1, keys, args...))
 	}))
 }
@@ -3227,7 +4524,7 @@ func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["EvalRO"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.evalRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalRO(ctx, script, keys, args...))
 	}))
 }
@@ -3236,7 +4533,7 @@ func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["EvalShaRO"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.evalShaRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalShaRO(ctx, sha1, keys, args...))
 	}))
 }
@@ -3245,7 +4542,7 @@ func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptExists"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.scriptExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptExists(ctx, hashes...))
 	}))
 }
@@ -3254,7 +4551,7 @@ func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptFlush"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.scriptFlush, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptFlush(ctx))
 	}))
 }
@@ -3263,7 +4560,7 @@ func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptKill"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.scriptKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptKill(ctx))
 	}))
 }
@@ -3272,7 +4569,7 @@ func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ScriptLoad"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.scriptLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptLoad(ctx, script))
 	}))
 }
@@ -3281,7 +4578,7 @@ func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionLoad"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoad(ctx, code))
 	}))
 }
@@ -3290,7 +4587,7 @@ func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionLoadReplace"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionLoadReplace, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoadReplace(ctx, code))
 	}))
 }
@@ -3299,7 +4596,7 @@ func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionDelete"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionDelete, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDelete(ctx, libName))
 	}))
 }
@@ -3308,7 +4605,7 @@ func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionFlush"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionFlush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlush(ctx))
 	}))
 }
@@ -3317,7 +4614,7 @@ func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionKill"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionKill, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionKill(ctx))
 	}))
 }
@@ -3326,7 +4623,7 @@ func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionFlushAsync"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionFlushAsync, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlushAsync(ctx))
 	}))
 }
@@ -3335,7 +4632,7 @@ func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.String
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionListQuery) *redis.FunctionListCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionList"], func(ctx context.Context) (*redis.FunctionListCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionList, func(ctx context.Context) (*redis.FunctionListCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionList(ctx, q))
 	}))
 }
@@ -3344,7 +4641,7 @@ func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionLis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionDump"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionDump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDump(ctx))
 	}))
 }
@@ -3353,7 +4650,7 @@ func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionRestore"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionRestore, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionRestore(ctx, libDump))
 	}))
 }
@@ -3362,7 +4659,7 @@ func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionStatsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FunctionStats"], func(ctx context.Context) (*redis.FunctionStatsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.functionStats, func(ctx context.Context) (*redis.FunctionStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionStats(ctx))
 	}))
 }
@@ -3371,7 +4668,7 @@ func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionSta
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FCall"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.fCall, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCall(ctx, function, keys, args...))
 	}))
 }
@@ -3380,7 +4677,7 @@ func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FCallRo"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.fCallRo, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRo(ctx, function, keys, args...))
 	}))
 }
@@ -3389,7 +4686,7 @@ func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FCallRO"], func(ctx context.Context) (*redis.Cmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.fCallRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRO(ctx, function, keys, args...))
 	}))
 }
@@ -3398,7 +4695,7 @@ func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FT_List"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ft_List, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FT_List(ctx))
 	}))
 }
@@ -3407,7 +4704,7 @@ func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAggregate"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregate, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregate(ctx, index, query))
 	}))
 }
@@ -3416,7 +4713,7 @@ func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query string, options *redis.FTAggregateOptions) *redis.AggregateCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAggregateWithArgs"], func(ctx context.Context) (*redis.AggregateCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregateWithArgs, func(ctx context.Context) (*redis.AggregateCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregateWithArgs(ctx, index, query, options))
 	}))
 }
@@ -3425,7 +4722,7 @@ func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasAdd"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasAdd(ctx, index, alias))
 	}))
 }
@@ -3434,7 +4731,7 @@ func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasDel"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasDel(ctx, alias))
 	}))
 }
@@ -3443,7 +4740,7 @@ func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasList(ctx, index))
 	}))
 }
@@ -3452,7 +4749,7 @@ func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAliasUpdate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasUpdate(ctx, index, alias))
 	}))
 }
@@ -3461,7 +4758,7 @@ func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitialScan bool, definition []interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTAlter"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAlter(ctx, index, skipInitialScan, definition))
 	}))
 }
@@ -3470,7 +4767,7 @@ func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitia
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redis.MapMapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTConfigGet"], func(ctx context.Context) (*redis.MapMapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigGet, func(ctx context.Context) (*redis.MapMapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigGet(ctx, option))
 	}))
 }
@@ -3479,7 +4776,7 @@ func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTConfigSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigSet(ctx, option, value))
 	}))
 }
@@ -3488,7 +4785,7 @@ func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *redis.FTCreateOptions, schema ...*redis.FieldSchema) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCreate(ctx, index, options, schema...))
 	}))
 }
@@ -3497,7 +4794,7 @@ func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursorId int) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTCursorDel"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorDel(ctx, index, cursorId))
 	}))
 }
@@ -3506,7 +4803,7 @@ func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursor
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, cursorId, count int) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTCursorRead"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorRead, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorRead(ctx, index, cursorId, count))
 	}))
 }
@@ -3515,7 +4812,7 @@ func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, curso
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDictAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftDictAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictAdd(ctx, dict, term...))
 	}))
 }
@@ -3524,7 +4821,7 @@ func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDictDel"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDel(ctx, dict, term...))
 	}))
 }
@@ -3533,7 +4830,7 @@ func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDictDump"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDump, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDump(ctx, dict))
 	}))
 }
@@ -3542,7 +4839,7 @@ func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDropIndex"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndex, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndex(ctx, index))
 	}))
 }
@@ -3551,7 +4848,7 @@ func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string, options *redis.FTDropIndexOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTDropIndexWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndexWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndexWithArgs(ctx, index, options))
 	}))
 }
@@ -3560,7 +4857,7 @@ func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTExplain"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftExplain, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplain(ctx, index, query))
 	}))
 }
@@ -3569,7 +4866,7 @@ func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query string, options *redis.FTExplainOptions) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTExplainWithArgs"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftExplainWithArgs, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplainWithArgs(ctx, index, query, options))
 	}))
 }
@@ -3578,7 +4875,7 @@ func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vectorField string, vectorData redis.Vector) *redis.FTHybridCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTHybrid"], func(ctx context.Context) (*redis.FTHybridCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftHybrid, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybrid(ctx, index, searchExpr, vectorField, vectorData))
 	}))
 }
@@ -3587,7 +4884,7 @@ func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vect
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, options *redis.FTHybridOptions) *redis.FTHybridCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTHybridWithArgs"], func(ctx context.Context) (*redis.FTHybridCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftHybridWithArgs, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybridWithArgs(ctx, index, options))
 	}))
 }
@@ -3596,7 +4893,7 @@ func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, o
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTInfo"], func(ctx context.Context) (*redis.FTInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftInfo, func(ctx context.Context) (*redis.FTInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.FTInfo(ctx, index))
 	}))
 }
@@ -3605,7 +4902,7 @@ func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTIn
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string) *redis.FTSpellCheckCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSpellCheck"], func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheck, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheck(ctx, index, query))
 	}))
 }
@@ -3614,7 +4911,7 @@ func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, query string, options *redis.FTSpellCheckOptions) *redis.FTSpellCheckCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSpellCheckWithArgs"], func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheckWithArgs, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheckWithArgs(ctx, index, query, options))
 	}))
 }
@@ -3623,7 +4920,7 @@ func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, quer
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *redis.FTSearchCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSearch"], func(ctx context.Context) (*redis.FTSearchCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSearch, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearch(ctx, index, query))
 	}))
 }
@@ -3632,7 +4929,7 @@ func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query string, options *redis.FTSearchOptions) *redis.FTSearchCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSearchWithArgs"], func(ctx context.Context) (*redis.FTSearchCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSearchWithArgs, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearchWithArgs(ctx, index, query, options))
 	}))
 }
@@ -3641,7 +4938,7 @@ func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.FTSynDumpCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSynDump"], func(ctx context.Context) (*redis.FTSynDumpCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSynDump, func(ctx context.Context) (*redis.FTSynDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynDump(ctx, index))
 	}))
 }
@@ -3650,7 +4947,7 @@ func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.F
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGroupId interface{}, terms []interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSynUpdate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdate(ctx, index, synGroupId, terms))
 	}))
 }
@@ -3659,7 +4956,7 @@ func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGro
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string, synGroupId interface{}, options *redis.FTSynUpdateOptions, terms []interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTSynUpdateWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdateWithArgs(ctx, index, synGroupId, options, terms))
 	}))
 }
@@ -3668,7 +4965,7 @@ func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FTTagVals"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ftTagVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTTagVals(ctx, index, field))
 	}))
 }
@@ -3677,7 +4974,7 @@ func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAdd(ctx, key, members...))
 	}))
 }
@@ -3686,7 +4983,7 @@ func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SCard(ctx, key))
 	}))
 }
@@ -3695,7 +4992,7 @@ func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SDiff"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiff(ctx, keys...))
 	}))
 }
@@ -3704,7 +5001,7 @@ func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.Str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardOptions, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SDiffCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sDiffCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffCard(ctx, opts, keys...))
 	}))
 }
@@ -3713,7 +5010,7 @@ func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardO
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SDiffStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffStore(ctx, destination, keys...))
 	}))
 }
@@ -3722,7 +5019,7 @@ func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, k
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SInter"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SInter(ctx, keys...))
 	}))
 }
@@ -3731,7 +5028,7 @@ func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.St
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SInterCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterCard(ctx, limit, keys...))
 	}))
 }
@@ -3740,7 +5037,7 @@ func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SInterStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterStore(ctx, destination, keys...))
 	}))
 }
@@ -3749,7 +5046,7 @@ func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SIsMember"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SIsMember(ctx, key, member))
 	}))
 }
@@ -3758,7 +5055,7 @@ func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members ...interface{}) *redis.BoolSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMIsMember"], func(ctx context.Context) (*redis.BoolSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.smIsMember, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMIsMember(ctx, key, members...))
 	}))
 }
@@ -3768,7 +5065,7 @@ func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members .
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMembers"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sMembers, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembers(ctx, key))
 	}))
 }
@@ -3777,7 +5074,7 @@ func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.Stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.StringStructMapCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMembersMap"], func(ctx context.Context) (*redis.StringStructMapCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sMembersMap, func(ctx context.Context) (*redis.StringStructMapCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembersMap(ctx, key))
 	}))
 }
@@ -3786,7 +5083,7 @@ func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SMove(ctx context.Context, source, destination string, member interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SMove"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sMove, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SMove(ctx, source, destination, member))
 	}))
 }
@@ -3795,7 +5092,7 @@ func (r *RetryingCommands) SMove(ctx context.Context, source, destination string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPop"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SPop(ctx, key))
 	}))
 }
@@ -3804,7 +5101,7 @@ func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPopN"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sPopN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPopN(ctx, key, count))
 	}))
 }
@@ -3813,7 +5110,7 @@ func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SRandMember"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMember(ctx, key))
 	}))
 }
@@ -3822,7 +5119,7 @@ func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SRandMemberN"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sRandMemberN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMemberN(ctx, key, count))
 	}))
 }
@@ -3831,7 +5128,7 @@ func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SRem"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SRem(ctx, key, members...))
 	}))
 }
@@ -3840,7 +5137,7 @@ func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.SScan(ctx, key, cursor, match, count))
 	}))
 }
@@ -3849,7 +5146,7 @@ func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SUnion"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnion(ctx, keys...))
 	}))
 }
@@ -3858,7 +5155,7 @@ func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.St
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCardOptions, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SUnionCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sUnionCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionCard(ctx, opts, keys...))
 	}))
 }
@@ -3867,7 +5164,7 @@ func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCar
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SUnionStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionStore(ctx, destination, keys...))
 	}))
 }
@@ -3876,7 +5173,7 @@ func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpire(ctx, key, expiration, members...))
 	}))
 }
@@ -3885,7 +5182,7 @@ func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration t
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireWithArgs(ctx, key, expiration, condition, members...))
 	}))
 }
@@ -3894,7 +5191,7 @@ func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpire"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.spExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpire(ctx, key, expiration, members...))
 	}))
 }
@@ -3903,7 +5200,7 @@ func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.spExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireWithArgs(ctx, key, expiration, condition, members...))
 	}))
 }
@@ -3912,7 +5209,7 @@ func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, exp
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAt(ctx, key, tm, members...))
 	}))
 }
@@ -3921,7 +5218,7 @@ func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Ti
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAtWithArgs(ctx, key, tm, condition, members...))
 	}))
 }
@@ -3930,7 +5227,7 @@ func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireAt"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAt(ctx, key, tm, members...))
 	}))
 }
@@ -3939,7 +5236,7 @@ func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.T
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireAtWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAtWithArgs(ctx, key, tm, condition, members...))
 	}))
 }
@@ -3948,7 +5245,7 @@ func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, t
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["STTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.STTL(ctx, key, members...))
 	}))
 }
@@ -3957,7 +5254,7 @@ func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPTTL"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.spttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPTTL(ctx, key, members...))
 	}))
 }
@@ -3966,7 +5263,7 @@ func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireTime(ctx, key, members...))
 	}))
 }
@@ -3975,7 +5272,7 @@ func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPExpireTime"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.spExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireTime(ctx, key, members...))
 	}))
 }
@@ -3984,7 +5281,7 @@ func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SPersist"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPersist(ctx, key, members...))
 	}))
 }
@@ -3993,7 +5290,7 @@ func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SAddEX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sAddEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEX(ctx, key, members...))
 	}))
 }
@@ -4002,7 +5299,7 @@ func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, options *redis.SAddEXOptions, members ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SAddEXWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.sAddEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEXWithArgs(ctx, key, options, members...))
 	}))
 }
@@ -4011,7 +5308,7 @@ func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, optio
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZPopMax"], func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMax, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMax(ctx, timeout, keys...))
 	}))
 }
@@ -4020,7 +5317,7 @@ func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZPopMin"], func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMin, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMin(ctx, timeout, keys...))
 	}))
 }
@@ -4029,7 +5326,7 @@ func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZMPop"], func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bzmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMPop(ctx, timeout, order, count, keys...))
 	}))
 }
@@ -4038,7 +5335,7 @@ func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, or
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAdd(ctx, key, members...))
 	}))
 }
@@ -4047,7 +5344,7 @@ func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddLT"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAddLT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddLT(ctx, key, members...))
 	}))
 }
@@ -4056,7 +5353,7 @@ func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddGT"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAddGT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddGT(ctx, key, members...))
 	}))
 }
@@ -4065,7 +5362,7 @@ func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddNX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAddNX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddNX(ctx, key, members...))
 	}))
 }
@@ -4074,7 +5371,7 @@ func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddXX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAddXX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddXX(ctx, key, members...))
 	}))
 }
@@ -4083,7 +5380,7 @@ func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.ZAddArgs) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgs(ctx, key, args))
 	}))
 }
@@ -4092,7 +5389,7 @@ func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args redis.ZAddArgs) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZAddArgsIncr"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgsIncr, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgsIncr(ctx, key, args))
 	}))
 }
@@ -4101,7 +5398,7 @@ func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCard(ctx, key))
 	}))
 }
@@ -4110,7 +5407,7 @@ func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZCount"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCount(ctx, key, min, max))
 	}))
 }
@@ -4119,7 +5416,7 @@ func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZLexCount"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zLexCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZLexCount(ctx, key, min, max))
 	}))
 }
@@ -4128,7 +5425,7 @@ func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment float64, member string) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZIncrBy"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zIncrBy, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZIncrBy(ctx, key, increment, member))
 	}))
 }
@@ -4137,7 +5434,7 @@ func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment fl
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInter"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInter(ctx, store))
 	}))
 }
@@ -4146,7 +5443,7 @@ func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZStore) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInterWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zInterWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterWithScores(ctx, store))
 	}))
 }
@@ -4155,7 +5452,7 @@ func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZS
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInterCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterCard(ctx, limit, keys...))
 	}))
 }
@@ -4164,7 +5461,7 @@ func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, store *redis.ZStore) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZInterStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterStore(ctx, destination, store))
 	}))
 }
@@ -4173,7 +5470,7 @@ func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMPop"], func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMPop(ctx, order, count, keys...))
 	}))
 }
@@ -4182,7 +5479,7 @@ func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...string) *redis.FloatSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMScore"], func(ctx context.Context) (*redis.FloatSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zmScore, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMScore(ctx, key, members...))
 	}))
 }
@@ -4191,7 +5488,7 @@ func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZPopMax"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zPopMax, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMax(ctx, key, count...))
 	}))
 }
@@ -4200,7 +5497,7 @@ func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZPopMin"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zPopMin, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMin(ctx, key, count...))
 	}))
 }
@@ -4210,7 +5507,7 @@ func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRange(ctx, key, start, stop))
 	}))
 }
@@ -4219,7 +5516,7 @@ func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeWithScores(ctx, key, start, stop))
 	}))
 }
@@ -4228,7 +5525,7 @@ func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, sta
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeByScore"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScore(ctx, key, opt))
 	}))
 }
@@ -4237,7 +5534,7 @@ func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeByLex"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByLex(ctx, key, opt))
 	}))
 }
@@ -4246,7 +5543,7 @@ func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeByScoreWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScoreWithScores(ctx, key, opt))
 	}))
 }
@@ -4255,7 +5552,7 @@ func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgs(ctx, z))
 	}))
 }
@@ -4264,7 +5561,7 @@ func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRangeArgs) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeArgsWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgsWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgsWithScores(ctx, z))
 	}))
 }
@@ -4273,7 +5570,7 @@ func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRa
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.ZRangeArgs) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRangeStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRangeStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeStore(ctx, dst, z))
 	}))
 }
@@ -4282,7 +5579,7 @@ func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRank"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRank(ctx, key, member))
 	}))
 }
@@ -4291,7 +5588,7 @@ func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRankWithScore"], func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRankWithScore(ctx, key, member))
 	}))
 }
@@ -4300,7 +5597,7 @@ func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRem"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRem(ctx, key, members...))
 	}))
 }
@@ -4309,7 +5606,7 @@ func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, start, stop int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRemRangeByRank"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByRank(ctx, key, start, stop))
 	}))
 }
@@ -4318,7 +5615,7 @@ func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, star
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRemRangeByScore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByScore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByScore(ctx, key, min, max))
 	}))
 }
@@ -4327,7 +5624,7 @@ func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRemRangeByLex"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByLex, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByLex(ctx, key, min, max))
 	}))
 }
@@ -4336,7 +5633,7 @@ func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRange(ctx, key, start, stop))
 	}))
 }
@@ -4345,7 +5642,7 @@ func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, sto
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeWithScores(ctx, key, start, stop))
 	}))
 }
@@ -4354,7 +5651,7 @@ func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeByScore"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScore(ctx, key, opt))
 	}))
 }
@@ -4363,7 +5660,7 @@ func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeByLex"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByLex(ctx, key, opt))
 	}))
 }
@@ -4372,7 +5669,7 @@ func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRangeByScoreWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScoreWithScores(ctx, key, opt))
 	}))
 }
@@ -4381,7 +5678,7 @@ func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRank"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRank(ctx, key, member))
 	}))
 }
@@ -4390,7 +5687,7 @@ func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRevRankWithScore"], func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRevRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRankWithScore(ctx, key, member))
 	}))
 }
@@ -4399,7 +5696,7 @@ func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZScore"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zScore, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScore(ctx, key, member))
 	}))
 }
@@ -4408,7 +5705,7 @@ func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *redis.ZStore) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZUnionStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionStore(ctx, dest, store))
 	}))
 }
@@ -4417,7 +5714,7 @@ func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRandMember"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRandMember, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMember(ctx, key, count))
 	}))
 }
@@ -4426,7 +5723,7 @@ func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string, count int) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZRandMemberWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zRandMemberWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMemberWithScores(ctx, key, count))
 	}))
 }
@@ -4435,7 +5732,7 @@ func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZUnion"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnion(ctx, store))
 	}))
 }
@@ -4444,7 +5741,7 @@ func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZStore) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZUnionWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zUnionWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionWithScores(ctx, store))
 	}))
 }
@@ -4453,7 +5750,7 @@ func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZSt
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZDiff"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiff(ctx, keys...))
 	}))
 }
@@ -4462,7 +5759,7 @@ func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.Str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZDiffWithScores"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zDiffWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffWithScores(ctx, keys...))
 	}))
 }
@@ -4471,7 +5768,7 @@ func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZDiffStore"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffStore(ctx, destination, keys...))
 	}))
 }
@@ -4480,7 +5777,7 @@ func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, k
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScan(ctx, key, cursor, match, count))
 	}))
 }
@@ -4489,7 +5786,7 @@ func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end string) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMove"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMove(ctx, source, destination, end))
 	}))
 }
@@ -4498,7 +5795,7 @@ func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, end string, count int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveCount"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveCount(ctx, source, destination, end, count))
 	}))
 }
@@ -4507,7 +5804,7 @@ func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination, min, max string) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveByScore"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScore, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScore(ctx, source, destination, min, max))
 	}))
 }
@@ -4516,7 +5813,7 @@ func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destination, min, max string, count int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveByScoreCount"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScoreCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScoreCount(ctx, source, destination, min, max, count))
 	}))
 }
@@ -4525,7 +5822,7 @@ func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end string, timeout time.Duration) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZMove"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bzMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMove(ctx, source, destination, end, timeout))
 	}))
 }
@@ -4534,7 +5831,7 @@ func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination, end string, timeout time.Duration, count int64) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BZMoveCount"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bzMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMoveCount(ctx, source, destination, end, timeout, count))
 	}))
 }
@@ -4543,7 +5840,7 @@ func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination string, members ...string) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveMember"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMember, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMember(ctx, source, destination, members...))
 	}))
 }
@@ -4552,7 +5849,7 @@ func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, destination string, condition redis.ZMoveMemberCondition, members ...string) *redis.ZSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ZMoveMemberWithArgs"], func(ctx context.Context) (*redis.ZSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMemberWithArgs, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMemberWithArgs(ctx, source, destination, condition, members...))
 	}))
 }
@@ -4561,7 +5858,7 @@ func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, dest
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Append"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.append, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Append(ctx, key, value))
 	}))
 }
@@ -4570,7 +5867,7 @@ func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Decr"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.decr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Decr(ctx, key))
 	}))
 }
@@ -4579,7 +5876,7 @@ func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["DecrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.decrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DecrBy(ctx, key, decrement))
 	}))
 }
@@ -4588,7 +5885,7 @@ func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.DelExArgs) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["DelExArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.delExArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DelExArgs(ctx, key, a))
 	}))
 }
@@ -4597,7 +5894,7 @@ func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.De
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.DigestCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Digest"], func(ctx context.Context) (*redis.DigestCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.digest, func(ctx context.Context) (*redis.DigestCmd, error) {
 		return retrywrap.ErrOf(r.next.Digest(ctx, key))
 	}))
 }
@@ -4607,7 +5904,7 @@ func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.Digest
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Get"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.get, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Get(ctx, key))
 	}))
 }
@@ -4616,7 +5913,7 @@ func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end int64) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetRange"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.getRange, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetRange(ctx, key, start, end))
 	}))
 }
@@ -4625,7 +5922,7 @@ func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interface{}) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetSet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.getSet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetSet(ctx, key, value))
 	}))
 }
@@ -4634,7 +5931,7 @@ func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interfa
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetEx"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.getEx, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetEx(ctx, key, expiration))
 	}))
 }
@@ -4643,7 +5940,7 @@ func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration tim
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetDel"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.getDel, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetDel(ctx, key))
 	}))
 }
@@ -4652,7 +5949,7 @@ func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.String
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []byte) *redis.ZeroCopyStringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["GetToBuffer"], func(ctx context.Context) (*redis.ZeroCopyStringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.getToBuffer, func(ctx context.Context) (*redis.ZeroCopyStringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetToBuffer(ctx, key, buf))
 	}))
 }
@@ -4661,7 +5958,7 @@ func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []by
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Incr"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.incr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Incr(ctx, key))
 	}))
 }
@@ -4670,7 +5967,7 @@ func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.incrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrBy(ctx, key, value))
 	}))
 }
@@ -4679,7 +5976,7 @@ func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value float64) *redis.FloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrByFloat"], func(ctx context.Context) (*redis.FloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.incrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrByFloat(ctx, key, value))
 	}))
 }
@@ -4688,7 +5985,7 @@ func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value fl
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis.IncrEXIntArgs) *redis.IncrEXIntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrEXInt"], func(ctx context.Context) (*redis.IncrEXIntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.incrEXInt, func(ctx context.Context) (*redis.IncrEXIntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXInt(ctx, key, args))
 	}))
 }
@@ -4697,7 +5994,7 @@ func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args redis.IncrEXFloatArgs) *redis.IncrEXFloatCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["IncrEXFloat"], func(ctx context.Context) (*redis.IncrEXFloatCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.incrEXFloat, func(ctx context.Context) (*redis.IncrEXFloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXFloat(ctx, key, args))
 	}))
 }
@@ -4706,7 +6003,7 @@ func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LCSCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LCS"], func(ctx context.Context) (*redis.LCSCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lcs, func(ctx context.Context) (*redis.LCSCmd, error) {
 		return retrywrap.ErrOf(r.next.LCS(ctx, q))
 	}))
 }
@@ -4716,7 +6013,7 @@ func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LC
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["MGet"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.mGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.MGet(ctx, keys...))
 	}))
 }
@@ -4726,7 +6023,7 @@ func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.Slic
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["MSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.mSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.MSet(ctx, values...))
 	}, retrywrap.Inspect("values", values...)))
 }
@@ -4735,7 +6032,7 @@ func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["MSetNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.mSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetNX(ctx, values...))
 	}))
 }
@@ -4744,7 +6041,7 @@ func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, values ...interface{}) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["MSetEX"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.mSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetEX(ctx, args, values...))
 	}))
 }
@@ -4753,7 +6050,7 @@ func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, va
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Set"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.set, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Set(ctx, key, value, expiration))
 	}))
 }
@@ -4762,7 +6059,7 @@ func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interface{}, a redis.SetArgs) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetArgs(ctx, key, value, a))
 	}))
 }
@@ -4771,7 +6068,7 @@ func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interf
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetEx"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setEx, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetEx(ctx, key, value, expiration))
 	}))
 }
@@ -4780,7 +6077,7 @@ func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interfac
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []byte) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetFromBuffer"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setFromBuffer, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetFromBuffer(ctx, key, buf))
 	}))
 }
@@ -4789,7 +6086,7 @@ func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFEQ"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQ(ctx, key, value, matchValue, expiration))
 	}))
 }
@@ -4798,7 +6095,7 @@ func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, match
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFEQGet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQGet(ctx, key, value, matchValue, expiration))
 	}))
 }
@@ -4807,7 +6104,7 @@ func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, ma
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFNE"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNE(ctx, key, value, matchValue, expiration))
 	}))
 }
@@ -4816,7 +6113,7 @@ func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, match
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFNEGet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNEGet(ctx, key, value, matchValue, expiration))
 	}))
 }
@@ -4825,7 +6122,7 @@ func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, ma
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDEQ"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQ(ctx, key, value, matchDigest, expiration))
 	}))
 }
@@ -4834,7 +6131,7 @@ func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value inter
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDEQGet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQGet(ctx, key, value, matchDigest, expiration))
 	}))
 }
@@ -4843,7 +6140,7 @@ func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDNE"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNE(ctx, key, value, matchDigest, expiration))
 	}))
 }
@@ -4852,7 +6149,7 @@ func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value inter
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetIFDNEGet"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNEGet(ctx, key, value, matchDigest, expiration))
 	}))
 }
@@ -4861,7 +6158,7 @@ func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value in
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetNX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetNX(ctx, key, value, expiration))
 	}))
 }
@@ -4870,7 +6167,7 @@ func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interfac
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetXX"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetXX(ctx, key, value, expiration))
 	}))
 }
@@ -4879,7 +6176,7 @@ func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interfac
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int64, value string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SetRange"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.setRange, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetRange(ctx, key, offset, value))
 	}))
 }
@@ -4888,7 +6185,7 @@ func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int6
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["StrLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.strLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.StrLen(ctx, key))
 	}))
 }
@@ -4897,7 +6194,7 @@ func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAdd"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xAdd, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.XAdd(ctx, a))
 	}))
 }
@@ -4906,7 +6203,7 @@ func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode string, ids ...string) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAckDel"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xAckDel, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XAckDel(ctx, stream, group, mode, ids...))
 	}))
 }
@@ -4915,7 +6212,7 @@ func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XDel"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XDel(ctx, stream, ids...))
 	}))
 }
@@ -4924,7 +6221,7 @@ func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids ...string) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XDelEx"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xDelEx, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XDelEx(ctx, stream, mode, ids...))
 	}))
 }
@@ -4933,7 +6230,7 @@ func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XLen(ctx, stream))
 	}))
 }
@@ -4942,7 +6239,7 @@ func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCm
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRange"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRange(ctx, stream, start, stop))
 	}))
 }
@@ -4951,7 +6248,7 @@ func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRangeN"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRangeN(ctx, stream, start, stop, count))
 	}))
 }
@@ -4960,7 +6257,7 @@ func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRevRange"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xRevRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRange(ctx, stream, start, stop))
 	}))
 }
@@ -4969,7 +6266,7 @@ func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRevRangeN"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xRevRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRangeN(ctx, stream, start, stop, count))
 	}))
 }
@@ -4978,7 +6275,7 @@ func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis.XStreamSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XRead"], func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xRead, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRead(ctx, a))
 	}))
 }
@@ -4987,7 +6284,7 @@ func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) *redis.XStreamSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XReadStreams"], func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xReadStreams, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadStreams(ctx, streams...))
 	}))
 }
@@ -4996,7 +6293,7 @@ func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, start string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreate(ctx, stream, group, start))
 	}))
 }
@@ -5005,7 +6302,7 @@ func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, star
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, group, start string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupCreateMkStream"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateMkStream, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateMkStream(ctx, stream, group, start))
 	}))
 }
@@ -5014,7 +6311,7 @@ func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, gro
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupSetID"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xGroupSetID, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupSetID(ctx, stream, group, start))
 	}))
 }
@@ -5023,7 +6320,7 @@ func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupDestroy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDestroy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDestroy(ctx, stream, group))
 	}))
 }
@@ -5032,7 +6329,7 @@ func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupCreateConsumer"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateConsumer(ctx, stream, group, consumer))
 	}))
 }
@@ -5041,7 +6338,7 @@ func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, gro
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XGroupDelConsumer"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDelConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDelConsumer(ctx, stream, group, consumer))
 	}))
 }
@@ -5050,7 +6347,7 @@ func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupArgs) *redis.XStreamSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XReadGroup"], func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xReadGroup, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadGroup(ctx, a))
 	}))
 }
@@ -5059,7 +6356,7 @@ func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupAr
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAck"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xAck, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XAck(ctx, stream, group, ids...))
 	}))
 }
@@ -5068,7 +6365,7 @@ func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids .
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XNack"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xNack, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XNack(ctx, a))
 	}))
 }
@@ -5077,7 +6374,7 @@ func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *redis.XPendingCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XPending"], func(ctx context.Context) (*redis.XPendingCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xPending, func(ctx context.Context) (*redis.XPendingCmd, error) {
 		return retrywrap.ErrOf(r.next.XPending(ctx, stream, group))
 	}))
 }
@@ -5086,7 +6383,7 @@ func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExtArgs) *redis.XPendingExtCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XPendingExt"], func(ctx context.Context) (*redis.XPendingExtCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xPendingExt, func(ctx context.Context) (*redis.XPendingExtCmd, error) {
 		return retrywrap.ErrOf(r.next.XPendingExt(ctx, a))
 	}))
 }
@@ -5095,7 +6392,7 @@ func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExt
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *redis.XMessageSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XClaim"], func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xClaim, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaim(ctx, a))
 	}))
 }
@@ -5104,7 +6401,7 @@ func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XClaimJustID"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xClaimJustID, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaimJustID(ctx, a))
 	}))
 }
@@ -5113,7 +6410,7 @@ func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAutoClaim"], func(ctx context.Context) (*redis.XAutoClaimCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaim, func(ctx context.Context) (*redis.XAutoClaimCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaim(ctx, a))
 	}))
 }
@@ -5122,7 +6419,7 @@ func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimAr
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimWithDeletedCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAutoClaimWithDeleted"], func(ctx context.Context) (*redis.XAutoClaimWithDeletedCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimWithDeleted, func(ctx context.Context) (*redis.XAutoClaimWithDeletedCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimWithDeleted(ctx, a))
 	}))
 }
@@ -5131,7 +6428,7 @@ func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.X
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimJustIDCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XAutoClaimJustID"], func(ctx context.Context) (*redis.XAutoClaimJustIDCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimJustID, func(ctx context.Context) (*redis.XAutoClaimJustIDCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimJustID(ctx, a))
 	}))
 }
@@ -5140,7 +6437,7 @@ func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoC
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLen(ctx, key, maxLen))
 	}))
 }
@@ -5149,7 +6446,7 @@ func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen i
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, maxLen, limit int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLenApprox"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApprox(ctx, key, maxLen, limit))
 	}))
 }
@@ -5158,7 +6455,7 @@ func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, ma
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxLen int64, mode string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLenMode"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenMode(ctx, key, maxLen, mode))
 	}))
 }
@@ -5167,7 +6464,7 @@ func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxL
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string, maxLen, limit int64, mode string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMaxLenApproxMode"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApproxMode(ctx, key, maxLen, limit, mode))
 	}))
 }
@@ -5176,7 +6473,7 @@ func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinID"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinID(ctx, key, minID))
 	}))
 }
@@ -5185,7 +6482,7 @@ func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID string, limit int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinIDApprox"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApprox(ctx, key, minID, limit))
 	}))
 }
@@ -5194,7 +6491,7 @@ func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinIDMode"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDMode(ctx, key, minID, mode))
 	}))
 }
@@ -5203,7 +6500,7 @@ func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID string, limit int64, mode string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XTrimMinIDApproxMode"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApproxMode(ctx, key, minID, limit, mode))
 	}))
 }
@@ -5212,7 +6509,7 @@ func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.XInfoGroupsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoGroups"], func(ctx context.Context) (*redis.XInfoGroupsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xInfoGroups, func(ctx context.Context) (*redis.XInfoGroupsCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoGroups(ctx, key))
 	}))
 }
@@ -5221,7 +6518,7 @@ func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.X
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.XInfoStreamCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoStream"], func(ctx context.Context) (*redis.XInfoStreamCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStream, func(ctx context.Context) (*redis.XInfoStreamCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStream(ctx, key))
 	}))
 }
@@ -5230,7 +6527,7 @@ func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.X
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, count int) *redis.XInfoStreamFullCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoStreamFull"], func(ctx context.Context) (*redis.XInfoStreamFullCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStreamFull, func(ctx context.Context) (*redis.XInfoStreamFullCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStreamFull(ctx, key, count))
 	}))
 }
@@ -5239,7 +6536,7 @@ func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, coun
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string) *redis.XInfoConsumersCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XInfoConsumers"], func(ctx context.Context) (*redis.XInfoConsumersCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xInfoConsumers, func(ctx context.Context) (*redis.XInfoConsumersCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoConsumers(ctx, key, group))
 	}))
 }
@@ -5248,7 +6545,7 @@ func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["XCfgSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.xCfgSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XCfgSet(ctx, a))
 	}))
 }
@@ -5257,7 +6554,7 @@ func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp interface{}, value float64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSAdd"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAdd(ctx, key, timestamp, value))
 	}))
 }
@@ -5266,7 +6563,7 @@ func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp inte
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timestamp interface{}, value float64, options *redis.TSOptions) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSAddWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsAddWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAddWithArgs(ctx, key, timestamp, value, options))
 	}))
 }
@@ -5275,7 +6572,7 @@ func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timest
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreate"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreate(ctx, key))
 	}))
 }
@@ -5284,7 +6581,7 @@ func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.Stat
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, options *redis.TSOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreateWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateWithArgs(ctx, key, options))
 	}))
 }
@@ -5293,7 +6590,7 @@ func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, opt
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *redis.TSAlterOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSAlter"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAlter(ctx, key, options))
 	}))
 }
@@ -5302,7 +6599,7 @@ func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreateRule"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRule(ctx, sourceKey, destKey, aggregator, bucketDuration))
 	}))
 }
@@ -5311,7 +6608,7 @@ func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int, options *redis.TSCreateRuleOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSCreateRuleWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRuleWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRuleWithArgs(ctx, sourceKey, destKey, aggregator, bucketDuration, options))
 	}))
 }
@@ -5320,7 +6617,7 @@ func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSIncrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrBy(ctx, Key, value))
 	}))
 }
@@ -5329,7 +6626,7 @@ func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSIncrByWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrByWithArgs(ctx, key, value, options))
 	}))
 }
@@ -5338,7 +6635,7 @@ func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, val
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDecrBy"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrBy(ctx, Key, value))
 	}))
 }
@@ -5347,7 +6644,7 @@ func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDecrByWithArgs"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrByWithArgs(ctx, key, value, options))
 	}))
 }
@@ -5356,7 +6653,7 @@ func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, val
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp, toTimestamp int) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDel"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDel(ctx, Key, fromTimestamp, toTimestamp))
 	}))
 }
@@ -5365,7 +6662,7 @@ func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSDeleteRule"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsDeleteRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDeleteRule(ctx, sourceKey, destKey))
 	}))
 }
@@ -5374,7 +6671,7 @@ func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimestampValueCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSGet"], func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsGet, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGet(ctx, key))
 	}))
 }
@@ -5383,7 +6680,7 @@ func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimes
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, options *redis.TSGetOptions) *redis.TSTimestampValueCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSGetWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsGetWithArgs, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGetWithArgs(ctx, key, options))
 	}))
 }
@@ -5392,7 +6689,7 @@ func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, option
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSInfo"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfo(ctx, key))
 	}))
 }
@@ -5401,7 +6698,7 @@ func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStr
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, options *redis.TSInfoOptions) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSInfoWithArgs"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsInfoWithArgs, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfoWithArgs(ctx, key, options))
 	}))
 }
@@ -5410,7 +6707,7 @@ func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, optio
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMAdd"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmAdd, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMAdd(ctx, ktvSlices))
 	}))
 }
@@ -5419,7 +6716,7 @@ func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSQueryIndex"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryIndex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryIndex(ctx, filterExpr))
 	}))
 }
@@ -5428,7 +6725,7 @@ func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSQueryLabels"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabels(ctx, filterExpr))
 	}))
 }
@@ -5437,7 +6734,7 @@ func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string, filterExpr []string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSQueryLabelValues"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabelValues, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabelValues(ctx, label, filterExpr))
 	}))
 }
@@ -5446,7 +6743,7 @@ func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRevRange"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRange(ctx, key, fromTimestamp, toTimestamp))
 	}))
 }
@@ -5455,7 +6752,7 @@ func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimes
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRevRangeOptions) *redis.TSTimestampValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRevRangeWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
 	}))
 }
@@ -5464,7 +6761,7 @@ func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, f
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRange"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRange(ctx, key, fromTimestamp, toTimestamp))
 	}))
 }
@@ -5473,7 +6770,7 @@ func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestam
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRangeOptions) *redis.TSTimestampValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRangeWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
 	}))
 }
@@ -5482,7 +6779,7 @@ func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, from
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRange"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRange(ctx, fromTimestamp, toTimestamp, filterExpr))
 	}))
 }
@@ -5491,7 +6788,7 @@ func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimest
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRangeOptions) *redis.MapStringSliceInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRangeWithArgs"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
 	}))
 }
@@ -5500,7 +6797,7 @@ func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRevRange"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRange(ctx, fromTimestamp, toTimestamp, filterExpr))
 	}))
 }
@@ -5509,7 +6806,7 @@ func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTim
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRevRangeOptions) *redis.MapStringSliceInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMRevRangeWithArgs"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
 	}))
 }
@@ -5518,7 +6815,7 @@ func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestam
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.MapStringSliceInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMGet"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmGet, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGet(ctx, filters))
 	}))
 }
@@ -5527,7 +6824,7 @@ func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string, options *redis.TSMGetOptions) *redis.MapStringSliceInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSMGetWithArgs"], func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsmGetWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGetWithArgs(ctx, filters, options))
 	}))
 }
@@ -5536,7 +6833,7 @@ func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string,
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRange"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsnRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRange(ctx, keys, fromTimestamp, toTimestamp))
 	}))
 }
@@ -5545,7 +6842,7 @@ func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTime
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRangeOptions) *redis.TSNRangePivotRowSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRangeWithArgs"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsnRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
 	}))
 }
@@ -5554,7 +6851,7 @@ func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRevRange"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRange(ctx, keys, fromTimestamp, toTimestamp))
 	}))
 }
@@ -5563,7 +6860,7 @@ func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromT
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRevRangeOptions) *redis.TSNRangePivotRowSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSNRevRangeWithArgs"], func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
 	}))
 }
@@ -5572,7 +6869,7 @@ func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp interface{}) *redis.TSTimestampValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSRead"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsRead, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRead(ctx, key, timestamp))
 	}))
 }
@@ -5581,7 +6878,7 @@ func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp int
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, timestamp interface{}, options *redis.TSReadOptions) *redis.TSTimestampValueSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["TSReadWithArgs"], func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.tsReadWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSReadWithArgs(ctx, key, timestamp, options))
 	}))
 }
@@ -5590,7 +6887,7 @@ func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, times
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, values ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrAppend"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrAppend, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrAppend(ctx, key, path, values...))
 	}))
 }
@@ -5599,7 +6896,7 @@ func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, value ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrIndex"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndex, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndex(ctx, key, path, value...))
 	}))
 }
@@ -5608,7 +6905,7 @@ func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, v
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path string, options *redis.JSONArrIndexArgs, value ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrIndexWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndexWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndexWithArgs(ctx, key, path, options, value...))
 	}))
 }
@@ -5617,7 +6914,7 @@ func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, index int64, values ...interface{}) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrInsert"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrInsert, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrInsert(ctx, key, path, index, values...))
 	}))
 }
@@ -5626,7 +6923,7 @@ func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrLen"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrLen, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrLen(ctx, key, path))
 	}))
 }
@@ -5635,7 +6932,7 @@ func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, index int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrPop"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrPop(ctx, key, path, index))
 	}))
 }
@@ -5644,7 +6941,7 @@ func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, ind
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrTrim"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrim, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrim(ctx, key, path))
 	}))
 }
@@ -5653,7 +6950,7 @@ func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path string, options *redis.JSONArrTrimArgs) *redis.IntSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONArrTrimWithArgs"], func(ctx context.Context) (*redis.IntSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrimWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrimWithArgs(ctx, key, path, options))
 	}))
 }
@@ -5662,7 +6959,7 @@ func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONClear"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONClear(ctx, key, path))
 	}))
 }
@@ -5671,7 +6968,7 @@ func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONDebugMemory"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonDebugMemory, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDebugMemory(ctx, key, path))
 	}))
 }
@@ -5680,7 +6977,7 @@ func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONDel"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDel(ctx, key, path))
 	}))
 }
@@ -5689,7 +6986,7 @@ func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONForget"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonForget, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONForget(ctx, key, path))
 	}))
 }
@@ -5698,7 +6995,7 @@ func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...string) *redis.JSONCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONGet"], func(ctx context.Context) (*redis.JSONCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonGet, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGet(ctx, key, paths...))
 	}))
 }
@@ -5707,7 +7004,7 @@ func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...str
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, options *redis.JSONGetArgs, paths ...string) *redis.JSONCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONGetWithArgs"], func(ctx context.Context) (*redis.JSONCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonGetWithArgs, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGetWithArgs(ctx, key, options, paths...))
 	}))
 }
@@ -5716,7 +7013,7 @@ func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, opti
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMerge"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMerge(ctx, key, path, value))
 	}))
 }
@@ -5725,7 +7022,7 @@ func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSetArgs) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMSetArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSetArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSetArgs(ctx, docs))
 	}))
 }
@@ -5734,7 +7031,7 @@ func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSe
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSet(ctx, params...))
 	}))
 }
@@ -5743,7 +7040,7 @@ func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...string) *redis.JSONSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONMGet"], func(ctx context.Context) (*redis.JSONSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonmGet, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMGet(ctx, path, keys...))
 	}))
 }
@@ -5752,7 +7049,7 @@ func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, value float64) *redis.JSONCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONNumIncrBy"], func(ctx context.Context) (*redis.JSONCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonNumIncrBy, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONNumIncrBy(ctx, key, path, value))
 	}))
 }
@@ -5761,7 +7058,7 @@ func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONObjKeys"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjKeys, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjKeys(ctx, key, path))
 	}))
 }
@@ -5770,7 +7067,7 @@ func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONObjLen"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjLen(ctx, key, path))
 	}))
 }
@@ -5779,7 +7076,7 @@ func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSet(ctx, key, path, value))
 	}))
 }
@@ -5788,7 +7085,7 @@ func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, value interface{}, mode string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONSetMode"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetMode, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetMode(ctx, key, path, value, mode))
 	}))
 }
@@ -5797,7 +7094,7 @@ func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, va
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string, value interface{}, options *redis.JSONSetArgsOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONSetWithArgs"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetWithArgs(ctx, key, path, value, options))
 	}))
 }
@@ -5806,7 +7103,7 @@ func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value string) *redis.IntPointerSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONStrAppend"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrAppend, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrAppend(ctx, key, path, value))
 	}))
 }
@@ -5815,7 +7112,7 @@ func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value s
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONStrLen"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrLen(ctx, key, path))
 	}))
 }
@@ -5824,7 +7121,7 @@ func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONToggle"], func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonToggle, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONToggle(ctx, key, path))
 	}))
 }
@@ -5833,7 +7130,7 @@ func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redis.JSONSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["JSONType"], func(ctx context.Context) (*redis.JSONSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.jsonType, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONType(ctx, key, path))
 	}))
 }
@@ -5842,7 +7139,7 @@ func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val redis.Vector) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VAdd"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAdd(ctx, key, element, val))
 	}))
 }
@@ -5851,7 +7148,7 @@ func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string, val redis.Vector, addArgs *redis.VAddArgs) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VAddWithArgs"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vAddWithArgs, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAddWithArgs(ctx, key, element, val, addArgs))
 	}))
 }
@@ -5860,7 +7157,7 @@ func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VCard"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VCard(ctx, key))
 	}))
 }
@@ -5869,7 +7166,7 @@ func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VDim"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vDim, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VDim(ctx, key))
 	}))
 }
@@ -5878,7 +7175,7 @@ func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bool) *redis.SliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VEmb"], func(ctx context.Context) (*redis.SliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vEmb, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VEmb(ctx, key, element, raw))
 	}))
 }
@@ -5887,7 +7184,7 @@ func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bo
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VGetAttr"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vGetAttr, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VGetAttr(ctx, key, element))
 	}))
 }
@@ -5896,7 +7193,7 @@ func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VInfo"], func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.VInfo(ctx, key))
 	}))
 }
@@ -5905,7 +7202,7 @@ func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *redis.StringSliceSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VLinks"], func(ctx context.Context) (*redis.StringSliceSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vLinks, func(ctx context.Context) (*redis.StringSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinks(ctx, key, element))
 	}))
 }
@@ -5914,7 +7211,7 @@ func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element string) *redis.VectorScoreSliceSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VLinksWithScores"], func(ctx context.Context) (*redis.VectorScoreSliceSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vLinksWithScores, func(ctx context.Context) (*redis.VectorScoreSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinksWithScores(ctx, key, element))
 	}))
 }
@@ -5923,7 +7220,7 @@ func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRandMember"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMember(ctx, key))
 	}))
 }
@@ -5932,7 +7229,7 @@ func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRandMemberCount"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vRandMemberCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMemberCount(ctx, key, count))
 	}))
 }
@@ -5941,7 +7238,7 @@ func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, cou
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRem"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vRem, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VRem(ctx, key, element))
 	}))
 }
@@ -5950,7 +7247,7 @@ func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, attr interface{}) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSetAttr"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSetAttr, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VSetAttr(ctx, key, element, attr))
 	}))
 }
@@ -5959,7 +7256,7 @@ func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, at
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element string) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VClearAttributes"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vClearAttributes, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VClearAttributes(ctx, key, element))
 	}))
 }
@@ -5968,7 +7265,7 @@ func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element st
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vector) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSim"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSim, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSim(ctx, key, val))
 	}))
 }
@@ -5977,7 +7274,7 @@ func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vecto
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val redis.Vector) *redis.VectorScoreSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithScores"], func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithScores(ctx, key, val))
 	}))
 }
@@ -5986,7 +7283,7 @@ func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val r
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgs"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgs(ctx, key, val, args))
 	}))
 }
@@ -5995,7 +7292,7 @@ func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgsWithScores"], func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScores(ctx, key, val, args))
 	}))
 }
@@ -6004,7 +7301,7 @@ func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorAttribSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgsWithAttribs"], func(ctx context.Context) (*redis.VectorAttribSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithAttribs, func(ctx context.Context) (*redis.VectorAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithAttribs(ctx, key, val, args))
 	}))
 }
@@ -6013,7 +7310,7 @@ func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreAttribSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VSimWithArgsWithScoresWithAttribs"], func(ctx context.Context) (*redis.VectorScoreAttribSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScoresWithAttribs, func(ctx context.Context) (*redis.VectorScoreAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScoresWithAttribs(ctx, key, val, args))
 	}))
 }
@@ -6022,7 +7319,7 @@ func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, count int64) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VRange"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRange(ctx, key, start, end, count))
 	}))
 }
@@ -6031,7 +7328,7 @@ func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, c
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["VIsMember"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.vIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VIsMember(ctx, key, element))
 	}))
 }
@@ -6041,7 +7338,7 @@ func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessSet"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blessSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessSet(ctx, key, flag))
 	}))
 }
@@ -6050,7 +7347,7 @@ func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessGet"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blessGet, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessGet(ctx, key))
 	}))
 }
@@ -6060,7 +7357,7 @@ func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.Stri
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessClear"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blessClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessClear(ctx, key, flag))
 	}))
 }
@@ -6078,7 +7375,7 @@ func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BlessScan(ctx context.Context, cursor uint64, flag redis.BlessFlag, count int64) *redis.ScanCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BlessScan"], func(ctx context.Context) (*redis.ScanCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.blessScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessScan(ctx, cursor, flag, count))
 	}))
 }
@@ -6092,7 +7389,7 @@ func (r *RetryingCommands) Pipeline() redis.Pipeliner {
 //
 // Retry policy: unmarked; transient io.EOF.
 func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
-	return retry.Call(ctx, r.methods["Pipelined"], func(ctx context.Context) ([]redis.Cmder, error) {
+	return retry.Call(ctx, r.pipelined, func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.Pipelined(ctx, fn)
 	})
 }
@@ -6101,7 +7398,7 @@ func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeline
 //
 // Retry policy: unmarked; transient io.EOF.
 func (r *RetryingCommands) TxPipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
-	return retry.Call(ctx, r.methods["TxPipelined"], func(ctx context.Context) ([]redis.Cmder, error) {
+	return retry.Call(ctx, r.txPipelined, func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.TxPipelined(ctx, fn)
 	})
 }
@@ -6115,7 +7412,7 @@ func (r *RetryingCommands) TxPipeline() redis.Pipeliner {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Command"], func(ctx context.Context) (*redis.CommandsInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.command, func(ctx context.Context) (*redis.CommandsInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.Command(ctx))
 	}))
 }
@@ -6124,7 +7421,7 @@ func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.FilterBy) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CommandList"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.commandList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandList(ctx, filter))
 	}))
 }
@@ -6133,7 +7430,7 @@ func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.Filter
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...interface{}) *redis.StringSliceCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CommandGetKeys"], func(ctx context.Context) (*redis.StringSliceCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.commandGetKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeys(ctx, commands...))
 	}))
 }
@@ -6142,7 +7439,7 @@ func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...inter
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands ...interface{}) *redis.KeyFlagsCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["CommandGetKeysAndFlags"], func(ctx context.Context) (*redis.KeyFlagsCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.commandGetKeysAndFlags, func(ctx context.Context) (*redis.KeyFlagsCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeysAndFlags(ctx, commands...))
 	}))
 }
@@ -6151,7 +7448,7 @@ func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientGetName"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientGetName, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientGetName(ctx))
 	}))
 }
@@ -6160,7 +7457,7 @@ func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Echo"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.echo, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Echo(ctx, message))
 	}))
 }
@@ -6170,7 +7467,7 @@ func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
 func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Ping"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.ping, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Ping(ctx))
 	}))
 }
@@ -6179,7 +7476,7 @@ func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Quit"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.quit, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Quit(ctx))
 	}))
 }
@@ -6188,7 +7485,7 @@ func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Unlink"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.unlink, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Unlink(ctx, keys...))
 	}))
 }
@@ -6197,7 +7494,7 @@ func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.In
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BgRewriteAOF"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bgRewriteAOF, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgRewriteAOF(ctx))
 	}))
 }
@@ -6206,7 +7503,7 @@ func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["BgSave"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.bgSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgSave(ctx))
 	}))
 }
@@ -6215,7 +7512,7 @@ func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientKill"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKill(ctx, ipPort))
 	}))
 }
@@ -6224,7 +7521,7 @@ func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...string) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientKillByFilter"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientKillByFilter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKillByFilter(ctx, keys...))
 	}))
 }
@@ -6233,7 +7530,7 @@ func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientList"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientList, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientList(ctx))
 	}))
 }
@@ -6242,7 +7539,7 @@ func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientInfo"], func(ctx context.Context) (*redis.ClientInfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientInfo, func(ctx context.Context) (*redis.ClientInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientInfo(ctx))
 	}))
 }
@@ -6251,7 +7548,7 @@ func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientPause"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientPause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientPause(ctx, dur))
 	}))
 }
@@ -6260,7 +7557,7 @@ func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientUnpause"], func(ctx context.Context) (*redis.BoolCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientUnpause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnpause(ctx))
 	}))
 }
@@ -6269,7 +7566,7 @@ func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientID"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientID(ctx))
 	}))
 }
@@ -6278,7 +7575,7 @@ func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientUnblock"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblock, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblock(ctx, id))
 	}))
 }
@@ -6287,7 +7584,7 @@ func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.I
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientUnblockWithError"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblockWithError, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblockWithError(ctx, id))
 	}))
 }
@@ -6296,7 +7593,7 @@ func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64)
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled bool, endpointType string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientMaintNotifications"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientMaintNotifications, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientMaintNotifications(ctx, enabled, endpointType))
 	}))
 }
@@ -6305,7 +7602,7 @@ func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientTracking"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientTracking, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTracking(ctx, on, opt))
 	}))
 }
@@ -6314,7 +7611,7 @@ func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientTrackingOn"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOn, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOn(ctx, opt))
 	}))
 }
@@ -6323,7 +7620,7 @@ func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.Clie
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ClientTrackingOff"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOff, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOff(ctx))
 	}))
 }
@@ -6332,7 +7629,7 @@ func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusC
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *redis.MapStringStringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigGet"], func(ctx context.Context) (*redis.MapStringStringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.configGet, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigGet(ctx, parameter))
 	}))
 }
@@ -6341,7 +7638,7 @@ func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *red
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigResetStat"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.configResetStat, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigResetStat(ctx))
 	}))
 }
@@ -6350,7 +7647,7 @@ func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigSet"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.configSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigSet(ctx, parameter, value))
 	}))
 }
@@ -6359,7 +7656,7 @@ func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value strin
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ConfigRewrite"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.configRewrite, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigRewrite(ctx))
 	}))
 }
@@ -6368,7 +7665,7 @@ func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["DBSize"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.dbSize, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DBSize(ctx))
 	}))
 }
@@ -6377,7 +7674,7 @@ func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushAll"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.flushAll, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAll(ctx))
 	}))
 }
@@ -6386,7 +7683,7 @@ func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushAllAsync"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.flushAllAsync, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAllAsync(ctx))
 	}))
 }
@@ -6395,7 +7692,7 @@ func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushDB"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.flushDB, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDB(ctx))
 	}))
 }
@@ -6404,7 +7701,7 @@ func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["FlushDBAsync"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.flushDBAsync, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDBAsync(ctx))
 	}))
 }
@@ -6413,7 +7710,7 @@ func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Info"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.info, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Info(ctx, section...))
 	}))
 }
@@ -6422,7 +7719,7 @@ func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redis.InfoCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["InfoMap"], func(ctx context.Context) (*redis.InfoCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.infoMap, func(ctx context.Context) (*redis.InfoCmd, error) {
 		return retrywrap.ErrOf(r.next.InfoMap(ctx, section...))
 	}))
 }
@@ -6431,7 +7728,7 @@ func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LastSave"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.lastSave, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LastSave(ctx))
 	}))
 }
@@ -6440,7 +7737,7 @@ func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Save(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Save"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.save, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Save(ctx))
 	}))
 }
@@ -6454,7 +7751,7 @@ func (r *RetryingCommands) Shutdown(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ShutdownSave"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.shutdownSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownSave(ctx))
 	}))
 }
@@ -6463,7 +7760,7 @@ func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ShutdownNoSave"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.shutdownNoSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownNoSave(ctx))
 	}))
 }
@@ -6472,7 +7769,7 @@ func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlaveOf"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.slaveOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlaveOf(ctx, host, port))
 	}))
 }
@@ -6481,7 +7778,7 @@ func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redi
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ReplicaOf"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.replicaOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReplicaOf(ctx, host, port))
 	}))
 }
@@ -6490,7 +7787,7 @@ func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *re
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.SlowLogCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlowLogGet"], func(ctx context.Context) (*redis.SlowLogCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.slowLogGet, func(ctx context.Context) (*redis.SlowLogCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogGet(ctx, num))
 	}))
 }
@@ -6499,7 +7796,7 @@ func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.Slo
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlowLogLen"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.slowLogLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogLen(ctx))
 	}))
 }
@@ -6508,7 +7805,7 @@ func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["SlowLogReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.slowLogReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogReset(ctx))
 	}))
 }
@@ -6517,7 +7814,7 @@ func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Time"], func(ctx context.Context) (*redis.TimeCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.time, func(ctx context.Context) (*redis.TimeCmd, error) {
 		return retrywrap.ErrOf(r.next.Time(ctx))
 	}))
 }
@@ -6526,7 +7823,7 @@ func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["DebugObject"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.debugObject, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.DebugObject(ctx, key))
 	}))
 }
@@ -6535,7 +7832,7 @@ func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.S
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples ...int) *redis.IntCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["MemoryUsage"], func(ctx context.Context) (*redis.IntCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.memoryUsage, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MemoryUsage(ctx, key, samples...))
 	}))
 }
@@ -6544,7 +7841,7 @@ func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples 
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["Latency"], func(ctx context.Context) (*redis.LatencyCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.latency, func(ctx context.Context) (*redis.LatencyCmd, error) {
 		return retrywrap.ErrOf(r.next.Latency(ctx))
 	}))
 }
@@ -6553,7 +7850,7 @@ func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface{}) *redis.StatusCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["LatencyReset"], func(ctx context.Context) (*redis.StatusCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.latencyReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LatencyReset(ctx, events...))
 	}))
 }
@@ -6562,7 +7859,7 @@ func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface
 //
 // Retry policy: unmarked; result-error; transient io.EOF.
 func (r *RetryingCommands) ModuleLoadex(ctx context.Context, conf *redis.ModuleLoadexConfig) *redis.StringCmd {
-	return retrywrap.SetErr(retry.Call(ctx, r.methods["ModuleLoadex"], func(ctx context.Context) (*redis.StringCmd, error) {
+	return retrywrap.SetErr(retry.Call(ctx, r.moduleLoadex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ModuleLoadex(ctx, conf))
 	}))
 }

@@ -2,7 +2,6 @@ package generator
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -93,17 +92,6 @@ func explainMethod(m *model.Method) methodExplained {
 		return e
 	}
 	e.EndsEarly = earlyEnds(m)
-	if m.ResultError == model.LastResult {
-		e.Notes = append(e.Notes,
-			"no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
-	}
-	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
-		name := m.Params[c.Param].Name
-		if name == "" || name == "_" {
-			name = fmt.Sprintf("arg%d", c.Param+1)
-		}
-		e.Notes = append(e.Notes, "the context is "+name+".Context()")
-	}
 	e.Notes = slices.Concat(e.Notes, valueNotes(m))
 	e.explainStream(m)
 	return e

@@ -18,8 +18,10 @@ type declared struct {
 	places []token.Pos // outermost first
 }
 
-// declarations returns t's methods in the order of their source, embedded ones first.
-func declarations(t *types.Interface) (all []*declared) {
+// declarations returns t's methods in the order of their source, embedded ones first,
+// and whether all that t embeds is known.
+func declarations(t *types.Interface) (all []*declared, complete bool) {
+	complete = true
 	byID := map[string]*declared{}
 	seen := map[*types.Interface]bool{}
 	var visit func(*types.Interface)
@@ -29,6 +31,7 @@ func declarations(t *types.Interface) (all []*declared) {
 		}
 		seen[t] = true
 		for e := range t.EmbeddedTypes() {
+			complete = complete && shape.IsValid(e)
 			if inner, ok := e.Underlying().(*types.Interface); ok {
 				visit(inner)
 			}
@@ -43,21 +46,7 @@ func declarations(t *types.Interface) (all []*declared) {
 		}
 	}
 	visit(t)
-	return all
-}
-
-// complete reports whether all that t embeds is known.
-func complete(t *types.Interface, seen map[*types.Interface]bool) bool {
-	if seen[t] {
-		return true
-	}
-	seen[t] = true
-	for e := range t.EmbeddedTypes() {
-		if inner, ok := e.Underlying().(*types.Interface); !shape.IsValid(e) || ok && !complete(inner, seen) {
-			return false
-		}
-	}
-	return true
+	return all, complete
 }
 
 // readMethod returns the method's doc, and the directives written on it.

@@ -56,7 +56,7 @@ func (b *builder) build(a *annotated) bool {
 	sig, isFunction := t.Underlying().(*types.Signature)
 	pointer, isPointer := t.Underlying().(*types.Pointer)
 	switch {
-	case !shape.IsValid(t) || isPointer && !shape.IsValid(pointer.Elem()) || isInterface && !complete(iface, map[*types.Interface]bool{}):
+	case !shape.IsValid(t) || isPointer && !shape.IsValid(pointer.Elem()):
 		b.reportInvalid(b.source.pkg, b.spec, name.Pos(), name.Name)
 		return false
 	case !isInterface && len(a.directives) == 0:
@@ -86,6 +86,11 @@ func (b *builder) build(a *annotated) bool {
 // buildInterface makes the model of an interface, and reports whether it can be wrapped.
 func (b *builder) buildInterface(iface *types.Interface, directives []*directive.Directive) bool {
 	name := b.spec.Name
+	all, complete := declarations(iface)
+	if !complete {
+		b.reportInvalid(b.source.pkg, b.spec, name.Pos(), name.Name)
+		return false
+	}
 	if !iface.IsMethodSet() {
 		b.report.Error(name.Pos(), diag.Newf("%s is a constraint, so it has no values to wrap", name.Name).
 			Fixf("annotate an interface that has only methods"))
@@ -95,7 +100,6 @@ func (b *builder) buildInterface(iface *types.Interface, directives []*directive
 		b.report.Error(name.Pos(), diag.Newf("%s has more than %d methods", name.Name, maxMethods).Fixf("split it"))
 		return false
 	}
-	all := declarations(iface)
 	visible := slices.DeleteFunc(slices.Clone(all), func(d *declared) bool { return !shape.Visible(d.method, b.writer.Package) })
 	b.model.Sealed = len(visible) < len(all)
 	methods := make([]*types.Func, len(visible))
@@ -125,11 +129,6 @@ func (b *builder) prepare(methods []*types.Func, defaults []*directive.Directive
 		rules: map[directive.Word][]model.Rule{}, predicates: map[directive.Word]*declaration{},
 	}
 	b.names.resolve(b.source.site(), b.defaults.Entries)
-	for w, found := range b.names.predicates {
-		if found == nil {
-			b.defaults.Reported(w)
-		}
-	}
 }
 
 // warn reports what generates, but guards less than its author would expect.

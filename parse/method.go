@@ -10,6 +10,7 @@ import (
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
+	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 	"github.com/retrygen/retrygen/parse/internal/values"
@@ -60,13 +61,19 @@ func (b *builder) guard(m values.Method) {
 		Key:       sig.key,
 		Partition: sig.partition,
 		Value:     sig.value,
-		Predicate: func(w directive.Word) (*model.Piece, diag.Problem) { return sig.predicate(w, b.names.predicates[w]) },
-		Rules:     func(w directive.Word) []model.Rule { return b.names.rules[w] },
+		Predicate: func(w directive.Word) (*model.Piece, diag.Problem) {
+			return sig.predicate(w, b.names.predicates[w])
+		},
+		Rules: func(w directive.Word) []model.Rule { return b.names.rules[w] },
 	})
 	if m.Policy == nil {
 		b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && sig.holdsError()
 		m.ResultError = model.NoResultError
 		return
+	}
+	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
+		m.Directives.Notes = append(m.Directives.Notes,
+			"the context is "+selector.ParamName(m.Type, c.Param)+".Context()")
 	}
 	m.Judged = m.Error != 0 && shape.HasStatus(m.Type.Results().At(0).Type())
 	if m.Stream = b.streams.Find(m); m.Stream != nil {
@@ -77,6 +84,8 @@ func (b *builder) guard(m values.Method) {
 	}
 	analysis := b.values.Analyse(m)
 	if m.ResultError == model.LastResult {
+		m.Directives.Notes = append(m.Directives.Notes,
+			"no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
 		analysis.Obstacles.Hedge = diag.Aboutf(m.Name, "returns a result that cannot be made for a call that ends with attempts in flight").
 			Fixf("remove the directive")
 	}

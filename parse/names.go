@@ -26,11 +26,8 @@ func namesDeclarations(d *directive.Directive) bool {
 // needNames asks the loader for what the directives name.
 func (r *run) needNames(at site, directives []*directive.Directive) {
 	for _, d := range directives {
-		for _, w := range d.Selectors() {
+		for _, w := range slices.Concat(d.Selectors(), []directive.Word{d.From}) {
 			r.program.LookFor(strings.Split(w.Text, ".")...)
-		}
-		if d.From.Text != "" {
-			r.program.LookFor(strings.Split(d.From.Text, ".")...)
 		}
 		for _, w := range d.Names {
 			if namesDeclarations(d) && w.Text != "any" {

@@ -56,7 +56,8 @@ func init() { // the parsers refer to the table
 	add("permanent", "", parseErrors, form{"X, Y", "errors never to retry"})
 	add("on-result", "on-result", parseOnResult, form{"FUNC", "retry while FUNC(first result) is true"})
 	add("errors", "errors", parseErrorsLast, form{"last|off", "on giving up, return the last attempt's error itself"})
-	add("result-error", "result-error", parseSwitch, form{"[off]", "with no error result, the error is the result's Err()"})
+	add("result-error", "result-error", parseSwitch,
+		form{"[off]", "with no error result, the error is the result's Err()"})
 
 	add("breaker", "breaker", parseBreaker,
 		form{"[rate=P%] [min=N] [window=D] [cooldown=D] [probes=N]", "in place of the default guard: 80%, 20, 2s, 1s, 1"},

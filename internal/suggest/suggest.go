@@ -6,16 +6,10 @@ import (
 	"strings"
 )
 
-// Or returns a question that offers the closest candidate, or else otherwise.
+// Or returns a question that offers the first of the candidates nearest to word, or
+// otherwise if none is near.
 func Or(word string, candidates []string, otherwise string) string {
-	if best := Closest(word, candidates); best != "" {
-		return fmt.Sprintf("did you mean %q?", best)
-	}
-	return otherwise
-}
-
-// Closest returns the first of the candidates nearest to word, or "" if none is near.
-func Closest(word string, candidates []string) (best string) {
+	best := ""
 	word = strings.ToLower(word)
 	least := min(max(len(word)/3, 1), 3) + 1
 	for _, c := range candidates {
@@ -26,15 +20,15 @@ func Closest(word string, candidates []string) (best string) {
 			best, least = c, d
 		}
 	}
-	if best != "" || len(word) < 4 {
-		return best
-	}
 	for _, c := range candidates { // such as "attempts" for "max-attempts"
-		if strings.Contains(strings.ToLower(c), word) {
-			return c
+		if best == "" && len(word) >= 4 && strings.Contains(strings.ToLower(c), word) {
+			best = c
 		}
 	}
-	return ""
+	if best == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean %q?", best)
 }
 
 // distance counts the insertions, deletions, replacements and swaps from a to b.

@@ -82,15 +82,9 @@ func (p *Package) flows() (flows []flow) {
 // flowsIn returns the flows in a declaration that has the params of the type named owner.
 func flowsIn(decl ast.Node, owner string, params []string) (flows []flow) {
 	for n := range ast.Preorder(decl) {
-		var generic ast.Expr
-		var args []ast.Expr
-		switch n := n.(type) {
-		case *ast.IndexExpr:
-			generic, args = n.X, []ast.Expr{n.Index}
-		case *ast.IndexListExpr:
-			generic, args = n.X, n.Indices
-		}
-		name, ok := ast.Unparen(generic).(*ast.Ident)
+		expr, _ := n.(ast.Expr)
+		generic, args := splitInstance(expr)
+		name, ok := generic.(*ast.Ident)
 		if !ok {
 			continue
 		}

@@ -65,13 +65,8 @@ func (p *Package) unalias(name string) string {
 }
 
 // Files returns p's source files, without retrygen's own.
-func (p *Package) Files() (files []*Source) {
-	for _, f := range p.indexed().files {
-		if !f.Ours {
-			files = append(files, f.Source)
-		}
-	}
-	return files
+func (p *Package) Files() []*Source {
+	return slices.DeleteFunc(p.sources(), func(f *Source) bool { return f.Ours })
 }
 
 // Names returns every package-level name in p, sorted.

@@ -88,7 +88,8 @@ func Load(c Config, sources *Sources) (*Program, error) {
 	for meta := range packages.Postorder(roots) {
 		p.all[meta] = &Package{
 			Package: meta, program: p,
-			needed: map[string]depth{}, kept: map[ast.Node]bool{}, missing: map[string]bool{}, streams: map[string]bool{},
+			needed: map[string]depth{}, kept: map[ast.Node]bool{},
+			missing: map[string]bool{}, streams: map[string]bool{},
 		}
 		p.ordered = append(p.ordered, p.all[meta])
 		if meta.ID == meta.PkgPath { // not a variant built for a test

@@ -21,16 +21,13 @@ func (p *Package) receives(name string) bool {
 }
 
 func (w *walker) receives(t ast.Expr) bool {
-	switch t := ast.Unparen(t).(type) {
+	t, _ = splitInstance(t)
+	switch t := t.(type) {
 	case *ast.Ident:
 		return w.pkg.receives(t.Name) || slices.ContainsFunc(w.file.dots, func(dep *Package) bool { return dep.receives(t.Name) })
 	case *ast.SelectorExpr:
 		x, ok := t.X.(*ast.Ident)
 		return ok && w.file.imports[x.Name] != nil && w.file.imports[x.Name].receives(t.Sel.Name)
-	case *ast.IndexExpr:
-		return w.receives(t.X)
-	case *ast.IndexListExpr:
-		return w.receives(t.X)
 	case *ast.InterfaceType:
 		return slices.ContainsFunc(t.Methods.List, func(f *ast.Field) bool {
 			return f.Names == nil && w.receives(f.Type) || f.Names != nil && f.Names[0].Name == "Recv"

@@ -52,14 +52,11 @@ func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
 
 // wrapped follows the parts of a type to wrap that bring it methods.
 func (w *walker) wrapped(t ast.Expr) {
-	switch t := ast.Unparen(t).(type) {
+	t, _ = splitInstance(t)
+	switch t := t.(type) {
 	case *ast.Ident, *ast.SelectorExpr:
 		w.walk(t, whole)
 	case *ast.StarExpr:
-		w.wrapped(t.X)
-	case *ast.IndexExpr:
-		w.wrapped(t.X)
-	case *ast.IndexListExpr:
 		w.wrapped(t.X)
 	case *ast.StructType:
 		for _, f := range t.Fields.List {
@@ -75,6 +72,19 @@ func (w *walker) wrapped(t ast.Expr) {
 				w.record(f)
 			}
 		}
+	}
+}
+
+// splitInstance returns the generic type that n instantiates, and its arguments.
+// Any other n comes back without its parentheses.
+func splitInstance(n ast.Expr) (generic ast.Expr, args []ast.Expr) {
+	switch n := ast.Unparen(n).(type) {
+	case *ast.IndexExpr:
+		return ast.Unparen(n.X), []ast.Expr{n.Index}
+	case *ast.IndexListExpr:
+		return ast.Unparen(n.X), n.Indices
+	default:
+		return n, nil
 	}
 }
 

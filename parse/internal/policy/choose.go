@@ -159,7 +159,8 @@ func (d *Directives) chooseOnResult(p *model.Policy, sig Signature) {
 	if e.Directive == nil {
 		return
 	}
-	if name, obstacle := sig.Predicate(e.Names[0]); name != nil && d.Fits(e, cmp.Or(d.Needs(p, model.Idempotent), obstacle)) {
+	name, obstacle := sig.Predicate(e.Names[0])
+	if name == nil || d.Fits(e, cmp.Or(d.Needs(p, model.Idempotent), obstacle)) { // nil has had its error
 		p.OnResult = name
 		d.Use(e.Names[0])
 	}

@@ -100,6 +100,3 @@ func (d *Defaults) CheckUsed() {
 		}
 	}
 }
-
-// Reported records that a name has had its error, and needs no other.
-func (d *Defaults) Reported(w directive.Word) { d.used[w] = true }

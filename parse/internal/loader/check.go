@@ -42,8 +42,11 @@ func (p *Package) Check() *types.Package {
 // slice returns p's files, less the declarations that nothing needs.
 func (p *Package) slice() (files []*ast.File) {
 	for _, f := range p.index.files {
+		if f.parsed == nil {
+			continue
+		}
 		var imports, decls []ast.Decl
-		for _, decl := range f.Syntax().Decls {
+		for _, decl := range f.parsed.Decls {
 			group, _ := decl.(*ast.GenDecl)
 			switch {
 			case p.kept[decl]:
@@ -60,7 +63,7 @@ func (p *Package) slice() (files []*ast.File) {
 			}
 		}
 		if len(decls) > 0 {
-			file := *f.Syntax()
+			file := *f.parsed
 			file.Name, file.Decls = &ast.Ident{NamePos: file.Name.Pos(), Name: p.Name}, slices.Concat(imports, decls)
 			files = append(files, &file)
 		}

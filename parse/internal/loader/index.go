@@ -5,20 +5,31 @@ import (
 	"go/token"
 	"maps"
 	"slices"
-	"sync"
 )
 
-// An index finds a package's declarations.
+// An index finds a package's declarations without parsing every file. The files'
+// outlines tell which to parse.
 type index struct {
-	files   []*file
-	decls   map[string]decl
-	methods map[string][]decl // by the name of their type
+	files []*file
+
+	outlined        map[string][]*file // by the names in their outlines
+	outlinedMethods map[string][]outlinedMethod
+	aliases         map[string][]string // of each type, those that are used as receivers
+
+	decls   map[string]decl // of the files parsed so far
+	methods map[string][]decl
 }
 
 type file struct {
 	*Source
+	parsed  *ast.File           // nil until it is needed
 	imports map[string]*Package // by the name that it gives them
 	dots    []*Package          // those that it imports with a dot
+}
+
+type outlinedMethod struct {
+	file *file
+	name string
 }
 
 type decl struct {
@@ -30,26 +41,32 @@ func (p *Package) indexed() *index {
 	if p.index != nil {
 		return p.index
 	}
-	p.index = &index{decls: map[string]decl{}, methods: map[string][]decl{}}
-	sources := p.sources()
-	var wg sync.WaitGroup
-	for _, source := range sources {
-		wg.Go(func() { source.Syntax() })
+	p.index = &index{
+		outlined: map[string][]*file{}, outlinedMethods: map[string][]outlinedMethod{}, aliases: map[string][]string{},
+		decls: map[string]decl{}, methods: map[string][]decl{},
 	}
-	wg.Wait()
-	for _, source := range sources {
-		p.add(source)
-	}
-	for _, f := range p.index.files {
-		for _, d := range f.Syntax().Decls {
-			if fn, ok := d.(*ast.FuncDecl); ok && fn.Recv.NumFields() == 1 {
-				name, _ := receiver(fn.Recv.List[0].Type)
-				name = p.unalias(name)
-				p.index.methods[name] = append(p.index.methods[name], decl{f, fn})
-			}
+	x := p.index
+	var aliases []string
+	for _, source := range p.sources() {
+		f, o := &file{Source: source}, source.outlined()
+		x.files, aliases = append(x.files, f), append(aliases, o.aliases...)
+		for _, name := range o.names {
+			x.outlined[name] = append(x.outlined[name], f)
+		}
+		for _, m := range o.methods {
+			x.outlinedMethods[m.receiver] = append(x.outlinedMethods[m.receiver], outlinedMethod{f, m.name})
+		}
+		if o.broken {
+			p.parse(f)
 		}
 	}
-	return p.index
+	for _, alias := range aliases {
+		if x.outlinedMethods[alias] != nil {
+			name := p.unalias(alias)
+			x.aliases[name] = append(x.aliases[name], alias)
+		}
+	}
+	return x
 }
 
 // unalias returns the type that gets a method whose receiver is written as name.
@@ -69,8 +86,13 @@ func (p *Package) Files() []*Source {
 	return slices.DeleteFunc(p.sources(), func(f *Source) bool { return f.Ours })
 }
 
-// Names returns every package-level name in p, sorted.
-func (p *Package) Names() []string { return slices.Sorted(maps.Keys(p.indexed().decls)) }
+// Names returns every package-level name in p, sorted. It parses all of p.
+func (p *Package) Names() []string {
+	for _, f := range p.indexed().files {
+		p.parse(f)
+	}
+	return slices.Sorted(maps.Keys(p.index.decls))
+}
 
 // Declares reports whether p has a package-level declaration of name, other than
 // one that retrygen wrote.
@@ -79,23 +101,31 @@ func (p *Package) Declares(name string) bool {
 	return ok && !d.file.Ours
 }
 
-// add records the declarations and imports of a file.
-func (p *Package) add(source *Source) {
+// parse records the declarations and imports of f.
+func (p *Package) parse(f *file) {
+	if f.parsed != nil {
+		return
+	}
 	x := p.index
-	f := &file{Source: source, imports: map[string]*Package{}}
-	x.files = append(x.files, f)
-	for _, spec := range f.Syntax().Imports {
+	f.parsed, f.imports = f.declarations(), map[string]*Package{}
+	for _, spec := range f.parsed.Imports {
 		if name, dep := p.Imported(spec); dep != nil && name == "." {
 			f.dots = append(f.dots, dep)
 		} else if dep != nil {
 			f.imports[name] = dep
 		}
 	}
-	Declarations(f.Syntax(), func(name *ast.Ident, node ast.Node) {
+	Declarations(f.parsed, func(name *ast.Ident, node ast.Node) {
 		if _, taken := x.decls[name.Name]; !taken && name.Name != "_" {
 			x.decls[name.Name] = decl{f, node}
 		}
 	})
+	for _, d := range f.parsed.Decls {
+		if fn, ok := d.(*ast.FuncDecl); ok && fn.Recv.NumFields() == 1 {
+			name, _ := receiver(fn.Recv.List[0].Type)
+			x.methods[name] = append(x.methods[name], decl{f, fn})
+		}
+	}
 }
 
 // Declarations visits the package-level names of f.
@@ -139,6 +169,30 @@ func receiver(t ast.Expr) (name string, params []string) {
 }
 
 func (p *Package) find(name string) (decl, bool) {
-	d, ok := p.indexed().decls[name]
+	x := p.indexed()
+	for _, f := range x.outlined[name] {
+		if _, ok := x.decls[name]; !ok {
+			p.parse(f)
+		}
+	}
+	d, ok := x.decls[name]
 	return d, ok
+}
+
+// findMethods returns those methods of the named type that are wanted.
+func (p *Package) findMethods(typeName string, wanted func(name string) bool) (found []decl) {
+	x := p.indexed()
+	for _, receiver := range append([]string{typeName}, x.aliases[typeName]...) {
+		for _, m := range x.outlinedMethods[receiver] {
+			if wanted(m.name) {
+				p.parse(m.file)
+			}
+		}
+		for _, d := range x.methods[receiver] {
+			if wanted(d.node.(*ast.FuncDecl).Name.Name) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
 }

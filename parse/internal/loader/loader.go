@@ -1,7 +1,7 @@
 // Package loader type-checks as little as it can. It asks the go command for
 // metadata only, since export data would compile every dependency. Then it
 // follows the declarations that were asked for through source, parsing only the
-// packages that hold them, and type-checks that slice of each package.
+// files that hold them, and type-checks that slice of each package.
 //
 // A type in the slice has all its fields, exported or not, but only the methods
 // that are looked for. So ask about methods through [Lookup] and [Package.Select],

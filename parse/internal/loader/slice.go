@@ -113,19 +113,16 @@ func (p *Package) need(name string, d depth) bool {
 }
 
 func (p *Package) needMethods(typeName string, d depth) {
-	for _, m := range p.index.methods[typeName] {
+	wrapped := func(name string) bool { return d == whole && token.IsExported(name) }
+	for _, m := range p.findMethods(typeName, func(name string) bool { return p.program.wanted[name] || wrapped(name) }) {
 		fn := m.node.(*ast.FuncDecl)
-		wrapped := d == whole && fn.Name.IsExported()
-		if !wrapped && !p.program.wanted[fn.Name.Name] {
-			continue
-		}
 		p.kept[fn] = true
 		written, params := receiver(fn.Recv.List[0].Type)
 		p.need(written, surface) // it may be an alias
 		w := &walker{pkg: p, file: m.file, locals: params}
 		w.declare(fn.Type.TypeParams)
 		w.walk(fn.Type, surface)
-		if wrapped {
+		if wrapped(fn.Name.Name) {
 			w.record(&ast.Field{Doc: fn.Doc, Names: []*ast.Ident{fn.Name}, Type: fn.Type})
 		}
 	}

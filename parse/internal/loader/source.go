@@ -2,7 +2,6 @@ package loader
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -32,9 +31,10 @@ type Source struct {
 
 	Ours bool // retrygen wrote it
 
-	fset        *token.FileSet
-	read, parse sync.Once
-	syntax      *ast.File
+	fset               *token.FileSet
+	read, split, parse sync.Once
+	outline            *outline
+	syntax             *ast.File
 }
 
 // Get returns the file at path.
@@ -70,13 +70,29 @@ func (f *Source) isOutput() bool {
 	return len(text) == 0
 }
 
-// Syntax returns as much of the file as can be parsed.
+// Syntax returns as much of the file as can be parsed. Functions have empty bodies
+// if Follow came to the file first.
 func (f *Source) Syntax() *ast.File {
-	f.parse.Do(func() {
-		const mode = parser.ParseComments | parser.SkipObjectResolution | parser.AllErrors
-		var err error
-		f.syntax, err = parser.ParseFile(f.fset, f.Path, bytes.NewBuffer(f.Text), mode)
-		f.Err = cmp.Or(f.Err, err)
-	})
+	f.parse.Do(func() { f.parseText(f.Text) })
 	return f.syntax
+}
+
+// declarations is Syntax for a caller with no use for the bodies of functions,
+// which are most of the work.
+func (f *Source) declarations() *ast.File {
+	f.parse.Do(func() { f.parseText(f.outlined().withoutBodies(f.Text)) })
+	return f.syntax
+}
+
+func (f *Source) parseText(text []byte) {
+	const mode = parser.ParseComments | parser.SkipObjectResolution | parser.AllErrors
+	var err error
+	if f.syntax, err = parser.ParseFile(f.fset, f.Path, bytes.NewBuffer(text), mode); f.Err == nil {
+		f.Err = err
+	}
+}
+
+func (f *Source) outlined() *outline {
+	f.split.Do(func() { f.outline = newOutline(f.Text) })
+	return f.outline
 }

@@ -1,0 +1,89 @@
+package loader
+
+import "bytes"
+
+// An outline says what a file declares, at a small part of the cost of parsing it.
+// It may have names that the file does not declare, but lacks none that it does.
+type outline struct {
+	names   []string
+	aliases []string // those of names that are type aliases
+	methods []methodName
+	bodies  []lexeme // of functions
+	broken  bool     // a bracket, comment or literal is not closed, so the rest is unreliable
+}
+
+type methodName struct{ receiver, name string }
+
+func newOutline(text []byte) *outline {
+	o := &outline{}
+	s := &splitter{text: text}
+	all := s.split(0, len(text))
+	for end, i := len(all), len(all)-1; i >= 0; i-- {
+		if !all[i].startsLine {
+			continue
+		}
+		switch keyword := string(s.bytes(all[i])); keyword {
+		case "func":
+			o.addFunc(s, all[i+1:end])
+		case "type", "var", "const":
+			o.addSpecs(s, all[i+1:end], keyword == "type")
+		default:
+			continue
+		}
+		end = i
+	}
+	o.broken = s.broken
+	return o
+}
+
+// addFunc reads what follows the keyword func.
+func (o *outline) addFunc(s *splitter, decl []lexeme) {
+	if len(decl) < 2 {
+		return
+	}
+	if decl[0].lead == '(' {
+		o.methods = append(o.methods, methodName{s.receiver(decl[0]), string(s.bytes(decl[1]))})
+	} else {
+		o.names = append(o.names, string(s.bytes(decl[0])))
+	}
+	for i, l := range decl[1:] {
+		if before := s.bytes(decl[i]); l.lead == '{' && string(before) != "struct" && string(before) != "interface" {
+			o.bodies = append(o.bodies, l)
+			return
+		}
+	}
+}
+
+// addSpecs reads what follows the keyword type, var or const.
+func (o *outline) addSpecs(s *splitter, decl []lexeme, types bool) {
+	if len(decl) > 0 && decl[0].lead == '(' {
+		decl = s.split(decl[0].start+1, decl[0].end-1)
+	}
+	for i, l := range decl {
+		if !isWordByte(l.lead) || i > 0 && !l.startsLine && decl[i-1].lead != ',' {
+			continue
+		}
+		name := string(s.bytes(l))
+		o.names = append(o.names, name)
+		if types && i+1 < len(decl) && decl[i+1].lead == '=' {
+			o.aliases = append(o.aliases, name)
+		}
+	}
+}
+
+// withoutBodies returns a copy of text with its functions' bodies blanked out.
+// Everything else keeps its line and column.
+func (o *outline) withoutBodies(text []byte) []byte {
+	if o.broken {
+		return text
+	}
+	text = bytes.Clone(text)
+	for _, body := range o.bodies {
+		for i := body.start + 1; i < body.end-1; i++ {
+			if text[i] != '\n' {
+				text[i] = ' '
+			}
+		}
+	}
+	return text
+}

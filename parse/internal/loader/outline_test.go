@@ -1,0 +1,139 @@
+package loader
+
+import (
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// declared lists what the parser finds at the top of a file, with lines and columns.
+func declared(text []byte) (names, aliases []string, methods []methodName, places []token.Position, err error) {
+	fset := token.NewFileSet()
+	f, err := parser.ParseFile(fset, "", text, parser.SkipObjectResolution)
+	Declarations(f, func(name *ast.Ident, node ast.Node) {
+		names, places = append(names, name.Name), append(places, fset.PositionFor(name.Pos(), false))
+		if spec, ok := node.(*ast.TypeSpec); ok && spec.Assign.IsValid() && spec.TypeParams == nil {
+			aliases = append(aliases, name.Name)
+		}
+	})
+	for _, d := range f.Decls {
+		if fn, ok := d.(*ast.FuncDecl); ok && fn.Recv.NumFields() == 1 && isReceiver(fn.Recv.List[0].Type) {
+			name, _ := receiver(fn.Recv.List[0].Type)
+			methods = append(methods, methodName{name, fn.Name.Name})
+		}
+	}
+	return names, aliases, methods, places, err
+}
+
+// isReceiver tells a receiver from the other types that the parser lets stand there.
+func isReceiver(t ast.Expr) bool {
+	switch t := ast.Unparen(t).(type) {
+	case *ast.StarExpr:
+		return isReceiver(t.X)
+	case *ast.IndexExpr:
+		return isReceiver(t.X)
+	case *ast.IndexListExpr:
+		return isReceiver(t.X)
+	case *ast.Ident:
+		return true
+	}
+	return false
+}
+
+func lacking[T comparable](have, want []T) []T {
+	set := map[T]bool{}
+	for _, v := range have {
+		set[v] = true
+	}
+	return slices.DeleteFunc(slices.Clone(want), func(v T) bool { return set[v] })
+}
+
+// checkOutline compares the outline of text with what the parser finds, if text parses.
+func checkOutline(t *testing.T, name string, text []byte) (parses bool) {
+	t.Helper()
+	o := newOutline(text)
+	blanked := o.withoutBodies(text)
+	names, aliases, methods, places, err := declared(text)
+	if err != nil {
+		return false
+	}
+	if n, a, m := lacking(o.names, names), lacking(o.aliases, aliases), lacking(o.methods, methods); o.broken || len(n)+len(a)+len(m) > 0 {
+		t.Errorf("%s: the outline (broken: %t) lacks the names %v, the aliases %v and the methods %v", name, o.broken, n, a, m)
+	}
+	if _, _, _, after, err := declared(blanked); err != nil || !slices.Equal(after, places) {
+		t.Errorf("%s: without its bodies it has other declarations, or the error %v", name, err)
+	}
+	return true
+}
+
+var layouts = []string{
+	"func (r *T) Read() {}",
+	"func(T)Read(){};func(*T)Write(){}",
+	"func (\n\tr *T,\n) Read() {}",
+	"func (r /* ) U */ *T /* V */) /* W */ Read() {}",
+	"func ( // U)\n\tr *T, // V\n) Read() {}",
+	"func\n(r T) Read() {}",
+	"func (r (*(T))) Read() {}",
+	"func (r *T[\n\tK,\n\tV,\n]) Read() {}",
+	"func (é *Ü) Öl() {}",
+	"/* a */ func (T) Read() {} /* b\n */ type T struct{}",
+	"var x int; func (T) Read() {}; type T struct{}",
+	"    type T struct{}\n\t\tfunc (T) Read()",
+	"type (A = T; T struct{ a, b int }\n\tB /* = */ = *T\n)",
+	"type\nA = T",
+	"type F =\nfunc(int)\ntype T int",
+	"var a, b,\n\tc = 1, 2, 3\nconst (d, e = iota, 1; f, g\n)",
+	"const s = `\nfunc (U) Read() {\n`\nfunc (T) Read() {}",
+	"func f() { _ = '{'; _ = \"{\\\"\"; _ = '\\''; _ = `\\`; _ = 1 / 2 /* { */ // {\n}\nfunc (T) Read() {}",
+	"func f() struct{ a int } { return struct{ a int }{} }\nfunc g() interface{ M() } { return nil }\ntype T int",
+	"func f[P interface{ ~int }](P) {}\nvar v = [...]func(int) T{nil, nil}",
+}
+
+func TestOutlineOfOddLayouts(t *testing.T) {
+	for _, layout := range layouts {
+		for _, text := range []string{
+			"package p\n" + layout + "\n", "package p;" + layout, "\ufeffpackage p\r\n" + strings.ReplaceAll(layout, "\n", "\r\n"),
+		} {
+			if !checkOutline(t, text, []byte(text)) {
+				t.Errorf("%q does not parse", text)
+			}
+		}
+	}
+}
+
+func TestOutlineOfTheStandardLibrary(t *testing.T) {
+	for _, dir := range []string{"net/http", "go/scanner", "text/template/parse", "sync/atomic", "reflect"} {
+		paths, _ := filepath.Glob(filepath.Join(build.Default.GOROOT, "src", dir, "*.go"))
+		if paths == nil {
+			t.Fatalf("no files in %s", dir)
+		}
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkOutline(t, path, text)
+		}
+	}
+}
+
+func TestAnUnclosedFileIsLeftToTheParser(t *testing.T) {
+	for _, text := range []string{"func f() {", "func f() }", "/* a", "var s = `a", "var s = \"a\n", "var c = '\\", "type (", "func (T"} {
+		if !newOutline([]byte(text)).broken {
+			t.Errorf("%q is not seen to be broken", text)
+		}
+	}
+}
+
+func FuzzOutline(f *testing.F) {
+	for _, layout := range layouts {
+		f.Add(layout)
+	}
+	f.Fuzz(func(t *testing.T, text string) { checkOutline(t, text, []byte("package p\n"+text)) })
+}

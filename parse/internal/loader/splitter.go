@@ -1,0 +1,121 @@
+package loader
+
+import "bytes"
+
+// A lexeme is a word, a literal, a byte of punctuation, or a pair of brackets with
+// all that they hold.
+type lexeme struct {
+	start, end int
+	lead       byte // its first
+	startsLine bool // or follows a semicolon
+}
+
+// A splitter cuts source into lexemes. go/scanner would do, but it is several times
+// slower, and this reads every file of every package that a signature reaches.
+type splitter struct {
+	text   []byte
+	broken bool
+}
+
+func (s *splitter) bytes(l lexeme) []byte { return s.text[l.start:l.end] }
+
+// receiver returns the name of the type in a method's receiver, such as (r *(T[P])).
+func (s *splitter) receiver(parentheses lexeme) string {
+	var name []byte
+	for at := parentheses.start; at < parentheses.end; {
+		start := at
+		if at++; s.text[start] != '(' {
+			at = s.skip(start)
+		}
+		if isWordByte(s.text[start]) {
+			name = s.text[start:at]
+		}
+	}
+	return string(name)
+}
+
+func (s *splitter) split(at, end int) (all []lexeme) {
+	startsLine := true
+	for at < end {
+		l := lexeme{start: at, lead: s.text[at], startsLine: startsLine}
+		at = s.skip(at)
+		switch l.end = at; {
+		case l.lead == '\n' || l.lead == ';':
+			startsLine = true
+		case l.lead == '/' && l.end > l.start+1: // a comment
+			startsLine = startsLine || bytes.IndexByte(s.bytes(l), '\n') >= 0
+		case l.lead == ')' || l.lead == ']' || l.lead == '}':
+			s.broken = true
+		case l.lead > ' ':
+			all, startsLine = append(all, l), false
+		}
+	}
+	return all
+}
+
+// skip returns the end of the lexeme, comment or blank that starts at the given offset.
+func (s *splitter) skip(at int) int {
+	switch c := s.text[at]; {
+	case c == '(' || c == '[' || c == '{':
+		return s.skipBrackets(at)
+	case c == '"' || c == '\'':
+		return s.skipQuoted(at)
+	case c == '`':
+		return s.skipPast(at+1, "`")
+	case isWordByte(c):
+		for at < len(s.text) && isWordByte(s.text[at]) {
+			at++
+		}
+		return at
+	case bytes.HasPrefix(s.text[at:], []byte("/*")):
+		return s.skipPast(at+2, "*/")
+	case bytes.HasPrefix(s.text[at:], []byte("//")):
+		line, _, _ := bytes.Cut(s.text[at:], []byte("\n"))
+		return at + len(line)
+	}
+	return at + 1
+}
+
+func (s *splitter) skipBrackets(at int) int {
+	for depth := 0; at < len(s.text); at++ {
+		switch s.text[at] {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			if depth--; depth == 0 {
+				return at + 1
+			}
+		case '"', '\'', '`', '/':
+			at = s.skip(at) - 1
+		}
+	}
+	return s.unclosed()
+}
+
+func (s *splitter) skipQuoted(start int) int {
+	for at := start + 1; at < len(s.text) && s.text[at] != '\n'; at++ {
+		switch s.text[at] {
+		case '\\':
+			at++
+		case s.text[start]:
+			return at + 1
+		}
+	}
+	return s.unclosed()
+}
+
+func (s *splitter) skipPast(at int, closing string) int {
+	if i := bytes.Index(s.text[at:], []byte(closing)); i >= 0 {
+		return at + i + len(closing)
+	}
+	return s.unclosed()
+}
+
+func (s *splitter) unclosed() int {
+	s.broken = true
+	return len(s.text)
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}

@@ -23,7 +23,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			switch {
 			case !strings.HasPrefix(imported, module):
 			case paths[0] == module+"runtime/retrycontrol" && imported == module+"internal/directive": // for live settings
-			case imported == module+"internal/setting":
+			case imported == module+"internal/setting", imported == module+"internal/trait":
 			case to < from || from < 0 && to >= 0:
 				t.Errorf("%s imports %s", paths[0], imported)
 			}

@@ -14,15 +14,13 @@ import (
 
 var sizes = flag.Bool("sizes", false, "print what the runtime adds to a binary")
 
-// program is an HTTP client behind an interface. It takes one more import, the
-// directives, the type of the body, and what to call the client through.
+// program is a client behind an interface. It takes its imports, the directives, the type of
+// the body, how the client sends, and what to call the client through.
 const program = `package main
 
 import (
 	"context"
 	"io"
-	"net/http"
-	"strings"
 	%s
 )
 
@@ -34,23 +32,34 @@ type Client interface {
 type client struct{}
 
 func (client) Put(ctx context.Context, _ %[3]s) error {
-	req, _ := http.NewRequestWithContext(ctx, "PUT", "http://127.0.0.1/", io.MultiReader(strings.NewReader("")))
-	_, err := http.DefaultClient.Do(req)
+	%[4]s
 	return err
 }
 
-var body %[3]s
+var (
+	body %[3]s
+	_    io.Reader
+)
 
-func main() { println(%s.Put(context.Background(), body)) }
+func main() { println(%[5]s.Put(context.Background(), body)) }
 `
 
-const basics = "//retry:idempotent key=auto\n//retry:timeout 1s\n//retry:max-attempts 4\n//retry:backoff linear\n//retry:bulkhead 9"
+const (
+	basics = "//retry:idempotent key=auto\n//retry:timeout 1s\n//retry:max-attempts 4\n//retry:backoff linear\n//retry:bulkhead 9"
+	byHTTP = `req, _ := http.NewRequestWithContext(ctx, "PUT", "http://127.0.0.1/", nil); _, err := http.DefaultClient.Do(req)`
+	byNet  = `_, err := new(net.Dialer).DialContext(ctx, "tcp", "127.0.0.1:1")`
+
+	wrapped = "NewRetryingClient(client{})"
+)
 
 var programs = map[string]string{
-	"bare/main.go":    fmt.Sprintf(program, "", "", "string", "client{}"),
-	"basic/main.go":   fmt.Sprintf(program, "", basics, "string", "NewRetryingClient(client{})"),
-	"reader/main.go":  fmt.Sprintf(program, "", basics, "io.Reader", "NewRetryingClient(client{})"),
-	"control/main.go": fmt.Sprintf(program, `"github.com/retrygen/retrygen/runtime/retrycontrol"`, basics, "string", "NewRetryingClient(client{}, retrycontrol.New().Option())"),
+	"http/main.go":    fmt.Sprintf(program, `"net/http"`, "", "string", byHTTP, "client{}"),
+	"basic/main.go":   fmt.Sprintf(program, `"net/http"`, basics, "string", byHTTP, wrapped),
+	"net/main.go":     fmt.Sprintf(program, `"net"`, "", "string", byNet, "client{}"),
+	"netonly/main.go": fmt.Sprintf(program, `"net"`, basics, "string", byNet, wrapped),
+	"reader/main.go":  fmt.Sprintf(program, `"net/http"`, basics, "io.Reader", byHTTP, wrapped),
+	"control/main.go": fmt.Sprintf(program, `"net/http"; "github.com/retrygen/retrygen/runtime/retrycontrol"`,
+		basics, "string", byHTTP, "NewRetryingClient(client{}, retrycontrol.New().Option())"),
 }
 
 func build(t *testing.T, name string) []byte {
@@ -69,17 +78,22 @@ func TestBasicDirectivesLinkNothingThatTheyDoNotUse(t *testing.T) {
 	}
 	basic := build(t, "basic")
 	for name, want := range map[string]bool{
-		"retry.(*call).leave": true, "retrycontrol": false, "internal/directive": false,
-		"internal/stream": false, "retry.(*steps)": false, "internal/facade.New": false,
+		"retry.(*Loop).Next": true, "retrycontrol": false, "internal/directive": false, "retrywrap": false,
 	} {
 		if bytes.Contains(basic, []byte(name)) != want {
 			t.Errorf("%s is linked: %v", name, !want)
 		}
 	}
+	limits := map[[2]string]int{{"http", "basic"}: 750, {"net", "netonly"}: 1200}
 	if *sizes {
-		bare := len(build(t, "bare"))
-		for _, name := range []string{"basic", "reader", "control"} {
-			t.Logf("%s adds %d KiB to %d KiB", name, (len(build(t, name))-bare)>>10, bare>>10)
+		limits[[2]string{"http", "reader"}], limits[[2]string{"http", "control"}] = 2000, 2000
+	}
+	for pair, limit := range limits {
+		bare := len(build(t, pair[0]))
+		added := (len(build(t, pair[1])) - bare) >> 10
+		t.Logf("%s adds %d KiB to %d KiB", pair[1], added, bare>>10)
+		if added > limit {
+			t.Errorf("%s adds more than %d KiB", pair[1], limit)
 		}
 	}
 }

@@ -91,6 +91,7 @@ func (c *constructor) policy(m *model.Method) string {
 		"RateLimit", shared("RateLimit", p.RateLimit, c.rateLimit(p.RateLimit)),
 		"MaxPartitions", number(p.MaxPartitions),
 		"Outlives", c.flag(m.Held != nil),
+		"KeepsContext", c.flag(m.MayKeep && m.Held == nil && !p.Uninterruptible),
 		"Uninterruptible", c.flag(p.Uninterruptible),
 		"AlwaysAttempt", c.flag(m.ResultError == model.LastResult),
 		"Fallback", fallback,

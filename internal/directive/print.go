@@ -141,7 +141,8 @@ func (r *RateLimit) text() string {
 	if r == nil {
 		return ""
 	}
-	text := fmt.Sprintf("%.12g/%s burst=%d", r.Count, periodNames[r.Per], cmp.Or(r.Burst, setting.RateLimitBurst))
+	per := cmp.Or(periodNames[r.Per], r.Per.String())
+	text := fmt.Sprintf("%.12g/%s burst=%d", r.Count, per, cmp.Or(r.Burst, setting.RateLimitBurst))
 	if r.Wait != 0 {
 		text += fmt.Sprintf(" wait=%v", max(r.Wait, 0))
 	}

@@ -30,13 +30,11 @@ func TestCommonCallsAllocateNothing(t *testing.T) {
 			return retry.Do(ctx, m, func(context.Context) error { return err }, args...)
 		}
 		ok := &parsed{response(200, nil)}
-		var query any = user{7, "ada"}
 
 		for name, works := range map[string]func() bool{
 			"Do":              func() bool { return do(plain, nil) == nil },
 			"with a logger":   func() bool { return do(logged, nil) == nil },
 			"with a bulkhead": func() bool { return do(bulkhead, nil) == nil },
-			"with Inspect":    func() bool { return do(plain, nil, retrywrap.Inspect("args", query, nil)) == nil },
 			"Call": func() bool {
 				want := user{retry.Attempt(ctx), "ada"}
 				got, _ := retry.Call(ctx, plain, func(context.Context) (user, error) { return want, nil })

@@ -4,106 +4,148 @@ import (
 	"context"
 	"time"
 
+	"github.com/retrygen/retrygen/runtime/internal/callctx"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/hold"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
-	"github.com/retrygen/retrygen/runtime/internal/response"
 )
-
-// closeTime is the longest that closing a discarded result may take.
-const closeTime = time.Second
 
 // An attempt is one run of the function, with all that was taken for it.
 type attempt struct {
 	number  int
 	hedge   bool // it started while another was in flight
+	running bool // the guards have not been told how it went
 	pass    guard.Pass
-	pending bool          // its outcome has not been recorded
-	symptom guard.Symptom // as recorded
+	token   guard.Permit
+	symptom guard.Symptom
 
-	began   time.Time          // zero if the clock was not read
-	expires time.Duration      // after the start of its call; zero if unbounded
-	cancel  context.CancelFunc // nil if it has no context of its own, or results has that
-	tracked context.Context    // where adapters count its requests, if they do
+	ctx     context.Context
+	cancel  context.CancelFunc // nil if it has no context of its own, or scope has that
+	began   time.Duration      // on the call's clock
+	expires time.Duration      // likewise; 0 if it is unbounded
+	open    bool               // it has returned a stream
 
-	results   *hold.Results
-	spared    *hold.Spared      // for a hedged call
-	failure   *response.Failure // its result, if that has a failing status
-	expired   bool              // time ran out under results that need its context
-	discarded bool              // its results have been closed
+	scope     *hold.Scope // nil unless its results may outlive it
+	seen      *hold.Seen  // nil unless the call is hedged
+	body      hold.Result // of a failing response
+	expired   bool        // time ran out under results that need its context
+	discarded bool        // its results have been closed
 }
 
-// bound returns a context that ends when the attempt expires or loses to a hedge.
-func (a *attempt) bound(ctx context.Context, s *settings, start time.Time, mayKeep bool) context.Context {
-	var deadline time.Time
-	if a.expires > 0 {
-		deadline = start.Add(a.expires)
+// adopt takes over a first attempt that the shortcut has run.
+func (c *Loop) adopt(ticket guard.Ticket, began time.Time) {
+	c.attempts, c.clock.start = 1, began
+	a := &c.attempt
+	a.number, a.running, a.expires = 1, true, c.s.firstLimit
+	a.pass.Adopt(c.guards, ticket)
+}
+
+// begin readies the arguments, and makes the context of the admitted attempt.
+func (c *Loop) begin() {
+	s, a, ctx := c.s, &c.attempt, c.ctx
+	if c.safety == Atomic && layers.Tracking() {
+		ctx = layers.Track(ctx)
+	}
+	limit := c.attemptLimit()
+	a.began = c.clock.elapsed
+	if limit > 0 {
+		a.expires = a.began + min(limit, forever-a.began)
+	}
+
+	outlives, bounded := s.Outlives || c.args.Stream, limit > 0 || c.hedging || c.args.Stream
+	if outlives || s.KeepsContext && bounded {
+		a.scope = new(hold.Scope)
 	}
 	switch {
-	case s.Outlives:
-		a.results, ctx = hold.Begin(ctx, deadline, s.Hedge > 0)
-	case mayKeep && (a.expires > 0 || s.Hedge > 0):
-		a.results, ctx = hold.BeginPlain(ctx, deadline)
-	case a.expires > 0:
-		ctx, a.cancel = context.WithDeadline(ctx, deadline)
-	case s.Hedge > 0:
+	case !bounded:
+	case a.scope != nil:
+		ctx = a.scope.Bound(ctx, limit, !outlives)
+		if !outlives {
+			a.scope.Keep()
+		}
+	case limit > 0:
+		ctx, a.cancel = context.WithDeadline(ctx, c.clock.start.Add(a.expires))
+	default:
 		ctx, a.cancel = context.WithCancel(ctx)
 	}
-	return ctx
+	if a.number > 1 || c.nested || c.keys != nil || outlives {
+		ctx = &callctx.Attempt{Context: ctx, Number: a.number, Keys: c.keys.Attempt(), Scope: a.scope}
+	}
+	a.ctx = c.args.Start(ctx)
 }
 
-// end says that the function has returned. It returns err, unless time ran
-// out under a result that needs its context. It may be called again.
+// attemptLimit returns how long an attempt that starts now may take, or 0 if it is unbounded.
+func (c *Loop) attemptLimit() time.Duration {
+	switch {
+	case c.s.Uninterruptible:
+		return 0
+	case c.s.Deadline == 0, c.s.Timeout > 0 && c.s.Timeout < c.untilDeadline():
+		return c.s.Timeout
+	}
+	return c.untilDeadline()
+}
+
+// end says that the function has returned. It returns err, unless time ran out under a
+// result that needs its context. It may be called again.
 func (a *attempt) end(err error) error {
 	if a.cancel != nil {
 		a.cancel()
 	}
-	if !a.results.End() {
-		return err
+	response, _ := err.(*classify.Response) //nolint:errorlint // only the attempt's own counts
+	if response != nil {
+		a.body = response.Body
 	}
-	a.expired = true
-	if f, judged := err.(*response.Failure); err == nil || err == ErrAgain || judged && f.Err == nil { //nolint:errorlint // only the attempt's own counts
+	a.expired = a.scope.End()
+	if a.expired && (err == nil || err == ErrAgain || response != nil && response.Err == nil) { //nolint:errorlint // likewise
 		return context.DeadlineExceeded
 	}
 	return err
 }
 
-// hidesWrite reports whether an inner wrapper's "not applied" leaves out another
-// request of this attempt.
-func (a *attempt) hidesWrite(judged classification) bool {
-	return a.tracked != nil && judged.inner != nil && judged.class == ClassNotApplied && layers.MayHaveWritten(a.tracked)
-}
-
-func (a *attempt) record(r guard.Result) {
-	a.pending, a.symptom = false, r.Symptom()
-	a.pass.Record(r)
-}
-
-// reward tells the budget that the attempt got an answer.
-func (a *attempt) reward(budget guard.Retries) {
-	if a.number == 1 {
-		budget.Earn()
-	} else if !a.hedge {
-		budget.Refund()
-	}
-}
-
 // abandon cleans up after an attempt that panicked or lost to a hedge.
-func (a *attempt) abandon() {
-	defer a.discard(forever)
+func (a *attempt) abandon(call context.Context) {
+	defer a.discard(call, forever)
 	_ = a.end(nil)
-	a.record(guard.Result{Outcome: guard.Ignored})
+	a.pass.Release(guard.Result{Outcome: guard.Ignored})
 }
 
-// discard closes the attempt's results, and reports whether any was open. It takes
-// no longer than the call has left, but always long enough to send a rollback.
-func (a *attempt) discard(left time.Duration) (closed bool) {
-	patience := min(max(left, closeTime/10), closeTime)
-	if closed = a.results.Discard(a.spared, patience); !closed && !a.discarded && a.failure.Open() {
-		failure := a.failure
-		hold.Within(context.Background(), patience, func(context.Context) { failure.Close() })
-		closed = true
+// discard closes the attempt's results, for a call that has so much time left.
+func (a *attempt) discard(call context.Context, left time.Duration) {
+	defer a.scope.Cancel()
+	results, had := a.scope.Take(a.seen)
+	if !had && !a.discarded && a.body.Close != nil {
+		results, had = []hold.Result{a.body}, true
 	}
-	a.discarded = a.discarded || closed
-	return closed
+	a.discarded = a.discarded || had
+	hold.Close(call, left, results)
+}
+
+func (c *Loop) discard() { c.attempt.discard(c.ctx, c.untilDeadline()) }
+
+// judge classifies what the attempt returned, in the light of its context.
+func (c *Loop) judge(err error) outcome {
+	if err == nil {
+		if c.s.observers != nil {
+			c.clock.read()
+		}
+		return outcome{}
+	}
+	a, o, ended := &c.attempt, c.s.classifyAttempt(err), c.ctx.Err()
+	if !o.Malformed && c.args.Caused(o.err) {
+		return outcome{err: o.err, class: ClassPermanent}
+	}
+	if o.class.retryable() || c.s.timed || ended != nil {
+		c.clock.read()
+	}
+	o.cancelled, o.callerExpired = ended == context.Canceled, ended == context.DeadlineExceeded
+	o.timedOut = a.expired || a.expires > 0 && c.clock.elapsed >= a.expires
+
+	// An inner wrapper's "not applied" leaves out the other requests of this attempt.
+	hidesWrite := o.Inner != nil && o.class == ClassNotApplied && c.safety == Atomic && a.ctx != nil &&
+		layers.MayHaveWritten(a.ctx)
+	if o.timedOut || o.callerExpired || hidesWrite {
+		o.class = ClassTransient
+	}
+	return o
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/internal/setting"
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 )
 
 // A Backoff says how long to wait before a retry. One value serves all calls at
@@ -61,7 +61,7 @@ type Exponential struct {
 func (b Exponential) Delay(retry int, _ time.Duration) time.Duration {
 	base, limit := setting.BackoffBounds(b.Base, b.Cap)
 	growth := math.Pow(cmp.Or(b.Multiplier, setting.BackoffMultiplier), float64(retry-1))
-	return cmp.Or(b.Jitter, FullJitter).apply(min(builtin.Scale(growth, base), limit))
+	return cmp.Or(b.Jitter, FullJitter).apply(min(classify.Scale(growth, base), limit))
 }
 
 // Linear waits up to n times Base before the nth retry.
@@ -74,7 +74,7 @@ type Linear struct {
 // Delay implements [Backoff].
 func (b Linear) Delay(retry int, _ time.Duration) time.Duration {
 	base, limit := setting.BackoffBounds(b.Base, b.Cap)
-	return cmp.Or(b.Jitter, FullJitter).apply(min(builtin.Scale(float64(retry), base), limit))
+	return cmp.Or(b.Jitter, FullJitter).apply(min(classify.Scale(float64(retry), base), limit))
 }
 
 // Fixed waits up to Wait before every retry. The zero value does not wait.
@@ -98,7 +98,7 @@ type Decorrelated struct {
 // Delay implements [Backoff].
 func (b Decorrelated) Delay(_ int, previous time.Duration) time.Duration {
 	base, limit := setting.BackoffBounds(b.Base, b.Cap)
-	d := between(base, builtin.Scale(3, max(previous, base)))
+	d := between(base, classify.Scale(3, max(previous, base)))
 	if d > limit { // spread, or every client past the cap would wait in step
 		d = between(max(base, limit-limit/5), limit)
 	}

@@ -69,52 +69,70 @@ type BreakerConfig struct {
 //
 // After Cooldown, Probes attempts are let through. If they pass it closes; if one
 // fails it opens again. Should they hang, another goes every Cooldown.
-type CircuitBreaker guard.Circuit
+type CircuitBreaker struct{ guard *guard.Circuit }
 
 // NewBreaker returns a closed breaker. It panics on a bad value.
 func NewBreaker(c BreakerConfig) *CircuitBreaker {
 	require(c.Rate >= 0 && c.Rate <= 1, "a breaker's Rate must lie between 0 and 1")
-	require(min(c.Min, c.Failures, c.Probes) >= 0 && min(c.Window, c.Cooldown) >= 0, "a breaker's settings must not be negative")
+	negative := min(c.Min, c.Failures, c.Probes) < 0 || min(c.Window, c.Cooldown) < 0
+	require(!negative, "a breaker's settings must not be negative")
 	if c.Failures > 0 {
 		require(c.Rate == 0 && c.Min == 0 && c.Window == 0, "a breaker takes Failures, or Rate, Min and Window")
 		c.Rate, c.Min = 1, c.Failures
 	} else {
-		c.Rate, c.Min, c.Window = cmp.Or(c.Rate, setting.BreakerRate), cmp.Or(c.Min, setting.BreakerMin), cmp.Or(c.Window, setting.BreakerWindow)
+		c.Rate = cmp.Or(c.Rate, setting.BreakerRate)
+		c.Min = cmp.Or(c.Min, setting.BreakerMin)
+		c.Window = cmp.Or(c.Window, setting.BreakerWindow)
 	}
-	c.Cooldown, c.Probes = cmp.Or(c.Cooldown, setting.BreakerCooldown), cmp.Or(c.Probes, setting.BreakerProbes)
-	return (*CircuitBreaker)(guard.NewCircuit(guard.CircuitConfig(c)))
+	c.Cooldown = cmp.Or(c.Cooldown, setting.BreakerCooldown)
+	c.Probes = cmp.Or(c.Probes, setting.BreakerProbes)
+	return &CircuitBreaker{guard.NewCircuit(guard.CircuitConfig(c))}
 }
 
+// Config returns what b was made with, and the defaults.
+func (b *CircuitBreaker) Config() BreakerConfig { return BreakerConfig(b.guard.Config) }
+
 // State implements [Breaker].
-func (b *CircuitBreaker) State() BreakerState { return BreakerState((*guard.Circuit)(b).State()) }
+func (b *CircuitBreaker) State() BreakerState { return BreakerState(b.guard.State()) }
 
 // Allow implements [Breaker].
 func (b *CircuitBreaker) Allow() (done func(Outcome), ok bool) {
-	circuit := (*guard.Circuit)(b)
-	permit, refusal := circuit.Enter(context.Background(), guard.Request{})
-	if refusal != nil {
+	permit, refused := b.guard.Acquire(context.Background(), guard.Request{})
+	if refused != nil {
 		return nil, false
 	}
-	return func(o Outcome) { circuit.Record(permit, guard.Result{Outcome: guard.Outcome(o), Ended: time.Now()}) }, true
+	return func(o Outcome) { b.guard.Release(permit, guard.Result{Outcome: guard.Outcome(o), Ended: time.Now()}) }, true
 }
 
-// A breakerGate is a Breaker of the user's own.
-type breakerGate struct{ breaker Breaker }
+// A userBreaker is the guard for a Breaker of the user's own.
+type userBreaker struct {
+	breaker Breaker
+	guard.Slot
+}
 
-func (g breakerGate) State() guard.State { return guard.State(g.breaker.State()) }
+// guardOf returns the guard for b, which may be nil.
+func guardOf(b Breaker) guard.Guard {
+	switch b := b.(type) {
+	case nil:
+		return nil
+	case *CircuitBreaker:
+		return b.guard
+	}
+	return &userBreaker{breaker: b}
+}
 
-func (g breakerGate) Enter(context.Context, guard.Request) (guard.Permit, error) {
+func (g *userBreaker) State() guard.State { return guard.State(g.breaker.State()) }
+
+func (g *userBreaker) Acquire(context.Context, guard.Request) (guard.Permit, error) {
 	done, ok := g.breaker.Allow()
 	if !ok {
 		return guard.Permit{}, ErrBreakerOpen
 	}
-	return guard.Permit{Done: func(o guard.Outcome) {
-		if done != nil {
-			done(Outcome(o))
-		}
-	}}, nil
+	return guard.Permit{Value: done}, nil
 }
 
-func (breakerGate) Leave(guard.Permit) {}
-
-func (breakerGate) Record(p guard.Permit, r guard.Result) { p.Done(r.Outcome) }
+func (*userBreaker) Release(p guard.Permit, r guard.Result) {
+	if done := p.Value.(func(Outcome)); done != nil {
+		done(Outcome(r.Outcome))
+	}
+}

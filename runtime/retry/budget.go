@@ -29,5 +29,11 @@ func NewBudget(c BudgetConfig) *Budget {
 	return (*Budget)(guard.NewBudget(cmp.Or(c.Ratio, setting.BudgetRatio), cmp.Or(c.Burst, setting.BudgetBurst)))
 }
 
+// Config returns what b was made with, and the defaults.
+func (b *Budget) Config() BudgetConfig {
+	ratio, burst := (*guard.Budget)(b).Config()
+	return BudgetConfig{ratio, burst}
+}
+
 // Tokens returns how many retries the budget would allow now.
 func (b *Budget) Tokens() float64 { return (*guard.Budget)(b).Tokens() }

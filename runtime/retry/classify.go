@@ -5,14 +5,13 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
-	"github.com/retrygen/retrygen/runtime/internal/response"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 )
 
 // A Class is what an error says about its attempt.
 type Class uint8
 
-// The classes, least cautious first. They have the values of builtin's.
+// The classes, least cautious first.
 const (
 	ClassUnknown    Class = iota // not recognised, so returned like a permanent error
 	ClassNotApplied              // a passing failure that certainly took no effect
@@ -38,87 +37,94 @@ func ClassOf(err error) Class { return new(settings).classify(err).class }
 
 // HintOf returns the least wait that err asks for, such as a server's Retry-After.
 func HintOf(err error) (time.Duration, bool) {
-	hint := new(settings).classify(err).hint
+	hint := classify.Of(err, giveUpOf).Hint
 	return hint, hint > 0
 }
 
-// A classification is all that is known about a failed attempt.
-type classification struct {
-	class     Class
-	hint      time.Duration
-	inner     *Error // an inner wrapper's give-up, if the error holds one
-	marked    bool   // the error holds a marker
-	again     bool   // the attempt worked, but its result asks for another
-	final     bool   // a layer below has retried or refused, so this one must not retry
-	throttled bool   // the server wants fewer requests
+// An outcome is all that is known of an attempt that has ended. It is zero for a success.
+type outcome struct {
+	err   error
+	class Class
+	classify.Report
+
+	response *classify.Response // its result, if that has a failing status
+	again    bool               // it worked, but its result asks for another
+
+	cancelled, callerExpired bool // the caller's context had ended
+	timedOut                 bool // the attempt's own had
 }
 
-func (c *classification) add(v builtin.Verdict) {
-	c.class, c.hint = cmp.Or(c.class, Class(v.Class)), max(c.hint, v.Hint)
-	c.final, c.throttled = c.final || v.Final, c.throttled || v.Throttled
+// isResult reports whether the failure is one that the attempt's result shows.
+func (o *outcome) isResult() bool { return o.again || o.response != nil && o.response.Err == nil }
+
+// giveUpOf recognises the error of an inner wrapper.
+func giveUpOf(err error) (classify.Verdict, bool) {
+	e, ok := err.(*Error) //nolint:errorlint // each node is looked at alone
+	if !ok {
+		return classify.Verdict{}, false
+	}
+	return classify.Verdict{Class: classify.Class(e.class), Hint: e.hint, Final: e.final, Throttled: e.throttled}, true
 }
 
-// isResult reports whether err stands for a result that the caller is to get.
-func isResult(err error) bool {
-	_, failure := err.(*response.Failure) //nolint:errorlint // only the attempt's own counts
-	return failure || err == ErrAgain     //nolint:errorlint // likewise
-}
-
-// classifyAttempt is classify for what an attempt returned, which may speak of its
-// result. It returns the error that the call goes on with.
-func (s *settings) classifyAttempt(err error) (error, classification) { //nolint:revive,staticcheck // the error is no failure of its own
-	f, ok := err.(*response.Failure) //nolint:errorlint // only the attempt's own counts
+// classifyAttempt is classify for what an attempt returned, which may speak of its result.
+func (s *settings) classifyAttempt(err error) outcome {
+	response, ok := err.(*classify.Response) //nolint:errorlint // only the attempt's own counts
 	switch {
 	case err == ErrAgain: //nolint:errorlint // likewise
-		return err, classification{class: ClassTransient, again: true}
+		return outcome{err: err, class: ClassTransient, again: true}
 	case !ok:
-		return err, s.classify(err)
-	case f.Err != nil:
-		if err = f.Err; !builtin.WellFormed(err) {
-			return err, s.classify(err)
-		}
-		if c := s.classify(err); c.class != ClassUnknown || c.inner != nil {
-			return err, c
-		}
+		return s.classify(err)
 	}
-	c := classification{class: s.byRules(f)}
-	if c.class == ClassUnknown && s.classifier != nil {
-		c.class = s.classifier(f)
+	o := outcome{err: err}
+	if response.Err != nil {
+		o = s.classify(response.Err)
 	}
-	c.add(f.Verdict)
-	return err, c
+	if o.class == ClassUnknown && o.Inner == nil && !o.Malformed {
+		o.class = s.byRules(response)
+		if o.class == ClassUnknown && s.classifier != nil {
+			o.class = s.classifier(response)
+		}
+		o.class = cmp.Or(o.class, Class(response.Class))
+	}
+	o.response, o.Status = response, response.Status
+	o.Conflict = o.Conflict || response.Status == 409
+	o.Hint = max(o.Hint, response.Hint)
+	o.Final = o.Final || response.Final
+	o.Throttled = o.Throttled || response.Throttled
+	return o
 }
 
 // classify asks, in order: markers, directives, an inner wrapper, the user's
 // classifier, the built-in classes and "transient any".
-func (s *settings) classify(err error) (c classification) {
-	if err == nil || !builtin.WellFormed(err) {
-		if top, ok := err.(*marker); ok { //nolint:errorlint // the rest cannot be walked
-			c.class, c.hint = cmp.Or(top.class, ClassTransient), top.hint
+func (s *settings) classify(err error) outcome {
+	o := outcome{err: err, Report: classify.Of(err, giveUpOf)}
+	if err == nil || o.Malformed {
+		if top, ok := err.(*classify.Marker); ok { //nolint:errorlint // the rest cannot be walked
+			o.class, o.Hint = cmp.Or(Class(top.Class), ClassTransient), top.Hint
 		}
-		return c
+		return o
 	}
-	if c = readMarkers(err); c.class == ClassUnknown {
-		c.class = s.byRules(err)
+	o.class = Class(o.Marked)
+	if o.class == ClassUnknown {
+		o.class = s.byRules(err)
 		// A rule that matches the inner wrapper's last error is one that both
 		// layers share. Only a rule about the give-up itself lifts it.
-		if c.class.retryable() && c.inner != nil && (c.inner.Err == nil || !s.byRules(c.inner.Err).retryable()) {
-			c.inner, c.final = nil, false
+		inner, _ := o.Inner.(*Error) //nolint:errorlint // found bare
+		if inner != nil && o.class.retryable() && (inner.Err == nil || !s.byRules(inner.Err).retryable()) {
+			o.Inner, o.Final = nil, false
 		}
 	}
-	if c.inner != nil {
-		c.class = cmp.Or(c.class, c.inner.class)
+	if o.Inner != nil {
+		o.class = cmp.Or(o.class, Class(o.Class))
 	}
-	if c.class == ClassUnknown && s.classifier != nil {
-		c.class = s.classifier(err)
+	if o.class == ClassUnknown && s.classifier != nil {
+		o.class = s.classifier(err)
 	}
-	if c.class != ClassPermanent && c.inner == nil {
-		c.add(builtin.Classify(err))
+	o.class = cmp.Or(o.class, Class(o.Class))
+	if o.class == ClassUnknown && (o.HasMarker || s.TransientAny) { // a marker with no class is After
+		o.class = ClassTransient
 	}
-	if c.class == ClassUnknown && (c.marked || s.TransientAny) { // marked with no class is After
-		c.class = ClassTransient
-	}
-	return c
+	return o
 }
 
 func (s *settings) byRules(err error) Class {
@@ -131,12 +137,13 @@ func (s *settings) byRules(err error) Class {
 }
 
 // answer returns nil or a permanent error as the caller gets it.
-func (c classification) answer(err error) error {
-	if isResult(err) {
-		return nil // the result tells its own status
+func (o *outcome) answer() error {
+	if o.isResult() {
+		return nil
 	}
-	if err = unmark(err); (c.marked || c.inner != nil) && (readMarkers(err).marked || !maybeApplied(err)) {
-		return &permanentError{err}
+	err := unmark(o.err)
+	if (o.HasMarker || o.Inner != nil) && (classify.Of(err, giveUpOf).HasMarker || !maybeApplied(err)) {
+		return asAnswer(err)
 	}
 	return err
 }

@@ -52,7 +52,7 @@ type optionsKey struct{}
 // passes over the methods that it does not fit.
 func WithOptions(ctx context.Context, opts ...Option) context.Context {
 	for _, o := range opts {
-		require(!o.lasting, "WithOptions cannot change guards; pass that option to the constructor")
+		require(!setterOf(o).lasting, "WithOptions cannot change guards; pass that option to the constructor")
 	}
 	a := callctx.Derive(context.WithValue(ctx, optionsKey{}, slices.Concat(callOptions(ctx), opts)))
 	a.HasOptions = true
@@ -75,6 +75,6 @@ func (s *settings) forCall(ctx context.Context) *settings {
 	}
 	own := *s
 	_ = own.apply(opts)
-	own.deriveFlags()
+	own.derive()
 	return &own
 }

@@ -176,10 +176,12 @@ func TestSheddingIsReportedWithoutARecordForEachRefusal(t *testing.T) {
 		serve := oneAtATime(10 * ms)
 		traffic(5*ms, 15*time.Second, func(int) error { return retry.Do(t.Context(), m, serve) })
 		atLeast(t, "refusals", int(shed.Load()), 1000)
-		equal(t, "healthy", m.Hooks().Guards().Status().Healthy(), false)
+		status, _ := m.Status()
+		equal(t, "limited", status.Limit > 0, true)
 
 		traffic(50*ms, 10*time.Second, func(int) error { return retry.Do(t.Context(), m, serve) })
-		equal(t, "healthy afterwards", m.Hooks().Guards().Status().Healthy(), true)
+		status, _ = m.Status()
+		equal(t, "limit afterwards", status.Limit, 0)
 		equal(t, "events: the start, one after 10 s, and the end", news.Load(), 3)
 		contains(t, out.String(), `level=WARN msg="dependency overloaded; shedding attempts" method=Get limit=`)
 		contains(t, out.String(), `level=INFO msg="shedding ended" method=Get`+"\n")
@@ -281,8 +283,8 @@ func TestGuardGoesBackToSleepAfterTrouble(t *testing.T) {
 			traffic(10*ms, 5*time.Second, func(int) error { return retry.Do(t.Context(), m, takes(ms)) })
 		}
 		traffic(time.Second, 3*time.Minute, func(int) error { return retry.Do(t.Context(), m, takes(ms)) })
-		_, shortcut := m.Hooks().Guards().Glance()
-		equal(t, "calls take the shortcut", shortcut, true)
+		status, _ := m.Status()
+		equal(t, "limit", status.Limit, 0)
 	})
 }
 

@@ -3,11 +3,10 @@ package retry
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/keys"
 )
@@ -16,7 +15,7 @@ import (
 var (
 	ErrExhausted    = errors.New("no attempts left")
 	ErrDeadline     = errors.New("out of time")
-	ErrBudget       = errors.New("retry budget spent")
+	ErrBudget       = guard.ErrBudget
 	ErrUnsafe       = errors.New("not safe to repeat")
 	ErrBreakerOpen  = guard.ErrBreakerOpen
 	ErrOverloaded   = guard.ErrOverloaded // it matches ErrBreakerOpen too
@@ -44,17 +43,32 @@ type Error struct {
 	Reason error // one of this package's Err values, or context.Canceled
 	Err    error // what the last attempt returned; nil if there was none
 
-	detail      string  // more about Reason, for people
-	marked      *marker // on Err, if it had one
-	causes      []error // the context's error and cause
-	hint        time.Duration
-	class       Class // of Err
-	unapplied   bool  // it is certain that no attempt took effect
-	throttled   bool
-	interrupted bool       // the context or the deadline ended the call
-	final       bool       // wrappers above must not retry
-	fallback    *Method    // the method that should fall back, if any
-	keys        *keys.Keys // of the call, for its fallback
+	// Interrupted says that the context or the deadline ended the call, unlike a wait
+	// that would not have fitted.
+	Interrupted bool
+
+	detail    string  // more about Reason, for people
+	marked    error   // Err with any markers that it had
+	causes    []error // the context's error and cause
+	hint      time.Duration
+	class     Class // of Err
+	unapplied bool  // it is certain that no attempt took effect
+	throttled bool
+	refused   bool       // by a guard or the budget
+	final     bool       // wrappers above must not retry
+	fallback  *Method    // the method that should fall back, if any
+	keys      *keys.Keys // of the call, for its fallback
+}
+
+func halt(reason error, detail string) *Error { return &Error{Reason: reason, detail: detail} }
+
+// refusal returns the stop of a call whose attempt a guard has refused.
+func refusal(reason error) *Error {
+	e := &Error{Reason: reason, refused: true, final: true}
+	if own, ok := reason.(*guard.LimiterError); ok { //nolint:errorlint // returned bare
+		e.Reason, e.detail, e.causes = ErrRateLimited, own.Error(), []error{own.Cause}
+	}
+	return e
 }
 
 // Error says which method stopped, after how many attempts, and why.
@@ -99,7 +113,8 @@ func (e *Error) Unwrap() []error {
 // Is matches the last error as the attempt returned it, which may be a sentinel with
 // a marker on it. Err is that error without the marker.
 func (e *Error) Is(target error) bool {
-	for m := e.marked; m != nil; m, _ = m.err.(*marker) {
+	//nolint:errorlint // only the markers at the top
+	for m, ok := e.marked.(*classify.Marker); ok; m, ok = m.Err.(*classify.Marker) {
 		if target == error(m) {
 			return true
 		}
@@ -109,32 +124,21 @@ func (e *Error) Is(target error) bool {
 
 // Timeout reports whether the call or its last attempt ran out of time, as
 // [os.IsTimeout] and net/http ask.
-func (e *Error) Timeout() bool { return slices.ContainsFunc(e.Unwrap(), isTimeout) }
-
-func isTimeout(err error) bool {
-	if !builtin.WellFormed(err) {
-		return false
-	}
-	t, ok := errors.AsType[interface {
-		error
-		Timeout() bool
-	}](err)
-	return ok && t.Timeout()
-}
+func (e *Error) Timeout() bool { return classify.Of(errors.Join(e.Unwrap()...), nil).Timeout }
 
 // MaybeApplied reports whether the call that returned err may have taken effect.
 // It is false only when the call was never attempted, or when the method is
 // atomic and every attempt is known not to have been applied. It is true for nil
 // and for permanent errors.
 func MaybeApplied(err error) bool {
-	return !builtin.WellFormed(err) || maybeApplied(err)
+	return classify.Of(err, nil).Malformed || maybeApplied(err)
 }
 
 func maybeApplied(err error) bool {
 	switch e := err.(type) { //nolint:errorlint // the outermost word counts
 	case *Error:
 		return !e.unapplied && (e.Attempts > 0 || e.Err != nil || !isRefusal(e.Reason)) // a test may have made it
-	case *permanentError:
+	case *classify.Answer:
 		return true
 	case interface{ Unwrap() error }:
 		return maybeApplied(e.Unwrap())
@@ -152,4 +156,23 @@ func maybeApplied(err error) bool {
 
 func isRefusal(reason error) bool {
 	return errors.Is(reason, ErrBreakerOpen) || errors.Is(reason, ErrBulkheadFull) || errors.Is(reason, ErrRateLimited)
+}
+
+// present returns a give-up in the form that the method's callers expect.
+func (s *settings) present(e *Error) error {
+	var err error
+	_, isResponse := e.Err.(*classify.Response) //nolint:errorlint // only the attempt's own counts
+	switch {
+	case s.errorMap != nil:
+		err = s.errorMap(e)
+	case s.LastError && !e.Interrupted && !isResponse && e.Err != ErrAgain: //nolint:errorlint // likewise
+		err = e.Err
+	}
+	switch {
+	case err == nil: // a give-up never becomes a success
+		return e
+	case MaybeApplied(e) && !MaybeApplied(err): // that is an inner call's, and speaks of one attempt
+		return asAnswer(err)
+	}
+	return err
 }

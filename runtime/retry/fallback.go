@@ -41,17 +41,18 @@ func (m *Method) FellBack(cause, err error) error {
 	switch {
 	case err == cause: //nolint:errorlint // handed back as it is
 		return s.present(first)
-	case v.inner == first:
+	case v.Inner == first:
 		return err
-	case v.inner == nil && !v.class.retryable():
-		return v.answer(err)
+	case v.Inner == nil && !v.class.retryable():
+		return v.answer()
 	}
 	both := *first
 	both.Err, both.detail, both.fallback = unmark(err), "the fallback failed too", nil
 	if first.Err != nil {
 		both.causes = append(slices.Clip(first.causes), first.Err)
 	}
-	both.hint, both.final = max(first.hint, v.hint), first.final || v.final
+	both.hint = max(first.hint, v.Hint)
+	both.final = first.final || v.Final
 	both.unapplied = first.unapplied && !MaybeApplied(err)
 	if v.class != ClassNotApplied {
 		both.class = ClassTransient

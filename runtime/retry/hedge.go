@@ -2,15 +2,12 @@ package retry
 
 import (
 	"context"
-	"net/http"
 	"runtime"
 	"slices"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/hold"
-	"github.com/retrygen/retrygen/runtime/internal/response"
 )
 
 // Hedge is [Call] for a method with [Policy.Hedge]. Each time that delay passes
@@ -24,178 +21,184 @@ import (
 // A hedge spends an attempt and a token of the budget. A call that is not
 // idempotent, or has an argument to rewind, runs as it would in Call.
 func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, error), args ...Arg) (v T, err error) {
-	c := new(call)
+	h := &hedger[T]{fn: fn}
+	c := &h.loop
 	c.init(ctx, m.settings.Load(), args)
-	if c.s.Hedge == 0 || c.safety != Idempotent || c.args.Consumed() {
-		return loop(c, fn, nil)
-	}
-
-	c.mayKeep = !c.s.Outlives && hold.MayKeep[T]()
-	g := &hedgeGroup[T]{c: c, fn: fn, inFlight: map[int]func(){}, results: make(chan attemptResult[T]), over: make(chan struct{})}
-	defer g.close()
-	for c.enter() {
-		var over bool
-		if v, over = g.run(); over || !c.pause() {
-			break
+	c.hedging = c.s.Hedge > 0 && c.safety == Idempotent && !c.args.Consumed
+	defer h.close()
+	for c.Next() {
+		if c.hedging {
+			v = h.race()
+		} else {
+			v, err = fn(c.Context())
+			c.Done(err)
 		}
 	}
-	c.effect = c.effect || len(g.inFlight) > 0
-	return finish(c, v)
+	c.applied = c.applied || len(h.running) > 0
+	return result(c, v)
 }
 
-// A hedgeGroup is the attempts of one hedged call. Only the caller's goroutine uses c.
-type hedgeGroup[T any] struct {
-	c        *call
-	fn       func(context.Context) (T, error)
-	inFlight map[int]func() // by number, how to cancel each
-	results  chan attemptResult[T]
-	over     chan struct{} // closed when nobody waits for a result any more
+// A hedger is the attempts of one hedged call. Only the caller's goroutine uses its loop.
+type hedger[T any] struct {
+	loop    Loop
+	fn      func(context.Context) (T, error)
+	running []*runner[T]
+	ended   chan *runner[T]
+	over    chan struct{} // closed when nobody waits for an attempt any more
 
-	// ended are the attempts of this round that the call does not go on with. They may
-	// share a result with the winner, so none is closed before that is known.
-	ended  []*attemptResult[T]
-	spared hold.Spared
+	// losers are the attempts of this race that have ended, and that the call does not go on
+	// with. They may share a result with the winner, so none is closed before that is known.
+	losers []*runner[T]
+	seen   hold.Seen
 }
 
-// An attemptResult is how an attempt ended.
-type attemptResult[T any] struct {
+// A runner is an attempt on a goroutine of its own.
+type runner[T any] struct {
 	attempt  attempt
 	v        T
-	err      error
-	judged   classification
+	outcome  outcome
 	returned bool
 	panicked any // nil after runtime.Goexit
 }
 
-// run starts the admitted attempt, and hedges it until an attempt settles the call
-// or all have ended. It leaves the one that counts in the call.
-func (g *hedgeGroup[T]) run() (v T, over bool) {
-	c := g.c
-	g.discardEnded() // nothing won the round before
-	g.start()
+// race starts the admitted attempt, and hedges it until an attempt settles the call
+// or all have ended. It leaves the one that counts in the loop.
+func (h *hedger[T]) race() T {
+	c := &h.loop
+	h.discardLosers() // nothing won the race before
+	h.start()
 	timer := time.NewTimer(c.s.Hedge)
 	defer timer.Stop()
 
-	var best *attemptResult[T]
+	var best *runner[T]
 	var hint time.Duration // what any attempt was told binds the whole call
-	var final bool
-	for len(g.inFlight) > 0 && !over {
+	var final, settled bool
+	for len(h.running) > 0 && !settled {
 		select {
 		case <-timer.C:
-			if c.clock.tick(); c.guards.RefuseRetry(guard.Timeout) == nil && c.admit(true) {
-				g.start()
+			if h.hedge() {
 				timer.Reset(c.s.Hedge)
-			} else {
-				g.excuse()
 			}
-		case r := <-g.results:
-			answered := g.leave(&r)
+		case r := <-h.ended:
+			h.done(r)
 			// A server may refuse a key that it is still working on for another attempt,
 			// so only a success ends a keyed call while one is in flight.
-			keyed := c.keys.Key() != "" && c.stop.reason == nil
-			over = answered && (!keyed || r.err == nil && !r.conflict())
-			if g.ended = append(g.ended, &r); best == nil || !keyed || over || r.outranks(best) {
-				best = &r
+			keyed := c.keys.Key() != "" && c.stop == nil
+			settled = c.over && (!keyed || r.outcome.err == nil)
+			if best == nil || !keyed || settled || r.outranks(best) {
+				best = r
 			}
-			if hint, final = max(hint, r.judged.hint), final || r.judged.final; answered || final || hint > 0 {
+			hint = max(hint, r.outcome.Hint)
+			final = final || r.outcome.Final
+			if c.over || final || hint > 0 {
 				timer.Stop()
 			}
 		}
 	}
-	g.ended = slices.DeleteFunc(g.ended, func(r *attemptResult[T]) bool { return r == best })
-	c.attempt, c.err, c.judged = best.attempt, best.err, best.judged
-	c.judged.hint, c.judged.final = hint, final
-	return best.v, over || !c.judged.class.retryable()
+	h.losers = slices.DeleteFunc(h.losers, func(r *runner[T]) bool { return r == best })
+	c.attempt, c.outcome = best.attempt, best.outcome
+	c.outcome.Hint, c.outcome.Final = hint, final
+	c.over = settled || !c.outcome.class.retryable()
+	return best.v
 }
 
-// excuse undoes the refusal of a hedge, since an attempt is still in flight.
-func (g *hedgeGroup[T]) excuse() {
-	g.c.returnToken()
-	g.c.stop = stop{}
-}
-
-func (g *hedgeGroup[T]) start() {
-	ctx := g.c.begin()
-	r := attemptResult[T]{attempt: g.c.attempt}
-	r.attempt.spared, g.c.attempt = &g.spared, attempt{}
-	if g.inFlight[r.attempt.number] = r.attempt.cancel; r.attempt.results != nil {
-		g.inFlight[r.attempt.number] = r.attempt.results.Cancel
+// hedge starts another attempt if the limits and the guards allow one at once.
+func (h *hedger[T]) hedge() (started bool) {
+	c := &h.loop
+	c.clock.read()
+	if c.s.Hedge == 0 || c.guards.RefuseRetry(guard.Timeout) != nil || c.admit(true) != nil {
+		c.returnToken()
+		return false
 	}
+	c.begin()
+	h.start()
+	return true
+}
+
+// start takes the loop's latest attempt, and runs it.
+func (h *hedger[T]) start() {
+	if h.ended == nil {
+		h.ended, h.over = make(chan *runner[T]), make(chan struct{})
+	}
+	r, call := &runner[T]{attempt: h.loop.attempt}, h.loop.ctx
+	r.attempt.seen = &h.seen
+	h.loop.attempt = attempt{}
+	h.running = append(h.running, r)
 	go func() {
 		defer func() {
 			if !r.returned {
 				r.panicked = recover()
 			}
-			r.err = r.attempt.end(r.err)
+			r.outcome.err = r.attempt.end(r.outcome.err)
 			select {
-			case g.results <- r:
-			case <-g.over:
-				r.lose()
+			case h.ended <- r:
+			case <-h.over:
+				r.lose(call)
 			}
 		}()
-		if r.v, r.err = g.fn(ctx); g.c.mayKeep {
-			hold.Keep(r.attempt.results, r.v)
-		}
+		r.v, r.outcome.err = h.fn(r.attempt.ctx)
 		r.returned = true
 	}()
 }
 
-// leave takes r through the call's step of that name.
-func (g *hedgeGroup[T]) leave(r *attemptResult[T]) (over bool) {
-	delete(g.inFlight, r.attempt.number)
-	g.c.attempt = r.attempt
+// done takes r through the loop's Done, and counts it among the losers for now.
+func (h *hedger[T]) done(r *runner[T]) {
+	c := &h.loop
+	h.running = slices.DeleteFunc(h.running, func(other *runner[T]) bool { return other == r })
+	c.attempt = r.attempt
 	if r.panicked != nil {
 		panic(r.panicked)
 	}
 	if !r.returned {
 		runtime.Goexit()
 	}
-	over = g.c.leave(r.err)
-	r.attempt, r.err, r.judged, g.c.attempt = g.c.attempt, g.c.err, g.c.judged, attempt{}
-	return over
+	c.Done(r.outcome.err)
+	r.attempt, r.outcome = c.attempt, c.outcome
+	c.attempt = attempt{}
+	h.losers = append(h.losers, r)
 }
 
-func (g *hedgeGroup[T]) discardEnded() {
-	for _, r := range g.ended {
-		r.attempt.discard(g.c.patience())
+func (h *hedger[T]) discardLosers() {
+	for _, r := range h.losers {
+		r.attempt.discard(h.loop.ctx, h.loop.untilDeadline())
 	}
-	g.ended = nil
+	h.losers = nil
 }
 
 // close ends the call, and then the attempts that it did not return.
-func (g *hedgeGroup[T]) close() {
-	defer close(g.over)
-	for _, cancel := range g.inFlight {
-		cancel()
+func (h *hedger[T]) close() {
+	if h.over != nil {
+		defer close(h.over)
 	}
-	g.c.close()
-	g.discardEnded()
-	if g.c.args.Borrowed {
-		for range g.inFlight {
-			r := <-g.results
-			r.lose()
+	for _, r := range h.running {
+		r.attempt.scope.Cancel()
+		if r.attempt.cancel != nil {
+			r.attempt.cancel()
 		}
 	}
-}
-
-func (r *attemptResult[T]) conflict() bool {
-	return builtin.StatusOf(r.v) == http.StatusConflict || builtin.IsConflict(r.err)
+	h.loop.Close()
+	h.discardLosers()
+	if h.loop.args.Borrowed {
+		for range h.running {
+			r := <-h.ended
+			r.lose(h.loop.ctx)
+		}
+	}
 }
 
 // outranks reports whether r is more likely than other to be the answer to a keyed
 // call. A conflict is the least likely, since it may mean "this key is in use". An
 // error that nothing recognises may mean that too, so the earlier attempt is believed.
-func (r *attemptResult[T]) outranks(other *attemptResult[T]) bool {
-	if r.conflict() != other.conflict() {
-		return other.conflict()
+func (r *runner[T]) outranks(other *runner[T]) bool {
+	if r.outcome.Conflict != other.outcome.Conflict {
+		return other.outcome.Conflict
 	}
 	return r.attempt.number < other.attempt.number
 }
 
 // lose cleans up after an attempt that ended after its call was decided.
-func (r *attemptResult[T]) lose() {
-	r.attempt.failure, _ = r.err.(*response.Failure) //nolint:errorlint // only the attempt's own counts
-	r.attempt.abandon()
+func (r *runner[T]) lose(call context.Context) {
+	r.attempt.abandon(call)
 	if r.panicked != nil { // a panic must not be lost
 		panic(r.panicked)
 	}

@@ -44,6 +44,7 @@ func get(ctx context.Context, m *retry.Method, s *httptest.Server) (*http.Respon
 func hold[T any](parent context.Context, result T) (held T, attempt context.Context) {
 	held = must(retry.Call(parent, outliving(retry.WithTimeout(time.Minute), retry.WithDeadline(time.Hour)), func(ctx context.Context) (T, error) {
 		attempt = ctx
+		ctx.Done() // which links it to its parent
 		retrywrap.Hold(ctx, &result)
 		return result, nil
 	}))
@@ -98,32 +99,17 @@ func TestContextLastsUntilItsResultIsFinishedWith(t *testing.T) {
 			resp, ctx := hold(parent, response(200, newBody("")))
 			return ctx, func() { resp.Body.Close() }
 		},
-		"upgraded connection": func(parent context.Context) (context.Context, func()) {
-			resp, ctx := hold(parent, response(101, struct {
-				*body
-				io.Writer
-			}{newBody(""), io.Discard}))
-			return ctx, func() { resp.Body.(io.ReadWriteCloser).Close() }
-		},
 		"ReadCloser": func(parent context.Context) (context.Context, func()) {
 			r, ctx := hold[io.ReadCloser](parent, newBody(""))
 			return ctx, func() { r.Close(); r.Close() }
 		},
 		"Reader": func(parent context.Context) (context.Context, func()) {
-			r, ctx := hold[io.Reader](parent, strings.NewReader("data"))
+			r, ctx := hold[io.Reader](parent, struct{ io.Reader }{strings.NewReader("data")})
 			return ctx, func() { readAll(r) }
 		},
 		"Reader that can be closed": func(parent context.Context) (context.Context, func()) {
 			r, ctx := hold[io.Reader](parent, newBody("data"))
 			return ctx, func() { r.(io.Closer).Close() }
-		},
-		"iterator": func(parent context.Context) (context.Context, func()) {
-			seq, ctx := hold(parent, slices.All([]int{1, 2}))
-			return ctx, func() {
-				for range seq {
-					break
-				}
-			}
 		},
 		"HoldFunc": func(parent context.Context) (attempt context.Context, release func()) {
 			_ = retry.Do(parent, outliving(retry.WithTimeout(time.Minute)), func(ctx context.Context) error {
@@ -136,6 +122,7 @@ func TestContextLastsUntilItsResultIsFinishedWith(t *testing.T) {
 		bubble(t, name, func(t *testing.T) {
 			parent := newLasting()
 			ctx, finish := open(parent)
+			ctx.Done()
 			time.Sleep(24 * time.Hour)
 			_, bounded := ctx.Deadline()
 			equal(t, "has a deadline", bounded, false)

@@ -6,12 +6,14 @@ import (
 	"testing"
 )
 
-func TestRuntimeNeedsOnlyTheStandardLibrary(t *testing.T) {
-	const runtime = "github.com/retrygen/retrygen/runtime/"
-	out := string(must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", ".").Output()))
-	contains(t, out, runtime+"retry")
+func TestImportsOnlyItsInternalsAndALightStandardLibrary(t *testing.T) {
+	const module = "github.com/retrygen/retrygen/"
+	out := string(must(exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()))
+	contains(t, out, module+"runtime/retry")
 	for path := range strings.FieldsSeq(out) {
-		if path != runtime+"retry" && !strings.HasPrefix(path, runtime+"internal/") {
+		first, _, _ := strings.Cut(path, "/")
+		ours := path == module+"runtime/retry" || strings.HasPrefix(path, module) && strings.Contains(path, "/internal/")
+		if strings.Contains(first, ".") && !ours || path == "net/http" || path == "crypto/tls" {
 			t.Errorf("the runtime depends on %s", path)
 		}
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/redact"
 )
 
-// logEvent writes the line for e, if it has one. Messages are constant, and
+// log writes the line for e, if it has one. Messages are constant, and
 // whatever comes from users or servers is an attribute, without queries or credentials.
-func logEvent(ctx context.Context, logger *slog.Logger, e Event, args []slog.Attr, stopped *Error) {
+func (c *Loop) log(e Event) {
+	ctx, logger := c.ctx, c.s.logger
 	level, message := describe(e)
 	if message == "" || !logger.Enabled(ctx, level) {
 		return
@@ -34,16 +35,16 @@ func logEvent(ctx context.Context, logger *slog.Logger, e Event, args []slog.Att
 		logger.LogAttrs(ctx, level, message, attrs...)
 		return
 	}
-	attrs = append(append(attrs, args...), slog.Int("attempt", e.Attempt))
+	attrs = append(append(attrs, c.args.Logged...), slog.Int("attempt", e.Attempt))
 	if e.Err != nil {
 		attrs = append(attrs, slog.String("error", redact.Text(fmt.Sprint(e.Err))), slog.String("class", e.Class.String()))
 	}
 	if e.Kind == EventWait {
 		attrs = append(attrs, slog.Duration("wait", e.Wait))
 	}
-	if stopped != nil {
-		attrs = append(attrs, slog.String("reason", redact.Text(stopped.why())))
-		if stopped.fallback != nil {
+	if e.Reason != nil {
+		attrs = append(attrs, slog.String("reason", redact.Text(c.stop.why())))
+		if c.stop.fallback != nil {
 			attrs = append(attrs, slog.Bool("fallback", true))
 		}
 	}

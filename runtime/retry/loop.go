@@ -7,106 +7,198 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
-	"github.com/retrygen/retrygen/runtime/internal/hold"
+	"github.com/retrygen/retrygen/runtime/internal/keys"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
-// An Arg tells a call about one of its arguments. Package retrywrap makes them,
-// each for one call. The zero value says nothing.
-type Arg arg.Arg
+// A Loop is one call, for code that makes the attempts itself. [Call] is this:
+//
+//	c := m.Start(ctx)
+//	defer c.Close()
+//	for c.Next() {
+//		v, err = fn(c.Context())
+//		c.Done(err)
+//	}
+//	return v, c.Err()
+//
+// Calls of its methods must not overlap.
+type Loop struct {
+	ctx     context.Context
+	s       *settings
+	guards  *guard.Set
+	pin     guard.Pin // nil unless a partition is pinned
+	args    arg.List
+	keys    *keys.Keys
+	safety  Safety // Unmarked, Atomic or Idempotent, for this call
+	nested  bool   // ctx is another call's, which attempts must not see through
+	hedging bool
+	clock   clock
 
-// Call runs fn under m's policy and returns what its last attempt returned. fn
-// must use the context that it is given. A panic in fn reaches the caller
-// unchanged.
-func Call[T any](ctx context.Context, m *Method, fn func(context.Context) (T, error), args ...Arg) (T, error) {
-	s := m.settings.Load()
-	glance, ok := s.guards.Glance()
-	if !ok || !s.shortcut(args) || ctx.Err() != nil || callctx.From(ctx) != nil {
-		return run(ctx, s, fn, args, nil)
-	}
+	attempts int
+	attempt  attempt       // the latest to start
+	outcome  outcome       // of the latest to end
+	delay    time.Duration // the latest backoff
+	token    guard.Permit  // from the budget, for an attempt that has not started
+	applied  bool          // some attempt is not known to be not applied
+	stream   streamState
 
-	// The one shortcut: a first attempt that needs nothing set up but its time limit runs
-	// at once. If it succeeds, the call has built no state and written no shared memory.
-	if s.firstLimit > 0 {
-		return callLimited(ctx, s, fn, args, glance)
-	}
-	v, err := fn(ctx)
-	if err == nil && s.guards.Calm() {
-		return v, nil
-	}
-	return run(ctx, s, fn, args, &firstAttempt[T]{glance: glance, v: v, err: err})
+	over     bool   // no attempt follows
+	stop     *Error // why, unless the last attempt got an answer
+	finished bool   // Err has reported the end
 }
 
-// Do is [Call] for a function that returns only an error.
-func Do(ctx context.Context, m *Method, fn func(context.Context) error, args ...Arg) error {
-	_, err := Call(ctx, m, func(ctx context.Context) (struct{}, error) { return struct{}{}, fn(ctx) }, args...)
-	return err
+// Start begins a call under the settings that m has now.
+func (m *Method) Start(ctx context.Context, args ...Arg) *Loop {
+	c := new(Loop)
+	c.init(ctx, m.settings.Load(), args)
+	return c
 }
 
-func (s *settings) shortcut(args []Arg) bool {
-	for i := range args {
-		if !arg.Passive((*arg.Arg)(&args[i])) {
-			return false
+func (c *Loop) init(ctx context.Context, s *settings, args []Arg) {
+	var scope *keys.Scope
+	if outer := callctx.From(ctx); outer != nil {
+		c.nested, scope = true, outer.Keys
+		s = s.forCall(ctx)
+	}
+	for _, a := range args {
+		c.args.Add(arg.Arg(a), s.reporting)
+	}
+	c.ctx = ctx
+	c.use(s)
+	c.keys = keys.For(s.Name, c.args.Key, s.Safety == KeyAuto, scope)
+	c.safety = min(s.Safety, Idempotent)
+	if s.Safety == KeyParam && c.args.Key == "" {
+		c.safety = Unmarked
+	}
+	if s.timed || c.args.Stream {
+		c.clock.read()
+	}
+}
+
+// Next reports whether to make an attempt. Before a retry it applies the safety rule and
+// the limits, puts the arguments back and waits. Then it takes the attempt past the guards.
+func (c *Loop) Next() bool {
+	if c.over {
+		return false
+	}
+	if c.attempts > 0 {
+		c.stop = c.backOff()
+	}
+	if c.stop == nil {
+		c.stop = c.awaitAdmission()
+	}
+	if c.stop != nil {
+		c.over = true
+		return false
+	}
+	c.begin()
+	return true
+}
+
+// Context returns the context of the attempt that Next has allowed.
+func (c *Loop) Context() context.Context { return c.attempt.ctx }
+
+// Done takes what the attempt returned. It classifies that, tells the guards, and reports it.
+func (c *Loop) Done(err error) {
+	a := &c.attempt
+	c.outcome = c.judge(a.end(err))
+	c.applied = c.applied || c.outcome.class != ClassNotApplied
+	c.over = !c.outcome.class.retryable()
+	c.noteSteadiness()
+	c.releaseGuards(c.guardResult())
+	c.reportAttempt()
+	if c.outcome.cancelled || !c.over {
+		c.stop = c.interruption()
+		c.over = c.stop != nil
+	}
+	if !c.over {
+		c.restartLimits()
+	}
+}
+
+// Err returns the call's error, once Next has returned false. It is nil after a success,
+// and when the last result shows its own failure, as a response with a status does.
+func (c *Loop) Err() error {
+	if c.attempt.expired {
+		c.discard()
+	}
+	o, e := &c.outcome, c.stop
+	if e == nil {
+		c.reportEnd()
+		return o.answer()
+	}
+	if !c.finished {
+		c.describeStop()
+		c.reportEnd()
+		e = c.stop
+		if e.final {
+			layers.GiveUp(c.ctx)
 		}
 	}
-	return s.plain && (s.Safety != Atomic || !layers.Tracking())
-}
-
-// callLimited is the shortcut under a time limit.
-func callLimited[T any](ctx context.Context, s *settings, fn func(context.Context) (T, error), args []Arg, glance guard.Glance) (T, error) {
-	if hold.MayKeep[T]() { // so its context must not end with the attempt
-		return run(ctx, s, fn, args, nil)
-	}
-	began := time.Now()
-	limited, cancel := context.WithDeadline(ctx, began.Add(s.firstLimit))
-	defer cancel()
-	v, err := fn(limited)
-	if err == nil && s.guards.Calm() {
-		return v, nil
-	}
-	cancel()
-	return run(ctx, s, fn, args, &firstAttempt[T]{glance, began, v, err})
-}
-
-// A firstAttempt is what the shortcut has to show, if that was not the end of it.
-type firstAttempt[T any] struct {
-	glance guard.Glance
-	began  time.Time // zero if the clock was not read
-	v      T
-	err    error
-}
-
-func run[T any](ctx context.Context, s *settings, fn func(context.Context) (T, error), args []Arg, first *firstAttempt[T]) (T, error) {
-	var c call
-	c.init(ctx, s, args)
-	return loop(&c, fn, first)
-}
-
-// loop makes attempts until one gets an answer or no other may follow. first is nil
-// unless one has run already.
-func loop[T any](c *call, fn func(context.Context) (T, error), first *firstAttempt[T]) (v T, err error) {
-	defer c.close()
-	c.mayKeep = !c.s.Outlives && c.s.timed && hold.MayKeep[T]()
-	for ; first != nil || c.enter(); first = nil {
-		if first != nil {
-			c.adopt(first.glance, first.began)
-			v, err = first.v, first.err
-		} else if v, err = fn(c.begin()); c.mayKeep {
-			hold.Keep(c.attempt.results, v)
+	switch {
+	case e.fallback != nil:
+		c.discard()
+		return e
+	case !o.isResult() || c.stream.opened:
+	case e.Interrupted || c.attempt.discarded:
+		c.discard()
+	default: // it is the caller's to read
+		if e.final && o.response != nil {
+			o.response.ForbidRetry()
 		}
-		if c.leave(err) || !c.pause() {
-			break
-		}
+		return nil
 	}
-	return finish(c, v)
+	return c.s.present(e)
 }
 
-// finish returns v and the call's error, but never a result that has been closed.
-func finish[T any](c *call, v T) (T, error) {
-	err := c.finish()
-	if c.attempt.discarded {
-		var zero T
-		return zero, err
+// describeStop fills in the Error of a call that has stopped.
+func (c *Loop) describeStop() {
+	cancelled := c.stop.Reason == context.Canceled //nolint:errorlint // set bare
+	// A fallback takes over only if it can have the arguments as they were.
+	fallback := c.s.Fallback && !cancelled && !c.stream.delivered && (c.attempts == 0 || c.rewind() == nil)
+	if c.stop == c.s.refusal {
+		if c.attempts == 0 && !fallback {
+			return
+		}
+		c.stop = refusal(ErrBreakerOpen)
 	}
-	return v, err
+
+	e, o := c.stop, &c.outcome
+	e.Method, e.Attempts, e.Elapsed = c.s.Name, c.attempts, c.clock.elapsed
+	e.Err, e.marked = unmark(o.err), o.err
+	e.hint, e.throttled = o.Hint, o.Throttled
+	e.unapplied = !c.applied && (c.attempts == 0 || c.safety == Atomic)
+	e.final = e.final || c.attempts > 1 || o.Final
+	switch {
+	case cancelled:
+	case c.applied:
+		e.class = ClassTransient
+		e.final = e.final || c.keys.Random() // a retry from above would send a new key
+	default:
+		e.class = ClassNotApplied
+	}
+	if fallback {
+		e.fallback, e.keys = c.s.method, c.keys
+	}
+}
+
+// Close gives back whatever the call still has, also after a panic. It leaves alone the
+// results that the caller has got.
+func (c *Loop) Close() {
+	if c.attempt.running {
+		c.releaseGuards(guard.Result{Outcome: guard.Ignored})
+		if !c.attempt.open {
+			c.attempt.abandon(c.ctx)
+		}
+	}
+	c.attempt.scope.Take(c.attempt.seen)
+	c.leaveGuards()
+	switch {
+	case c.stop != nil && c.stop.fallback != nil:
+		c.args.Finish(arg.ToFallback)
+	case c.s.Outlives && c.outcome.err == nil:
+		c.args.Finish(arg.InUse)
+	default:
+		c.args.Finish(arg.Returned)
+	}
 }

@@ -65,6 +65,10 @@ type Policy struct {
 	// Outlives says that results stay in use after the call, and are passed to
 	// retrywrap.Hold. Timeout and Deadline then bound only the opening.
 	Outlives bool
+	// KeepsContext says that a result is no stream, but may go on using its attempt's
+	// context, as a page that fetches the next does. That context then lasts until
+	// nothing refers to it.
+	KeepsContext bool
 	// Uninterruptible says that an attempt cannot be given a context that
 	// expires. The method takes no Timeout, and Deadline bounds only its retries.
 	Uninterruptible bool

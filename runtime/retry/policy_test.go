@@ -157,7 +157,7 @@ func TestForMethodTakesAGlob(t *testing.T) {
 	for _, pattern := range []string{"Put*", "[Get"} {
 		contains(t, fmt.Sprint(panicOf(func() { store(retry.ForMethod(pattern)) })), "guards no method")
 	}
-	equal(t, "a relative's method", panicOf(func() { store(retry.ForMethod("Put*"), retrywrap.Family("PutUser")) }), nil)
+	equal(t, "a relative's method", panicOf(func() { store(retrywrap.NewGroup([]retry.Option{retry.ForMethod("Put*")}, "PutUser").Options()...) }), nil)
 }
 
 func TestLastErrorComesBackAsItIs(t *testing.T) {

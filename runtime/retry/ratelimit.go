@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/internal/setting"
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
@@ -25,11 +25,20 @@ type RateLimitConfig struct {
 //
 // A wait that cannot fit ends the call at once with [ErrRateLimited]. A server's hint
 // pauses the limit for all its callers, and no turns are saved up meanwhile.
-type RateLimit guard.RateLimit
-
-// NewRateLimit returns a rate limit for a [Policy]. It panics on a bad value.
-func NewRateLimit(c RateLimitConfig) *RateLimit {
-	require(c.Count > 0 && c.Per >= 0 && c.Burst >= 0, "a rate limit needs a positive Count, and its Per and Burst must not be negative")
-	interval := builtin.Scale(1/c.Count, cmp.Or(c.Per, time.Second))
-	return (*RateLimit)(guard.NewRateLimit(interval, cmp.Or(c.Burst, setting.RateLimitBurst), max(cmp.Or(c.Wait, forever), 0)))
+type RateLimit struct {
+	config RateLimitConfig
+	guard  *guard.RateLimit
 }
+
+// NewRateLimit returns a rate limit. It panics on a bad value.
+func NewRateLimit(c RateLimitConfig) *RateLimit {
+	require(c.Count > 0, "a rate limit needs a positive Count")
+	require(c.Per >= 0 && c.Burst >= 0, "a rate limit's Per and Burst must not be negative")
+	c.Per = cmp.Or(c.Per, time.Second)
+	c.Burst = cmp.Or(c.Burst, setting.RateLimitBurst)
+	interval := classify.Scale(1/c.Count, c.Per)
+	return &RateLimit{c, guard.NewRateLimit(interval, c.Burst, max(cmp.Or(c.Wait, forever), 0))}
+}
+
+// Config returns what l was made with, and the defaults.
+func (l *RateLimit) Config() RateLimitConfig { return l.config }

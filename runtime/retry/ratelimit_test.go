@@ -10,7 +10,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/hook"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -148,7 +147,7 @@ func TestLimitersWaitCountsAgainstTheDeadlineAndNotTheTimeout(t *testing.T) {
 }
 
 func TestQueuedAttemptsMoveToGuardsThatReplaceTheirs(t *testing.T) {
-	live := retry.Extend(hook.Extension[*retry.Method]{Attach: func(*retry.Method) {}})
+	live := retry.WithControl(func([]*retry.Method) {})
 	for name, p := range map[string]retry.Policy{
 		"rate limit": {RateLimit: retry.NewRateLimit(retry.RateLimitConfig{Count: 1, Per: time.Hour})},
 		"bulkhead":   {Bulkhead: retry.NewBulkhead(1, time.Hour)},
@@ -158,7 +157,7 @@ func TestQueuedAttemptsMoveToGuardsThatReplaceTheirs(t *testing.T) {
 			finish := park(t.Context(), m)
 			c.join(t.Context(), m, 2, nil)
 			time.Sleep(2500 * ms)
-			m.Hooks().Override(func(p *retry.Policy) { p.RateLimit, p.Bulkhead = nil, nil }, false)
+			m.Override(retry.WithRateLimit(nil), retry.WithBulkhead(nil))
 			equal(t, "calls", c.String(), "sent [3s 3s] refused []")
 			_ = finish(nil)
 		})

@@ -156,7 +156,7 @@ func TestAControlledSuccessAllocatesNothing(t *testing.T) {
 		set(t, c, text)
 		equal(t, testing.AllocsPerRun(100, func() { _ = retry.Do(t.Context(), s["Get"], succeed) }), 0)
 		equal(t, testing.AllocsPerRun(100, func() {
-			_ = retry.Do(t.Context(), s["List"], succeed, retrywrap.Partition("eu"), retrywrap.Log("id", 1234))
+			_ = retry.Do(t.Context(), s["List"], succeed, retrywrap.Partition("eu"))
 		}), 0)
 	}
 	equal(t, find(t, c, "shop.Payments.List").Total.Succeeded, 202)

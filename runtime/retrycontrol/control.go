@@ -1,16 +1,11 @@
 package retrycontrol
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 	"weak"
 
-	"github.com/retrygen/retrygen/runtime/internal/guard"
-	"github.com/retrygen/retrygen/runtime/internal/hook"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -25,9 +20,8 @@ type Control struct {
 	changed time.Time
 	refused error // the latest text, if that was bad
 
-	// A method's observer leads to its wrapper here, so each lives as long as its methods.
-	wrappers map[weak.Pointer[guard.Wrapper]]weak.Pointer[wrapper]
-	sweepAt  int // the size at which the dead are next taken out
+	wrappers []weak.Pointer[wrapper] // oldest first
+	sweepAt  int                     // the length at which the dead are next taken out
 	made     int
 }
 
@@ -36,9 +30,7 @@ func New() *Control { return new(Control) }
 
 // Option puts a wrapper under c. Give it to any number of constructors, before or
 // after [Control.Set]. Of two controls on one wrapper, the later counts.
-func (c *Control) Option() retry.Option {
-	return retry.Extend(hook.Extension[*retry.Method]{Attach: c.attach})
-}
+func (c *Control) Option() retry.Option { return retry.WithControl(c.attach) }
 
 // Set replaces the settings with text, whose form the package comment gives. An
 // empty text restores what the directives and options said. If any line is bad,
@@ -76,36 +68,31 @@ func (c *Control) UnmarshalText(text []byte) error { return c.Set(string(text)) 
 // MarshalText returns the text that is in force.
 func (c *Control) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
-func (c *Control) attach(target *retry.Method) {
-	hooks := target.Hooks()
+func (c *Control) attach(targets []*retry.Method) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-
-	key := weak.Make(hooks.Wrapper())
-	w := c.wrappers[key].Value()
-	if w == nil {
-		if len(c.wrappers) >= c.sweepAt {
-			c.sweep()
-		}
-		c.made++
-		w = &wrapper{number: c.made}
-		c.wrappers[key] = weak.Make(w)
+	if len(c.wrappers) >= c.sweepAt {
+		c.sweep()
 	}
-	m := newMethod(w, hooks)
-	hooks.Observe(func(_ context.Context, e retry.Event) { m.counter.observe(e) })
-	w.add(m, c.lines)
+	c.made++
+	w := &wrapper{number: c.made}
+	for _, target := range targets {
+		source := target.Policy()
+		w.methods = append(w.methods, &method{Method: target, wrapper: w, name: splitName(source.Name), source: source})
+	}
+	w.apply(c.lines)
+	c.wrappers = append(c.wrappers, weak.Make(w))
 }
 
 // sweep forgets the wrappers that have been collected, and returns the rest, oldest first.
 func (c *Control) sweep() (live []*wrapper) {
-	all := c.wrappers
-	c.wrappers = map[weak.Pointer[guard.Wrapper]]weak.Pointer[wrapper]{} // a map never shrinks
-	for key, pointer := range all {
+	var kept []weak.Pointer[wrapper]
+	for _, pointer := range c.wrappers {
 		if w := pointer.Value(); w != nil {
-			c.wrappers[key], live = pointer, append(live, w)
+			kept = append(kept, pointer)
+			live = append(live, w)
 		}
 	}
-	c.sweepAt = 2*len(live) + 16
-	slices.SortFunc(live, func(a, b *wrapper) int { return cmp.Compare(a.number, b.number) })
+	c.wrappers, c.sweepAt = kept, 2*len(live)+16
 	return live
 }

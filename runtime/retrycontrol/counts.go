@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/redact"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -143,7 +143,7 @@ func (c *counter) attemptFailed(e retry.Event) {
 }
 
 func errorText(err error) string {
-	if !builtin.WellFormed(err) { // its Error method may never return
+	if classify.Of(err, nil).Malformed { // its Error method may never return
 		return fmt.Sprintf("a malformed %T", err)
 	}
 	return fmt.Sprint(err)

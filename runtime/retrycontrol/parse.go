@@ -71,7 +71,7 @@ func checkConflict(d *directive.Directive, general []*line) *directive.Error {
 }
 
 func newLine(d *directive.Directive, number int) *line {
-	l := &line{Directive: d, number: number, guard: describeGuard(d)}
+	l := &line{Directive: d, number: number, guard: describeGuard(newGuard(d))}
 	var scope []string
 	for _, w := range d.Methods {
 		l.globs, scope = append(l.globs, newGlob(w.Text)), append(scope, strings.ToLower(w.Text))

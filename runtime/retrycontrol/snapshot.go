@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -84,7 +83,7 @@ func (c *Control) Snapshot() Snapshot {
 	s, lines := Snapshot{Settings: c.text, Changed: c.changed}, c.lines
 	for _, w := range c.sweep() {
 		for _, m := range w.methods {
-			views = append(views, view{m, m.lines, m.hooks.Policy(), m.hooks.Guards()})
+			views = append(views, view{m, m.lines, m.Policy()})
 		}
 	}
 	c.mu.Unlock() // what follows can take long, and may ask a breaker of the user's own
@@ -111,22 +110,22 @@ type view struct {
 	*method
 	lines  []*line
 	policy retry.Policy
-	guards *guard.Guards
 }
 
 func (v view) describe(now time.Time) Method {
+	own, partitions := v.Status()
 	m := Method{
-		Name: v.policy.Name, Wrapper: v.wrapper.number, Safety: safeties[v.policy.Safety],
-		Policy: describePolicy(v.policy, v.lines), Guards: v.guardState(&v.guards.Set),
+		Partitions: len(partitions),
+		Name:       v.policy.Name, Wrapper: v.wrapper.number, Safety: safeties[v.policy.Safety],
+		Policy: describePolicy(v.policy, v.lines), Guards: v.guardState(own),
 	}
-	if v.guards.Config().Limiter != nil {
+	if own.Limiter {
 		m.Policy = append(m.Policy, Setting{Text: "a limiter from WithLimiter"})
 	}
 	m.Total, m.Recent, m.LastError = v.counter.read(now)
 	_, held := v.policy.Breaker.(heldOpen)
-	for _, set := range v.guards.Partitions() {
-		m.Partitions++
-		p := Partition{Value: set.Partition, Guards: v.guardState(set)}
+	for _, status := range partitions {
+		p := Partition{Value: status.Partition, Guards: v.guardState(status)}
 		if found := judgeGuards(p.Guards); found.problems != nil && !held {
 			p.Health, p.Problems = found.health, found.problems
 			m.Unhealthy = append(m.Unhealthy, p)
@@ -144,10 +143,9 @@ func (v view) describe(now time.Time) Method {
 	return m
 }
 
-func (v view) guardState(set *guard.Set) Guards {
-	s := set.Status()
+func (v view) guardState(s retry.Status) Guards {
 	g := Guards{
-		Breaker: when(!v.policy.NoBreaker, retry.BreakerState(s.Breaker).String()), OpenFor: s.OpenFor,
+		Breaker: when(!v.policy.NoBreaker, s.Breaker.String()), OpenFor: s.OpenFor,
 		Limit: s.Limit, InFlight: s.InFlight, Pace: s.Pace, SlotsUsed: s.SlotsUsed, Slots: s.Slots, Waiting: s.Waiting, Paused: s.Paused,
 	}
 	if v.policy.Safety != retry.Unmarked { // or the budget is nothing to it
@@ -187,10 +185,10 @@ func lineProblem(l *line, views []view, inForce bool) string {
 	for _, v := range views {
 		switch {
 		case !l.covers(v.name):
-		case v.obstacle(l) != "":
-			obstacle = cmp.Or(obstacle, v.policy.Name+" "+v.obstacle(l))
+		case v.Fits(l.Name) != nil:
+			obstacle = cmp.Or(obstacle, v.Fits(l.Name).Error())
 		case l.Name == "backoff" && l.Backoff.Kind == "" && !setBackoff(&v.policy, l.Backoff):
-			obstacle = cmp.Or(obstacle, v.policy.Name+" has "+describeBackoff(&v.policy)+", which it cannot adjust")
+			obstacle = cmp.Or(obstacle, v.policy.Name+" has a backoff that it cannot adjust")
 		default:
 			return "other lines are nearer for all its methods"
 		}

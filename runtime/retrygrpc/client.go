@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -99,7 +99,7 @@ func (t *trace) explain(ctx context.Context, err error) error {
 	}
 	if t.peer.Addr == noStream {
 		t.request.WroteNothing()
-		if !layers.MayHaveWritten(ctx) && builtin.IsTransient(err) {
+		if !layers.MayHaveWritten(ctx) && classify.IsTransient(err) {
 			return keepStatus(err, retry.NotApplied(err))
 		}
 	}

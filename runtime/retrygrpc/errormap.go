@@ -7,7 +7,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/retrygen/retrygen/runtime/internal/layers"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -25,7 +24,7 @@ func WithStatusErrors() retry.Option {
 }
 
 func statusOf(stop *retry.Error) *status.Status {
-	if stop.Err != nil && !layers.Interrupted(stop) {
+	if stop.Err != nil && !stop.Interrupted {
 		if s, ok := status.FromError(stop.Err); ok {
 			return s
 		}

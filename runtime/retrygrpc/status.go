@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -26,11 +26,11 @@ func withPushback(ctx context.Context, err error, trailer metadata.MD) error {
 	wait, ok := parsePushback(values)
 	switch {
 	case !ok:
-		if builtin.IsTransient(err) {
+		if classify.IsTransient(err) {
 			layers.GiveUp(ctx) // a service with no wrapper of its own passes the word on too
 		}
-		return keepStatus(err, &layers.Final{Err: err})
-	case builtin.IsTransient(err):
+		return keepStatus(err, classify.Forbid(err))
+	case classify.IsTransient(err):
 		return keepStatus(err, retry.After(err, wait))
 	case status.Code(err) == codes.ResourceExhausted, status.Code(err) == codes.Aborted: // the wait says that it passes
 		return keepStatus(err, retry.After(retry.Transient(err), wait))
@@ -45,7 +45,7 @@ func parsePushback(values []string) (wait time.Duration, ok bool) {
 	if err != nil || ms < 0 || len(values) > 1 {
 		return 0, false
 	}
-	return builtin.Scale(float64(ms), time.Millisecond), true
+	return classify.Scale(float64(ms), time.Millisecond), true
 }
 
 // A statusError puts a status at the top of an error. From any deeper,

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
-	"github.com/retrygen/retrygen/runtime/internal/layers"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
+	"github.com/retrygen/retrygen/runtime/internal/response"
 )
 
 // bodyTime is how long the body of a failure is worth reading.
@@ -31,7 +31,7 @@ func CheckResponse(resp *http.Response) error {
 	}
 	if resp.Body != nil {
 		var read bytes.Buffer
-		builtin.Drain(&read, resp.Body, bodyTime)
+		response.Drain(&read, resp.Body, bodyTime)
 		resp.Body = io.NopCloser(&read)
 	}
 	return &statusError{Response: resp}
@@ -41,16 +41,16 @@ func CheckResponse(resp *http.Response) error {
 // built-in classes judge it, and find the headers through the field's name.
 type statusError struct{ Response *http.Response }
 
-func (e *statusError) Error() string { return builtin.StatusText(e.StatusCode()) }
+func (e *statusError) Error() string { return response.StatusText(e.StatusCode()) }
 
 func (e *statusError) StatusCode() int { return e.Response.StatusCode }
 
-var errNoRetry = &layers.Final{Err: errors.New("the server asked for no retry")}
+var errNoRetry = classify.Forbid(errors.New("the server asked for no retry"))
 
 // Unwrap makes the server's refusal hold also for a status that only a directive
 // calls transient.
 func (e *statusError) Unwrap() error {
-	if builtin.ForbidsRetry(e.Response.Header) {
+	if classify.ForbidsRetry(e.Response.Header) {
 		return errNoRetry
 	}
 	return nil

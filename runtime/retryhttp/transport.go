@@ -5,7 +5,7 @@ import (
 	"net/http/httptrace"
 	"strings"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -62,7 +62,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.base().RoundTrip(out)
 	if err != nil && trace.NeverSent() {
 		request.WroteNothing()
-		if !layers.MayHaveWritten(ctx) && builtin.IsTransient(err) {
+		if !layers.MayHaveWritten(ctx) && classify.IsTransient(err) {
 			err = retry.NotApplied(err)
 		}
 	}
@@ -70,9 +70,12 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, err
 	}
 
-	verdict := builtin.Status(resp.StatusCode, resp)
+	var verdict classify.Verdict
+	if resp.StatusCode >= http.StatusBadRequest {
+		verdict = classify.Reply{Status: resp.StatusCode, Header: resp.Header}.Verdict()
+	}
 	switch {
-	case verdict.Class != builtin.Transient:
+	case verdict.Class != classify.Transient:
 		if onlyReads(req.Method) {
 			request.WroteNothing()
 		}

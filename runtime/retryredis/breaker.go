@@ -37,14 +37,15 @@ func newBreaker(p peer, local guard.Opener) *breaker {
 	return &breaker{Opener: local, peer: p, created: time.Now()}
 }
 
-// Record implements [guard.Gate].
-func (b *breaker) Record(p guard.Permit, r guard.Result) {
+// Release implements [guard.Guard].
+func (b *breaker) Release(p guard.Permit, r guard.Result) {
 	if r.Outcome == guard.Failed {
 		b.recordFailure(p, r)
 		return
 	}
 	before := b.State()
-	if b.Opener.Record(p, r); r.Outcome != guard.Healthy {
+	b.Opener.Release(p, r)
+	if r.Outcome != guard.Healthy {
 		return
 	}
 	b.answered.Store(max(int64(time.Since(b.created)), 1))
@@ -56,7 +57,7 @@ func (b *breaker) Record(p guard.Permit, r guard.Result) {
 func (b *breaker) recordFailure(p guard.Permit, r guard.Result) {
 	b.mu.Lock() // so that following the fleet is not taken for news
 	before := b.State()
-	b.Opener.Record(p, r)
+	b.Opener.Release(p, r)
 	after := b.State()
 	b.mu.Unlock()
 	switch {

@@ -1,6 +1,7 @@
 package retryredis
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,41 +41,44 @@ func newBudget(p peer, local *guard.Budget) *budget {
 	return &budget{peer: p, local: local, paid: time.Now()}
 }
 
-// Take implements [guard.Retries].
-func (b *budget) Take(now time.Time, remaining time.Duration) bool {
+// Acquire implements [guard.Guard].
+func (b *budget) Acquire(ctx context.Context, r guard.Request) (guard.Permit, error) {
 	if !b.link.up() {
-		return b.takeAlone(now, remaining)
+		return b.acquireAlone(ctx, r)
 	}
 	if b.knownEmpty() {
-		return false
+		return guard.Permit{}, guard.ErrBudget
 	}
 	granted := make(chan bool, 1)
 	done := b.settle(granted)
-	await(done, remaining)
+	await(done, r.Patience)
 	select {
 	case ok := <-granted:
-		return ok
+		if !ok {
+			return guard.Permit{}, guard.ErrBudget
+		}
+		return guard.Token, nil
 	default:
 		b.overdue.Add(1)
 		go func() {
 			<-done
 			b.overdue.Add(-1)
 		}()
-		return b.local.Take(now, remaining)
+		return b.local.Acquire(ctx, r)
 	}
 }
 
-// takeAlone is Take without a wait. A Redis that is only slow still hears of the token,
+// acquireAlone is Acquire without a wait. A Redis that is only slow still hears of the token,
 // and its late answer corrects the local level.
-func (b *budget) takeAlone(now time.Time, remaining time.Duration) bool {
-	ok := b.local.Take(now, remaining)
-	if ok {
+func (b *budget) acquireAlone(ctx context.Context, r guard.Request) (guard.Permit, error) {
+	token, refusal := b.local.Acquire(ctx, r)
+	if refusal == nil {
 		b.spent.Add(1)
 	}
 	if b.link.mayTry() {
 		b.settle(nil)
 	}
-	return ok
+	return token, refusal
 }
 
 func (b *budget) knownEmpty() bool {
@@ -84,24 +88,34 @@ func (b *budget) knownEmpty() bool {
 	return time.Since(b.empty) < emptyFor && ratio*float64(b.answers.Load()) < 1
 }
 
-// Refund implements [guard.Retries].
-func (b *budget) Refund() {
-	b.local.Refund()
-	if b.spent.Add(-1); !b.link.up() {
+// Release implements [guard.Guard].
+func (b *budget) Release(p guard.Permit, r guard.Result) {
+	b.local.Release(p, r)
+	switch {
+	case p.IsToken() && (r.Outcome == guard.Healthy || r.Unsent):
+		b.refund()
+	case r.Outcome == guard.Healthy:
+		b.earn()
+	}
+}
+
+func (b *budget) refund() {
+	b.spent.Add(-1)
+	if !b.link.up() {
 		return
 	}
-	if done := b.settle(nil); b.overdue.Load() == 0 {
+	done := b.settle(nil)
+	if b.overdue.Load() == 0 {
 		<-done
 	}
 }
 
-// Earn implements [guard.Retries].
-func (b *budget) Earn() {
-	b.local.Earn()
+func (b *budget) earn() {
 	b.answers.Add(1)
 	if b.wanting.Load() && b.paying.CompareAndSwap(false, true) {
 		time.AfterFunc(payEvery, func() {
-			if b.paying.Store(false); b.link.up() && b.wanting.Load() && b.answers.Load() > 0 {
+			b.paying.Store(false)
+			if b.link.up() && b.wanting.Load() && b.answers.Load() > 0 {
 				b.settle(nil)
 			}
 		})

@@ -7,9 +7,6 @@ import (
 	"sync"
 )
 
-// wrapperGroups say which methods of one wrapper have each of its guards.
-type wrapperGroups struct{ limits, breakers, budgets groups }
-
 // groups are a wrapper's guards of one kind.
 type groups struct {
 	mu       sync.Mutex

@@ -115,7 +115,7 @@ func (l *rateLimit) giveBack() {
 }
 
 // saved returns how far back the fleet's unused turns may be had.
-func (l *rateLimit) saved() time.Duration { return scale(float64(l.burst-1), l.interval) }
+func (l *rateLimit) saved() time.Duration { return scale(float64(l.local.Burst-1), l.interval) }
 
 // ownInterval returns the time between turns at this process's share of the rate.
 func (l *rateLimit) ownInterval() time.Duration { return scale(1/l.usage.share(), l.interval) }
@@ -123,7 +123,7 @@ func (l *rateLimit) ownInterval() time.Duration { return scale(1/l.usage.share()
 // ownTurn returns the next turn at that pace, with that share of the burst.
 func (l *rateLimit) ownTurn(now time.Time, slack time.Duration) time.Time {
 	interval := l.ownInterval()
-	saved := max(scale(float64(l.burst), l.interval)-interval, slack)
+	saved := max(scale(float64(l.local.Burst), l.interval)-interval, slack)
 	return later(later(l.last.Add(interval), l.paused), now.Add(-saved))
 }
 

@@ -20,8 +20,6 @@ type rateLimit struct {
 	peer
 	local    *guard.RateLimit // shows the pause and the queue, and admits nothing
 	interval time.Duration    // between turns
-	burst    int
-	wait     time.Duration // the longest
 
 	mu     sync.Mutex
 	queue  list.List // of *waiter
@@ -45,12 +43,11 @@ func (w *waiter) refusal() error {
 }
 
 func newRateLimit(p peer, local *guard.RateLimit) *rateLimit {
-	interval, burst, wait := local.Config()
-	return &rateLimit{peer: p, local: local, interval: min(max(interval, 1), forever), burst: burst, wait: wait}
+	return &rateLimit{peer: p, local: local, interval: min(max(local.Interval, 1), forever)}
 }
 
-// Enter implements [guard.Gate].
-func (l *rateLimit) Enter(ctx context.Context, r guard.Request) (guard.Permit, error) {
+// Acquire implements [guard.Guard].
+func (l *rateLimit) Acquire(ctx context.Context, r guard.Request) (guard.Permit, error) {
 	now, remaining := time.Now(), forever
 	if r.Patience > 0 { // a hedge waits for no turn, but has time to ask for one
 		remaining = min(remaining, r.Patience)
@@ -58,7 +55,7 @@ func (l *rateLimit) Enter(ctx context.Context, r guard.Request) (guard.Permit, e
 	if deadline, ok := ctx.Deadline(); ok {
 		remaining = min(remaining, deadline.Sub(now))
 	}
-	w := &waiter{latest: now.Add(min(l.wait, r.Patience, remaining-1)), answered: make(chan struct{})}
+	w := &waiter{latest: now.Add(min(l.local.Wait, r.Patience, remaining-1)), answered: make(chan struct{})}
 	place := l.join(w, allowance(remaining))
 	if place == nil {
 		return guard.Permit{}, guard.ErrRateLimited
@@ -70,8 +67,8 @@ func (l *rateLimit) Enter(ctx context.Context, r guard.Request) (guard.Permit, e
 	default:
 	}
 
-	l.local.AddWaiting(1)
-	defer l.local.AddWaiting(-1)
+	l.local.Elsewhere.Add(1)
+	defer l.local.Elsewhere.Add(-1)
 	err := r.Await(ctx, math.MaxInt64, w.answered, guard.ErrRateLimited)
 	if err == nil {
 		return guard.Permit{Waited: true}, w.refusal()
@@ -102,12 +99,9 @@ func (l *rateLimit) join(w *waiter, allowance time.Duration) *list.Element {
 	return place
 }
 
-// Leave implements [guard.Gate].
-func (l *rateLimit) Leave(guard.Permit) {}
-
-// Record implements [guard.Gate]. A hint pauses the fleet before the call goes on, since
+// Release implements [guard.Guard]. A hint pauses the fleet before the call goes on, since
 // the process may be about to exit.
-func (l *rateLimit) Record(_ guard.Permit, r guard.Result) {
+func (l *rateLimit) Release(_ guard.Permit, r guard.Result) {
 	switch {
 	case r.Hint > 0:
 		l.local.Pause(r.Hint)

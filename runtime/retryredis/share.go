@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/retrygen/retrygen/runtime/internal/guard"
-	"github.com/retrygen/retrygen/runtime/internal/hook"
+	"github.com/retrygen/retrygen/runtime/internal/option"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -29,55 +29,59 @@ func Share(rdb redis.UniversalClient, name string) retry.Option {
 	if name == "" {
 		panic("retryredis: Share needs a name")
 	}
-	return retry.Extend(hook.Extension[*retry.Method]{Share: linkFor(rdb, name).share})
+	return retry.Option(option.New(option.Decorator(linkFor(rdb, name).share)))
 }
 
 // slots guards the value of every [guard.Slot].
 var slots sync.Mutex
 
 // share puts the fleet's guards in place of those of a method or a partition.
-func (l *link) share(owner hook.Owner, s *guard.Set) {
+func (l *link) share(owner option.Owner, s *guard.Set) {
 	slots.Lock()
 	defer slots.Unlock()
-	names := kept(owner.Wrapper.Slot(), l, func() *wrapperGroups { return new(wrapperGroups) })
-	if s.Method != nil {
-		l.sharePartition(owner, s)
-		return
+	names := kept(owner.Wrapper.Shared(), l, func() *[guard.Kinds]groups { return new([guard.Kinds]groups) })
+	for kind, local := range s.Local {
+		var g *group
+		if local, ok := local.(sharable); ok && isOurs(local) {
+			shared := kept(local.Shared(), l, func() sharedGuard {
+				p := peer{link: l, logger: owner.Logger, group: names[kind].add(), digest: s.Digest}
+				if s != s.Own { // a partition's guards are named after its method's
+					p.group = s.Own.Active[kind].(sharedGuard).named()
+				}
+				return decorate(p, local)
+			})
+			s.Active[kind], g = shared, shared.named()
+		}
+		if s == s.Own {
+			names[kind].assign(owner.Method, g)
+		}
 	}
-
-	var limits, breakers, budgets *group
-	if local := s.Local.RateLimit; local != nil {
-		shared := kept(local.Slot(), l, func() *rateLimit { return newRateLimit(l.peer(owner, names.limits.add(), ""), local) })
-		s.RateLimit, limits = shared, shared.group
-	}
-	if local := s.Local.Breaker; local != nil {
-		shared := kept(local.Slot(), l, func() *breaker { return newBreaker(l.peer(owner, names.breakers.add(), ""), local) })
-		s.Breaker, breakers = shared, shared.group
-	}
-	if local := s.Budget; local != nil {
-		shared := kept(local.Slot(), l, func() *budget { return newBudget(l.peer(owner, names.budgets.add(), ""), local) })
-		s.Retries, budgets = shared, shared.group
-	}
-	names.limits.assign(owner.Method, limits)
-	names.breakers.assign(owner.Method, breakers)
-	names.budgets.assign(owner.Method, budgets)
 }
 
-// sharePartition names a partition's guards after its method's. One that an option
-// passed in is the method's own, and so is found in its slot.
-func (l *link) sharePartition(owner hook.Owner, s *guard.Set) {
-	if method, ok := s.Method.RateLimit.(*rateLimit); ok {
-		local := s.Local.RateLimit
-		s.RateLimit = kept(local.Slot(), l, func() *rateLimit { return newRateLimit(l.peer(owner, method.group, s.Digest), local) })
+// A sharable is a guard that has a slot.
+type sharable interface{ Shared() *guard.Slot }
+
+// A sharedGuard is the fleet's guard around a local one.
+type sharedGuard interface {
+	guard.Guard
+	named() *group
+}
+
+// isOurs tells a guard that can be shared from a breaker of the user's own.
+func isOurs(local sharable) bool {
+	_, breaker := local.(guard.Breaker)
+	_, opener := local.(guard.Opener)
+	return opener || !breaker
+}
+
+func decorate(p peer, local sharable) sharedGuard {
+	switch local := local.(type) {
+	case *guard.RateLimit:
+		return newRateLimit(p, local)
+	case *guard.Budget:
+		return newBudget(p, local)
 	}
-	if method, ok := s.Method.Breaker.(*breaker); ok {
-		local := s.Local.Breaker
-		s.Breaker = kept(local.Slot(), l, func() *breaker { return newBreaker(l.peer(owner, method.group, s.Digest), local) })
-	}
-	if method, ok := s.Method.Retries.(*budget); ok {
-		local := s.Budget
-		s.Retries = kept(local.Slot(), l, func() *budget { return newBudget(l.peer(owner, method.group, s.Digest), local) })
-	}
+	return newBreaker(p, local.(guard.Opener))
 }
 
 // kept returns what slot holds for l, and creates it the first time. So there is one
@@ -108,9 +112,7 @@ type peer struct {
 	digest string // of the partition's value, if it has one
 }
 
-func (l *link) peer(owner hook.Owner, g *group, digest string) peer {
-	return peer{link: l, logger: owner.Logger, group: g, digest: digest}
-}
+func (p *peer) named() *group { return p.group }
 
 // key returns the guard's key of the given kind.
 func (p *peer) key(kind string) string {

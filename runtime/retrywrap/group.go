@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/retrygen/retrygen/runtime/internal/option"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -16,7 +17,7 @@ type Group struct {
 
 // NewGroup returns a group whose members get opts, and guard the named methods between them.
 func NewGroup(opts []retry.Option, methods ...string) *Group {
-	return &Group{append(slices.Clip(opts), Family(methods...)), map[reflect.Type]any{}}
+	return &Group{append(slices.Clip(opts), retry.Option(option.New(option.Family(methods)))), map[reflect.Type]any{}}
 }
 
 // Options returns the options for a member.

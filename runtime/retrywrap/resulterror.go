@@ -3,7 +3,6 @@ package retrywrap
 import (
 	"context"
 	"errors"
-	"reflect"
 
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -52,9 +51,4 @@ func CallLast[T failable](ctx context.Context, m *retry.Method, fn func(context.
 		}
 	}
 	return last, err
-}
-
-func isNil[T any](v T) bool {
-	r := reflect.ValueOf(v)
-	return !r.IsValid() || r.Kind() == reflect.Pointer && r.IsNil()
 }

@@ -1,6 +1,11 @@
 package retrywrap
 
-import "github.com/retrygen/retrygen/runtime/internal/stream"
+import (
+	"errors"
+	"math"
+	"reflect"
+	"time"
+)
 
 // Resume says how a stream goes on if it fails after it has delivered something.
 type Resume uint8
@@ -12,28 +17,176 @@ const (
 	ByField                // every attempt calls Move, and Mark for each item
 )
 
+const (
+	forever  = time.Duration(math.MaxInt64)
+	overflow = "the offset does not fit its type"
+)
+
+var errSecondLoop = errors.New("its stream has been resumed, so a second loop would not start where the first did")
+
+// A position is how much of a stream the caller has had.
+type position struct {
+	resume    Resume
+	count     int64 // of bytes or items
+	brokeWith error // the latest failure of an open stream
+	alone     bool  // the stream is the call's only result, so a fallback's can replace it
+
+	// For ByCount.
+	negative bool  // the offset began below zero
+	length   int64 // how much the caller asked for; 0 for all there is
+	oneChunk bool  // the last chunk had just that length
+
+	// For ByField.
+	last   any  // points to the latest position: at first the caller's own
+	marked bool // it is that of the latest item
+	tied   bool // two items have had one position
+	moved  bool // the latest item's is not the one before
+}
+
+// obstacle says why the stream cannot be opened again at p, or returns "".
+func (p *position) obstacle() string {
+	why := ""
+	switch {
+	case p.count == 0:
+		return ""
+	case p.resume == NoResume:
+		return "it has delivered a part of its stream, and does not resume; see //retry:resume"
+	case p.resume == ByField && !p.marked:
+		why = "the last item has no position"
+	case p.tied:
+		why = "two items had one position, so that identifies neither"
+	case p.count < 0:
+		why = "it has been moved to before its offset"
+	case p.count == p.length:
+		why = "its length may be that of the stream or of a chunk"
+	case p.negative:
+		why = "its offset is negative"
+	default:
+		return ""
+	}
+	return "it cannot be resumed: " + why
+}
+
+func (p *position) complete() bool { return p.length > 0 && p.count == p.length && !p.oneChunk }
+
+// movedPast reports whether the latest item took the stream on from the given count. A server
+// that only repeats the item that it was to start after is making no progress.
+func (p *position) movedPast(count int64) bool {
+	return p.count > count && (p.resume != ByField || p.marked && p.moved)
+}
+
+// pass says that an item goes to the caller. note may be nil.
+func pass[T any](s *Stream, item T, note func(T)) {
+	p := &s.flow.position
+	before, marked := p.count, p.marked
+	p.count, p.marked = before+1, false
+	if note != nil {
+		note(item)
+	}
+	if p.count == before { // an empty page
+		p.marked = marked
+	}
+	if !s.progressed {
+		s.passed(before)
+	}
+}
+
+// mismatch says why the source of s cannot follow on from that of first, or returns "".
+func (s *Stream) mismatch(first *Stream) string {
+	switch {
+	case s.problem != "":
+		return s.problem
+	case s.source == nil:
+		return "the method returned no stream"
+	case s.object != nil && first.object != nil:
+		return s.object.mismatch(first.object, s.start)
+	}
+	return ""
+}
+
+type integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
+}
+
 // Advance adds to *offset the bytes or items that have been delivered. A stream whose
 // offset is negative, or would overflow, is not resumed.
-func Advance[N stream.Integer](s *Stream, offset *N) { stream.Advance(s.attempt(), offset) }
+func Advance[N integer](s *Stream, offset *N) {
+	p := &s.flow.position
+	p.negative = *offset < 0
+	moved := *offset + N(p.count)
+	if int64(N(p.count)) != p.count || moved < *offset {
+		s.problem = overflow
+		return
+	}
+	*offset = moved
+}
 
-// Shorten takes the bytes that have been delivered from *length, if that is positive.
-func Shorten[N stream.Integer](s *Stream, length *N) { stream.Shorten(s.attempt(), length) }
-
-// Total makes *n, a result of an attempt of [Feed], cover the earlier attempts too, if it
-// is the number of bytes or items that this one has delivered.
-func Total[N stream.Integer](s *Stream, n *N) { stream.Total(s.attempt(), n) }
+// Shorten takes what has been delivered from *length, if that is positive. If more than
+// that has come, it is the size of something else, such as a chunk.
+func Shorten[N integer](s *Stream, length *N) {
+	if *length <= 0 {
+		return
+	}
+	p := &s.flow.position
+	p.length = int64(min(uint64(*length), math.MaxInt64))
+	if p.count < p.length {
+		*length -= N(p.count)
+	}
+}
 
 // Count says that the item which is being delivered counts as n, not as one.
-func (s *Stream) Count(n int) { s.attempt().Count(n) }
+func (s *Stream) Count(n int) {
+	p := &s.flow.position
+	p.count += int64(n - 1)
+	if n > 0 {
+		p.oneChunk = int64(n) == p.length
+	}
+}
 
 // Move sets *after to the position of the last item delivered, if there is one.
-func Move[P any](s *Stream, after *P) { stream.Move(s.attempt(), after) }
+func Move[P any](s *Stream, after *P) {
+	p := &s.flow.position
+	if last, ok := p.last.(*P); ok && p.marked {
+		*after = clone(*last)
+	} else {
+		p.last = new(*after)
+	}
+}
 
-// Mark gives the position of the item that is being delivered. A stream is not resumed
-// after an item that has none, or an empty one.
-func Mark[P any](s *Stream, position P) { stream.Mark(s.attempt(), position) }
+// Mark gives the position of the item that is being delivered. A stream is not resumed after
+// an item whose position is empty, since asking for that would start it over. Only a zero
+// that follows a negative number is taken at its word.
+func Mark[P any](s *Stream, at P) {
+	p := &s.flow.position
+	last, ok := p.last.(*P)
+	if !ok {
+		last = new(P)
+		p.last = last
+	}
+	v := reflect.ValueOf(last).Elem()
+	wasNegative := v.CanInt() && v.Int() < 0
+	if v.Kind() < reflect.Array || v.Kind() == reflect.String {
+		p.moved = any(*last) != any(at)
+		*last = at
+	} else {
+		before := *last
+		*last = clone(at) // the caller may change the item
+		p.moved = !reflect.DeepEqual(before, *last)
+	}
+	p.marked = wasNegative || !v.IsZero() && (v.Kind() != reflect.Slice || v.Len() > 0)
+}
 
 // Own points *p to a shallow copy, which the attempt may change, and reports whether it is
 // not nil. A nil one stays nil until something has been delivered. It copies protobuf
 // messages safely.
-func Own[T any](s *Stream, p **T) bool { return stream.Own(s.attempt(), p) }
+func Own[T any](s *Stream, p **T) bool {
+	if *p == nil && s.start == 0 {
+		return false
+	}
+	own := new(T)
+	if *p != nil {
+		assign(reflect.ValueOf(own).Elem(), reflect.ValueOf(*p).Elem())
+	}
+	*p = own
+	return true
+}

@@ -2,132 +2,267 @@ package retrywrap
 
 import (
 	"context"
-	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
-	"github.com/retrygen/retrygen/runtime/internal/hook"
-	"github.com/retrygen/retrygen/runtime/internal/stream"
+	"github.com/retrygen/retrygen/runtime/internal/callctx"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
+	"github.com/retrygen/retrygen/runtime/internal/hold"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
-// A Stream is one attempt's part in a call made by [Open], [OpenSeq] or [Feed].
-type Stream stream.Attempt
+// A flow is one call whose attempts each last as long as a stream. It keeps the call's loop,
+// and asks that for another attempt when the stream breaks. Once the loop is over, the
+// caller reads the last attempt's stream as it is.
+type flow struct {
+	ctx      context.Context
+	method   *retry.Method
+	reopen   func(context.Context, *Stream) error
+	position position
+	first    *Stream                // the attempt whose results the caller has; nil before that
+	current  atomic.Pointer[Stream] // the latest to have a source
 
-func (s *Stream) attempt() *stream.Attempt { return (*stream.Attempt)(s) }
+	// turn is held while the loop is used, which it is not for each item.
+	turn      sync.Mutex
+	loop      *retry.Loop
+	over      bool
+	cancelled error // the call's, if its context ended while nobody was reading
+	lost      error // all that is left to read, since the source was closed for a retry that never came
+
+	walked    atomic.Bool // a loop over the iterator has begun
+	closed    atomic.Bool
+	interrupt atomic.Pointer[hold.Scope] // ends the waits and attempts that follow a break
+}
+
+// A Stream is one attempt's part in a call made by [Open], [OpenSeq] or [Feed].
+type Stream struct {
+	flow  *flow
+	scope *hold.Scope // nil for a fallback
+	cause error       // why the fallback runs, if this is that
+
+	source  any     // what the attempt delivers from
+	note    any     // a func(item) that calls Mark or Count; may be nil
+	object  *object // what a reader is a part of, if that is known
+	slot    any     // a nil pointer to the type of its source
+	start   int64   // what earlier attempts have delivered
+	problem string  // why its position could not be set
+
+	progressed bool        // the loop has been told
+	discarded  atomic.Bool // the loop has closed its source
+	sink       sinkState
+}
 
 // Open is [retry.Call] for a function that returns a stream, which it passes to
 // [HoldSeq], [HoldRecv] or [HoldReader]. The call lasts as long as the stream, and open
 // is called again if that fails: before its first item, or as resume allows.
 //
-// Since that may be after Open has returned, open's arguments need [Keep], and args
-// must have none from [Rewind].
-func Open[T any](ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) (T, error), args ...retry.Arg) (T, error) {
-	results, err := newStream(ctx, m, resume, open, args).Start()
-	v, _ := results.(T)
+// That may be after Open has returned, so args must have none from [Rewind].
+func Open[T any](
+	ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) (T, error), args ...retry.Arg,
+) (v T, err error) {
+	f := newFlow(ctx, m, resume, args)
+	f.turn.Lock()
+	defer f.turn.Unlock()
+	defer f.closeUnless(func() bool { return f.first != nil })
+	for f.loop.Next() {
+		s := f.newStream()
+		v, err = open(f.loop.Context(), s)
+		if f.opened(s, err) {
+			f.first = s
+			_, f.position.alone = s.slot.(*T)
+			f.reopen = func(ctx context.Context, s *Stream) error {
+				_, err := open(ctx, s)
+				return err
+			}
+			return v, nil
+		}
+	}
+	err = f.finish()
+	if m.ShouldFallBack(err) {
+		f.current.Store(nil)
+		fallback, failure := open(m.FallbackContext(ctx, err), &Stream{flow: f, cause: err})
+		return fallback, m.FellBack(err, unjudged(failure))
+	}
+	if s := f.current.Load(); s != nil && s.discarded.Load() {
+		var zero T
+		return zero, err
+	}
 	return v, err
 }
 
-// OpenSeq is [Open] for a function whose only result is an iterator. If the call is
-// refused, the iterator yields that error.
-func OpenSeq[S ~func(func(T, error) bool), T any](ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) S, args ...retry.Arg) S {
-	seq, err := Open(ctx, m, resume, func(ctx context.Context, s *Stream) (S, error) { return open(ctx, s), nil }, args...)
-	if err == nil {
-		return seq
-	}
-	return func(yield func(T, error) bool) {
-		var zero T
-		yield(zero, err)
-	}
+func newFlow(ctx context.Context, m *retry.Method, resume Resume, args []retry.Arg) *flow {
+	args = append(slices.Clip(args), retry.Arg(arg.New(arg.Stream, "", nil)))
+	return &flow{ctx: ctx, method: m, loop: m.Start(ctx, args...), position: position{resume: resume}}
 }
 
-// Feed is [retry.Do] for a function that hands a stream to a sink, through
-// [Stream.Deliver], [Stream.DeliverWhile] or [Stream.Writer]. The timeout bounds each
-// wait for an item, and the deadline the whole call.
-func Feed(ctx context.Context, m *retry.Method, resume Resume, feed func(context.Context, *Stream) error, args ...retry.Arg) error {
-	return newStream(ctx, m, resume, func(ctx context.Context, s *Stream) (struct{}, error) { return struct{}{}, feed(ctx, s) }, args).Feed()
+func (f *flow) newStream() *Stream {
+	return &Stream{flow: f, scope: callctx.Scope(f.loop.Context()), start: f.position.count}
 }
-
-func newStream[T any](ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) (T, error), args []retry.Arg) *stream.Stream {
-	facts := make([]arg.Arg, len(args))
-	for i, a := range args {
-		facts[i] = arg.Arg(a)
-	}
-	call := stream.Call{
-		Context: ctx, Mode: stream.Mode(resume), Fallback: m,
-		Open:  func(ctx context.Context, a *stream.Attempt) (any, error) { return open(ctx, (*Stream)(a)) },
-		Alone: func(slot any) bool { _, ok := slot.(*T); return ok },
-	}
-	return stream.New(call, func(ctx context.Context) hook.Steps { return m.Hooks().Steps(ctx, facts) })
-}
-
-// Keep copies the slices, maps and plain structs that *arg refers to, and returns a
-// function that puts the copy in *arg. Defer that, so that an attempt made after the
-// method has returned does not see what the caller has done to the argument since.
-func Keep[T any](arg *T) (swap func()) { return stream.Keep(arg) }
-
-// KeepRequest is [Keep] for a request that is passed to [Own], which is copied even if it
-// has methods and hidden fields.
-func KeepRequest[T any](req **T) (swap func()) { return stream.KeepRequest(req) }
 
 // Cause is nil unless the method has [retry.Policy.Fallback] and has given up before
 // the first item. Then the function must call its fallback, with this error.
-func (s *Stream) Cause() error { return s.attempt().Cause() }
+func (s *Stream) Cause() error { return s.cause }
 
-// HoldSeq says that *seq is the attempt's stream, and replaces it by one that goes on
-// across attempts. note, which may be nil, is called with each item before the caller
-// gets it, to call [Mark] or [Stream.Count].
-func HoldSeq[S ~func(func(T, error) bool), T any](s *Stream, seq *S, note func(T)) {
-	stream.HoldSeq(s.attempt(), seq, note)
+// adopt makes source the one that the attempt delivers from. It reports whether the caller
+// is to get a stand-in in its place.
+func (s *Stream) adopt(source, note, slot any) (standIn bool) {
+	if isNil(source) {
+		return false
+	}
+	s.source, s.note, s.slot = source, note, slot
+	s.flow.current.Store(s)
+	if s.scope == nil {
+		return false
+	}
+	s.scope.Add(hold.Result{Value: s, Close: discard})
+	s.scope.Keep()
+	return s.flow.first == nil && !s.object.failed()
 }
 
-// HoldReader is [HoldSeq] for a reader, which may have Close and Seek. If *body is a field, pass
-// its struct as result, and otherwise nil. A download is not resumed if the status, ETag,
-// range or length there shows that the new body is not the rest of the old.
-func HoldReader[R io.Reader](s *Stream, body *R, result any) {
-	stream.HoldReader(s.attempt(), body, result)
+func discard(ctx context.Context, stream any) {
+	s := stream.(*Stream)
+	s.discarded.Store(true)
+	if s.object.failed() {
+		drain(s.source)
+	} else {
+		closeValue(ctx, s.source)
+	}
 }
 
-// HoldRecv is [HoldSeq] for a stream with a method Recv. Unless it returns nil, the
-// attempt must return an S whose methods call the Receiver's.
-func HoldRecv[S interface{ Recv() (T, error) }, T any](s *Stream, source S, note func(T)) *Receiver[S, T] {
-	return (*Receiver[S, T])(stream.HoldRecv(s.attempt(), &source, note))
+// opened takes what the attempt s returned, and reports whether it has a stream to deliver.
+func (f *flow) opened(s *Stream, err error) bool {
+	if err == nil && f.first != nil {
+		if why := s.mismatch(f.first); why != "" {
+			f.loop.Forbid("it cannot be resumed: " + why)
+			defer s.end()
+			err = f.position.brokeWith
+		}
+	}
+	if err == nil && s.source != nil && !s.object.failed() {
+		err = f.loop.Opened()
+		if err == nil {
+			return true
+		}
+	}
+	if f.first != nil {
+		err = hideEOF(err)
+	}
+	f.loop.Done(err)
+	return false
 }
 
-// A Receiver is the streams of all attempts, each an S, as one.
-type Receiver[S, T any] stream.Receiver[S, T]
-
-// Refused returns a Receiver that gives only err, for a method that has no other way to
-// return the error of [Open]. It has no current stream.
-func Refused[S, T any](err error) *Receiver[S, T] {
-	return (*Receiver[S, T])(stream.Refused[S, T](err))
+// end closes the source of an attempt that the caller will never read.
+func (s *Stream) end() {
+	results, _ := s.scope.Take(nil)
+	hold.Close(s.flow.ctx, forever, results)
+	s.scope.Cancel()
 }
 
-// Receive gets the next item with recv, from whichever stream is current.
-func (r *Receiver[S, T]) Receive(recv func(S) (T, error)) (T, error) {
-	return (*stream.Receiver[S, T])(r).Receive(recv)
+// passed follows each item that goes to the caller, which before is the count ahead of.
+func (s *Stream) passed(before int64) {
+	f := s.flow
+	if !s.progressed && f.position.movedPast(before) {
+		f.turn.Lock()
+		defer f.turn.Unlock()
+		s.progressed = true
+		if !f.over {
+			f.loop.Progress()
+		}
+	}
 }
 
-// Current returns the stream of the latest attempt, for methods that take no item.
-func (r *Receiver[S, T]) Current() S { return (*stream.Receiver[S, T])(r).Current() }
+// broke takes the error that the current source has given, and reports whether the loop
+// has an attempt to take its place. If not, it returns the error for the caller, or nil
+// if the fallback has supplied another source.
+func (f *flow) broke(err error) (again bool, _ error) {
+	defer f.closeUnless(func() bool { return again })
+	switch {
+	case f.over:
+		return false, err
+	case isEOF(err):
+		_ = f.quit()
+		return false, err
+	}
+	p := &f.position
+	if p.complete() && retry.ClassOf(err) == retry.ClassTransient { // all that was asked for has come
+		_ = f.quit()
+		return false, errEnd
+	}
+	p.brokeWith = retry.Transient(err)
+	f.loop.Forbid(p.obstacle())
+	f.loop.Done(err)
+	if f.loop.Next() {
+		return true, nil
+	}
+	return false, f.giveUp()
+}
 
-// Close ends the call, from any goroutine. It calls end with the current stream, unless
-// that has failed and been closed.
-func (r *Receiver[S, T]) Close(end func(S)) { (*stream.Receiver[S, T])(r).Close(end) }
-
-// Deliver calls sink, which hands one item to the caller and may call [Mark] or
-// [Stream.Count] for it. If sink fails, the call ends with what the attempt returns. Once
-// the attempt has returned, Deliver fails without calling sink.
-func (s *Stream) Deliver(sink func() error) error { return s.attempt().Deliver(sink) }
-
-// DeliverWhile is [Stream.Deliver] for a sink that returns false to stop.
-func (s *Stream) DeliverWhile(sink func() bool) bool {
-	return s.Deliver(func() error {
-		if sink() {
+// resume makes the attempt that broke has allowed, and more, until one has a stream.
+func (f *flow) resume() (err error) {
+	opened := false
+	defer f.closeUnless(func() bool { return opened })
+	for again := true; again; again = f.loop.Next() {
+		s := f.newStream()
+		opened = f.opened(s, f.reopen(f.loop.Context(), s))
+		if opened {
 			return nil
 		}
-		return io.EOF
-	}) == nil
+	}
+	if s := f.current.Load(); s.scope != nil {
+		s.end()
+	}
+	return f.giveUp()
 }
 
-// Writer returns a writer that delivers to w, and counts the bytes.
-func (s *Stream) Writer(w io.Writer) io.Writer { return s.attempt().Writer(w) }
+// giveUp ends a call whose stream has failed. It returns the error for the caller, or nil if
+// the fallback has supplied another source.
+func (f *flow) giveUp() error {
+	err := f.finish()
+	if cause := err; f.method.ShouldFallBack(cause) {
+		if f.position.alone && f.position.count == 0 {
+			s := &Stream{flow: f, cause: cause}
+			err = hideEOF(unjudged(f.reopen(f.method.FallbackContext(f.ctx, cause), s)))
+			if err == nil && s.source == nil {
+				err = cause
+			}
+		}
+		err = f.method.FellBack(cause, err)
+	}
+	if f.current.Load().discarded.Load() {
+		f.lost = err
+	}
+	return err
+}
+
+// quit ends a call whose stream has not failed.
+func (f *flow) quit() error {
+	if f.over {
+		return nil
+	}
+	f.loop.Done(f.ctx.Err())
+	return f.finish()
+}
+
+func (f *flow) finish() error {
+	f.over = true
+	defer f.loop.Close()
+	return f.loop.Err()
+}
+
+// closeUnless is deferred, to clean up after a panic.
+func (f *flow) closeUnless(sound func() bool) {
+	if !f.over && !sound() {
+		f.over = true
+		f.loop.Close()
+	}
+}
+
+// unjudged returns a fallback's own error, since its result is not judged.
+func unjudged(err error) error {
+	if r, ok := err.(*classify.Response); ok { //nolint:errorlint // only the attempt's own counts
+		return r.Err
+	}
+	return err
+}

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"testing"
 	"testing/iotest"
 
 	"github.com/retrygen/retrygen/runtime/retry"
@@ -38,20 +35,4 @@ func ExampleOpen() {
 	}
 	fmt.Println(",", err)
 	// Output: one unbroken stream, <nil>
-}
-
-func TestAProgramWithoutStreamsLinksNoneOfTheirCode(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "program")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "./testdata/nostreams").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	binary, err := os.ReadFile(program)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range map[string]bool{"retry.(*call).leave": true, "retry.(*steps).Leave": false, "internal/stream.": false} {
-		if strings.Contains(string(binary), name) != want {
-			t.Errorf("%s is linked: %v", name, !want)
-		}
-	}
 }

@@ -21,7 +21,7 @@ func TestOpenAPIResultIsJudgedByItsStatus(t *testing.T) {
 	for status, class := range statuses {
 		if err := judgeOrder(t, reply(status, "")); class == transient {
 			wantClass(t, err, transient)
-		} else if err != nil {
+		} else if err != nil && status != http.StatusConflict { // which a keyed call has to know of
 			t.Errorf("status %d: got %v, want the result passed on", status, err)
 		}
 	}

@@ -677,8 +677,8 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 	rules := []retry.Rule{
 		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
 	}
-	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules}
-	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules}
+	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules, KeepsContext: true}
+	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules, KeepsContext: true}
 	methods := retry.NewMethods("rediscache.Commands", map[string]retry.Policy{
 		"ACLDryRun":                         unmarked,
 		"ACLLog":                            unmarked,

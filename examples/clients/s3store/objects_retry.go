@@ -27,7 +27,7 @@ var _ Objects = &RetryingObjects{}
 // NewRetryingObjects puts next behind the policy below, which options override.
 func NewRetryingObjects(next Objects, opts ...retry.Option) *RetryingObjects {
 	methods := retry.NewMethods("s3store.Objects", map[string]retry.Policy{
-		"PutObject": {Safety: retry.Idempotent, Timeout: 30 * time.Second},
+		"PutObject": {Safety: retry.Idempotent, Timeout: 30 * time.Second, KeepsContext: true},
 		"GetObject": {Safety: retry.Idempotent, Timeout: 30 * time.Second, Outlives: true},
 	}, opts...)
 	return &RetryingObjects{

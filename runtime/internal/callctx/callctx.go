@@ -14,9 +14,9 @@ import (
 type Attempt struct {
 	context.Context
 	Number     int
-	Keys       *keys.Scope   // nil if there are none
-	Results    *hold.Results // nil unless they outlive the call
-	HasOptions bool          // retry.WithOptions has put some into the context
+	Keys       *keys.Scope // nil if there are none
+	Scope      *hold.Scope // nil unless its results outlive the call
+	HasOptions bool        // retry.WithOptions has put some into the context
 }
 
 type key struct{}
@@ -48,10 +48,10 @@ func Derive(ctx context.Context) *Attempt {
 	return &a
 }
 
-// Results returns the results of the attempt that ctx belongs to, or nil.
-func Results(ctx context.Context) *hold.Results {
+// Scope returns the scope of the attempt that ctx belongs to, or nil.
+func Scope(ctx context.Context) *hold.Scope {
 	if a := From(ctx); a != nil {
-		return a.Results
+		return a.Scope
 	}
 	return nil
 }

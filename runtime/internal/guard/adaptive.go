@@ -17,6 +17,7 @@ import (
 // It knows nothing of a healthy method, whose calls only read the latch's word. A failure
 // makes it watch every attempt, until all its parts have settled again.
 type Adaptive struct {
+	Slot
 	outage   outage // whose latch has the lock
 	*trouble        // nil until the first, since most methods and partitions have none
 
@@ -79,10 +80,10 @@ func (g *Adaptive) advance() time.Duration {
 	return passed
 }
 
-// Enter implements [Gate].
-func (g *Adaptive) Enter(ctx context.Context, r Request) (Permit, error) {
+// Acquire implements [Guard].
+func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 	latch := &g.outage.latch
-	if quiet(latch.word.Load()) {
+	if idle(latch.word.Load()) {
 		return Permit{}, nil
 	}
 	deadline, bounded := ctx.Deadline()
@@ -103,7 +104,7 @@ func (g *Adaptive) Enter(ctx context.Context, r Request) (Permit, error) {
 		return Permit{}, ErrOverloaded
 	}
 	g.pacing.send()
-	return Permit{word: latch.word.Load(), at: g.read, admission: a}, nil
+	return Permit{ticket: latch.word.Load(), at: g.read, admission: a}, nil
 }
 
 // mayRetry reports whether there is room for a retry or a hedge, which yield to first attempts.
@@ -114,23 +115,17 @@ func (g *Adaptive) mayRetry(after Symptom) bool {
 	return g.rationing.mayRetry(after, &g.queueing, g.now) && g.pacing.hasRoom() && g.queueing.hasRoom(g.now)
 }
 
-// Leave implements [Gate].
-func (g *Adaptive) Leave(p Permit) {
-	if p.limited {
-		g.outage.latch.mu.Lock()
-		defer g.outage.latch.mu.Unlock()
-		g.queueing.flying--
-	}
-}
-
-// Record implements [Gate].
-func (g *Adaptive) Record(p Permit, r Result) {
+// Release implements [Guard].
+func (g *Adaptive) Release(p Permit, r Result) {
 	latch := &g.outage.latch
-	if r.Outcome != Failed && quiet(latch.word.Load()) {
+	if r.Outcome != Failed && !p.limited && idle(latch.word.Load()) {
 		return
 	}
 	latch.mu.Lock()
 	defer g.unlock()
+	if p.limited {
+		g.queueing.flying--
+	}
 	g.advance()
 	var latency time.Duration
 	if r.Began.After(p.at) { // it may have waited at the bulkhead
@@ -194,20 +189,21 @@ func (g *Adaptive) OpenFor() time.Duration { return g.outage.latch.OpenFor() }
 // Cooldown implements [Opener].
 func (g *Adaptive) Cooldown() time.Duration { return setting.BreakerCooldown }
 
-// Slot implements [Opener].
-func (g *Adaptive) Slot() *Slot { return &g.outage.latch.slot }
+// Fresh returns an unused guard with the settings of g.
+func (g *Adaptive) Fresh() Guard { return new(Adaptive) }
 
 func (g *Adaptive) describe(s *Status) {
+	s.OpenFor = g.OpenFor()
 	g.outage.latch.mu.Lock()
 	defer g.outage.latch.mu.Unlock()
 	if g.trouble == nil {
 		return
 	}
-	idle := time.Since(g.read).Abs() // what has lapsed is lifted only by the next call
-	if idle <= 2*paceRound {
+	since := time.Since(g.read).Abs() // what has lapsed is lifted only by the next call
+	if since <= 2*paceRound {
 		s.Pace = g.Shedding().Pace
 	}
-	if idle <= g.queueing.grace() && g.queueing.limit > 0 {
+	if since <= g.queueing.grace() && g.queueing.limit > 0 {
 		s.Limit, s.InFlight = g.Shedding().Limit, int(g.queueing.flying)
 	}
 }

@@ -1,114 +1,103 @@
 package guard
 
 import (
+	"context"
 	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// Retries is a retry budget as a call uses it.
-type Retries interface {
-	// Take spends a token if there is one, for a call that has so much time remaining.
-	Take(now time.Time, remaining time.Duration) bool
-	// Refund gives back a token whose retry got an answer, or never started.
-	Refund()
-	// Earn counts an answer at the first try.
-	Earn()
-}
-
-// A Budget keeps retries to a share of successful calls. A nil *Budget allows all.
+// A Budget is a token bucket that keeps retries to a share of successful calls.
 //
-// It is a bucket of Burst tokens, full at first. A retry takes one and gets it
-// back if the dependency answers. A hedge takes one for good. An answer at the
-// first try adds Ratio, and one token trickles in each second, so that a quiet
-// client is never starved.
+// It is full at first. A retry acquires a token, and gets it back if the dependency answers
+// or the retry never starts. A first attempt acquires nothing, and releases the zero Permit:
+// its answer earns ratio. One token trickles in each second, so that a quiet client is never starved.
 type Budget struct {
-	level    atomic.Int64 // while it is at capacity, a successful call only reads it
-	capacity int64
-	earning  int64
+	ratio float64
+	burst int
+	slot  Slot
 
+	spent    atomic.Int64 // how far it is from full, in units of which one trickles in each nanosecond
 	mu       sync.Mutex
 	trickled time.Time // the trickle is paid up to here
-	slot     Slot
 }
 
-// token is one retry, in units of which one trickles in each nanosecond.
 const token = int64(time.Second)
 
+// Token is the permit that a budget gives.
+var Token = Permit{ticket: 1}
+
+// IsToken reports whether p is [Token].
+func (p Permit) IsToken() bool { return p.ticket == 1 }
+
 // NewBudget returns a full budget.
-func NewBudget(ratio float64, burst int) *Budget {
-	b := &Budget{capacity: int64(burst) * token, earning: int64(math.Round(ratio * float64(token)))}
-	b.level.Store(b.capacity)
-	return b
-}
+func NewBudget(ratio float64, burst int) *Budget { return &Budget{ratio: ratio, burst: burst} }
 
 // Config returns what b was made with.
-func (b *Budget) Config() (ratio float64, burst int) {
-	return float64(b.earning) / float64(token), int(b.capacity / token)
-}
+func (b *Budget) Config() (ratio float64, burst int) { return b.ratio, b.burst }
+
+// Shared returns b's slot.
+func (b *Budget) Shared() *Slot { return &b.slot }
 
 // Fresh returns an unused guard with the settings of b.
-func (b *Budget) Fresh() *Budget { return NewBudget(b.Config()) }
+func (b *Budget) Fresh() Guard { return NewBudget(b.Config()) }
+
+func (b *Budget) full() bool { return b == nil || b.spent.Load() == 0 }
+
+// Acquire implements [Guard].
+func (b *Budget) Acquire(context.Context, Request) (Permit, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.trickle()
+	if b.spent.Load()+token > int64(b.burst)*token { // only holders of mu raise it
+		return Permit{}, ErrBudget
+	}
+	b.spent.Add(token)
+	return Token, nil
+}
+
+// Release implements [Guard].
+func (b *Budget) Release(p Permit, r Result) {
+	switch {
+	case p.IsToken() && (r.Outcome == Healthy || r.Unsent):
+		b.add(token)
+	case r.Outcome == Healthy:
+		b.add(int64(math.Round(b.ratio * float64(token))))
+	}
+}
 
 // Tokens returns how many retries the budget would allow now.
 func (b *Budget) Tokens() float64 {
 	if !b.full() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.trickle(time.Now())
+		b.trickle()
 	}
-	return float64(b.level.Load()) / float64(token)
+	return float64(int64(b.burst)*token-b.spent.Load()) / float64(token)
 }
 
-// Take implements [Retries].
-func (b *Budget) Take(now time.Time, _ time.Duration) bool {
-	if b == nil {
-		return true
-	}
+// SetTokens sets the level, as a fleet has it.
+func (b *Budget) SetTokens(n float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.trickle(now)
-	if b.level.Load() < token { // only holders of mu lower it
-		return false
-	}
-	b.level.Add(-token)
-	return true
+	b.trickled = time.Now()
+	b.spent.Store(int64(max(float64(b.burst)-max(n, 0), 0) * float64(token)))
 }
 
-func (b *Budget) trickle(now time.Time) {
-	if now.Before(b.trickled) { // the reading is stale, or the clock has gone back
-		now = time.Now()
-	}
-	if passed := now.Sub(b.trickled); passed >= 0 {
-		b.add(int64(passed))
-	} else {
-		b.add(b.capacity)
-	}
+func (b *Budget) trickle() {
+	now := time.Now()
+	b.add(int64(elapsed(b.trickled, now)))
 	b.trickled = now
-}
-
-func (b *Budget) full() bool { return b == nil || b.level.Load() >= b.capacity }
-
-// Earn implements [Retries].
-func (b *Budget) Earn() {
-	if !b.full() {
-		b.add(b.earning)
-	}
-}
-
-// Refund implements [Retries].
-func (b *Budget) Refund() {
-	if b != nil {
-		b.add(token)
-	}
 }
 
 func (b *Budget) add(n int64) {
 	for {
-		level := b.level.Load()
-		if level >= b.capacity || b.level.CompareAndSwap(level, level+min(n, b.capacity-level)) {
+		spent := b.spent.Load()
+		if spent == 0 || b.spent.CompareAndSwap(spent, max(spent-n, 0)) {
 			return
 		}
 	}
 }
+
+func (b *Budget) describe(s *Status) { s.Tokens, s.MaxTokens = b.Tokens(), float64(b.burst) }

@@ -8,35 +8,29 @@ import (
 	"time"
 )
 
-// A Bulkhead is a [Gate] that limits the attempts in flight. An attempt that finds no
-// free slot joins a queue, and one that leaves hands its slot to the first in it.
+// A Bulkhead is a semaphore that limits the attempts in flight. An attempt that finds no
+// free slot joins a queue, and one that ends hands its slot to the first in the queue.
 type Bulkhead struct {
-	slots int
-	wait  time.Duration
+	Slots int
+	Wait  time.Duration // the longest
 
 	mu    sync.Mutex
 	used  int
 	queue list.List // of chan struct{}, which is closed to hand over a slot
 }
 
-// NewBulkhead returns a bulkhead of n slots, for which an attempt waits at most wait.
-func NewBulkhead(n int, wait time.Duration) *Bulkhead { return &Bulkhead{slots: n, wait: wait} }
-
-// Config returns what b was made with.
-func (b *Bulkhead) Config() (n int, wait time.Duration) { return b.slots, b.wait }
-
 // Fresh returns an unused guard with the settings of b.
-func (b *Bulkhead) Fresh() *Bulkhead { return NewBulkhead(b.Config()) }
+func (b *Bulkhead) Fresh() Guard { return &Bulkhead{Slots: b.Slots, Wait: b.Wait} }
 
-// Enter implements [Gate].
-func (b *Bulkhead) Enter(ctx context.Context, r Request) (Permit, error) {
+// Acquire implements [Guard].
+func (b *Bulkhead) Acquire(ctx context.Context, r Request) (Permit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.used < b.slots {
+	if b.used < b.Slots {
 		b.used++
 		return Permit{}, nil
 	}
-	wait := min(b.wait, r.Patience)
+	wait := min(b.Wait, r.Patience)
 	if wait <= 0 {
 		return Permit{}, ErrBulkheadFull
 	}
@@ -58,8 +52,8 @@ func (b *Bulkhead) Enter(ctx context.Context, r Request) (Permit, error) {
 	}
 }
 
-// Leave implements [Gate].
-func (b *Bulkhead) Leave(Permit) {
+// Release implements [Guard].
+func (b *Bulkhead) Release(Permit, Result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.free()
@@ -73,11 +67,9 @@ func (b *Bulkhead) free() {
 	}
 }
 
-// Record implements [Gate].
-func (b *Bulkhead) Record(Permit, Result) {}
-
 func (b *Bulkhead) describe(s *Status) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s.Slots, s.SlotsUsed, s.Waiting = b.slots, b.used, s.Waiting+b.queue.Len()
+	s.Slots, s.SlotsUsed = b.Slots, b.used
+	s.Waiting += b.queue.Len()
 }

@@ -23,8 +23,8 @@ type CircuitConfig struct {
 // reaches Min attempts and lasts for Window opens the breaker. A short blip therefore
 // never does, however many calls it fails.
 type Circuit struct {
-	latch    latch
-	config   CircuitConfig
+	latch
+	Config   CircuitConfig
 	failures streak // of this episode
 	passed   int
 }
@@ -58,62 +58,52 @@ func (s *streak) add(began, now time.Time, window time.Duration, enough int) {
 }
 
 // NewCircuit returns a closed breaker.
-func NewCircuit(c CircuitConfig) *Circuit { return &Circuit{config: c} }
-
-// Config returns what b was made with.
-func (b *Circuit) Config() CircuitConfig { return b.config }
+func NewCircuit(c CircuitConfig) *Circuit { return &Circuit{Config: c} }
 
 // Fresh returns an unused guard with the settings of b.
-func (b *Circuit) Fresh() *Circuit { return NewCircuit(b.config) }
+func (b *Circuit) Fresh() Guard { return NewCircuit(b.Config) }
 
-// State implements [Breaker].
-func (b *Circuit) State() State { return b.latch.State() }
+// Cooldown implements [Opener].
+func (b *Circuit) Cooldown() time.Duration { return b.Config.Cooldown }
 
-// Open implements [Opener].
-func (b *Circuit) Open(d time.Duration) { b.latch.Open(d) }
+func (b *Circuit) describe(s *Status) { s.OpenFor = b.OpenFor() }
 
-// OpenFor implements [Opener].
-func (b *Circuit) OpenFor() time.Duration { return b.latch.OpenFor() }
-
-// Enter implements [Gate].
-func (b *Circuit) Enter(context.Context, Request) (Permit, error) {
-	switch word := b.latch.word.Load(); {
-	case quiet(word):
-		return Permit{word: word}, nil
+// Acquire implements [Guard].
+func (b *Circuit) Acquire(context.Context, Request) (Permit, error) {
+	switch word := b.word.Load(); {
+	case idle(word):
+		return Permit{ticket: word}, nil
 	case stateOf(word) == Closed:
-		return Permit{word: word, at: time.Now()}, nil
+		return Permit{ticket: word, at: time.Now()}, nil
 	case b.OpenFor() > 0:
 		return Permit{}, ErrBreakerOpen
 	}
-	b.latch.mu.Lock()
-	defer b.latch.mu.Unlock()
-	if !b.latch.admit(b.config.Probes, b.config.Cooldown) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.admit(b.Config.Probes, b.Config.Cooldown) {
 		return Permit{}, ErrBreakerOpen
 	}
-	return Permit{word: b.latch.word.Load()}, nil
+	return Permit{ticket: b.word.Load()}, nil
 }
 
-// Leave implements [Gate].
-func (b *Circuit) Leave(Permit) {}
-
-// Record implements [Gate].
-func (b *Circuit) Record(p Permit, r Result) {
-	if r.Outcome != Failed && quiet(b.latch.word.Load()) {
+// Release implements [Guard].
+func (b *Circuit) Release(p Permit, r Result) {
+	if r.Outcome != Failed && idle(b.word.Load()) {
 		return
 	}
-	b.latch.mu.Lock()
-	defer b.latch.mu.Unlock()
-	switch c := &b.config; {
-	case !b.latch.current(p):
-	case stateOf(p.word) == HalfOpen:
-		if b.latch.recordProbe(r.Outcome, c.Probes, c.Cooldown) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch c := &b.Config; {
+	case !b.current(p):
+	case stateOf(p.ticket) == HalfOpen:
+		if b.recordProbe(r.Outcome, c.Probes, c.Cooldown) {
 			b.endEpisode()
 		}
 	case r.Outcome == Failed:
-		b.latch.watch(true)
+		b.watch(true)
 		b.failures.add(p.at, r.Ended, c.Window, c.Min)
 		if b.failures.count+b.passed >= c.Min && b.failures.lasted >= c.Window {
-			b.latch.open(c.Cooldown)
+			b.open(c.Cooldown)
 		}
 	case r.Outcome == Healthy && b.failures.count > 0:
 		b.recordAnswer()
@@ -124,14 +114,14 @@ func (b *Circuit) recordAnswer() {
 	b.passed++
 	failed, all := b.failures.count, b.failures.count+b.passed
 	// The margin keeps rounding from ending an episode that is exactly at Rate.
-	diluted := float64(failed)+1e-9 < b.config.Rate*float64(all)
+	diluted := float64(failed)+1e-9 < b.Config.Rate*float64(all)
 	// Silence alone ends nothing, since attempts that hang fail in bursts, far apart.
-	if diluted || all >= b.config.Min && time.Since(b.failures.last).Abs() > b.config.Window {
+	if diluted || all >= b.Config.Min && time.Since(b.failures.last).Abs() > b.Config.Window {
 		b.endEpisode()
 	}
 }
 
 func (b *Circuit) endEpisode() {
 	b.failures, b.passed = streak{}, 0
-	b.latch.watch(false)
+	b.watch(false)
 }

@@ -40,17 +40,20 @@ func times(n int, d time.Duration) time.Duration {
 	return time.Duration(n) * d
 }
 
-// Sleep waits for d, and reports whether ctx lasted that long.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	if d <= 0 || ctx.Done() == nil {
-		time.Sleep(d)
-		return true
+// elapsed returns the time from then to now. If the clock has gone back, that is a century.
+func elapsed(then, now time.Time) time.Duration {
+	if d := now.Sub(then); d >= 0 {
+		return min(d, century)
 	}
-	return !await(ctx, d, nil)
+	return century
 }
 
-// await waits for d, and reports whether a signal on wake or the end of ctx cut that short.
-func await(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+// Sleep waits for d, and reports whether a signal on wake or the end of ctx cut that short.
+func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) (woken bool) {
+	if d <= 0 || wake == nil && ctx.Done() == nil {
+		time.Sleep(d)
+		return false
+	}
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

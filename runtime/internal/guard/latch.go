@@ -14,10 +14,9 @@ import (
 type latch struct {
 	// word is the state, a flag and a generation that moves with the state. While the
 	// breaker is closed and has nothing to watch, a successful call only reads it.
-	word     atomic.Uint64
-	cooling  atomic.Pointer[period]
-	reported atomic.Uint32 // see Set.News; for a breaker that one wrapper has alone
-	slot     Slot
+	word    atomic.Uint64
+	cooling atomic.Pointer[period]
+	Slot
 
 	mu             sync.Mutex // also guards the owner's fields
 	probes, passes int        // the probes in flight or passed, and those passed
@@ -33,8 +32,8 @@ const (
 
 func stateOf(word uint64) State { return State(word & stateMask) }
 
-// quiet reports whether a breaker with this word is closed, and not watching.
-func quiet(word uint64) bool { return word&(stateMask|watching) == 0 }
+// idle reports whether a breaker with this word is closed, and not watching.
+func idle(word uint64) bool { return word&(stateMask|watching) == 0 }
 
 // State implements [Breaker].
 func (l *latch) State() State {
@@ -82,7 +81,7 @@ func (l *latch) admit(probes int, cooldown time.Duration) bool {
 }
 
 // current reports whether p was given in the present state.
-func (l *latch) current(p Permit) bool { return p.word/generation == l.word.Load()/generation }
+func (l *latch) current(p Permit) bool { return p.ticket/generation == l.word.Load()/generation }
 
 // recordProbe counts one of so many probes, and reports whether that closed l.
 func (l *latch) recordProbe(o Outcome, probes int, cooldown time.Duration) (closed bool) {

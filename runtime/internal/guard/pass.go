@@ -1,94 +1,109 @@
 package guard
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"time"
 )
 
-// A Pass is one attempt's permits for the gates of a Set. Leave and Record may be
-// called on any Pass, any number of times.
+// A Pass is one attempt's permits for the guards of a Set.
 type Pass struct {
-	gates   []Gate // those that await Record
-	permits [4]Permit
-	left    bool
+	set     *Set
+	held    [BudgetKind]bool
+	permits [BudgetKind]Permit
+	probe   *time.Timer // see Open
 }
 
-// Adopt makes p the pass of an attempt that s admitted at a glance.
-func (p *Pass) Adopt(s *Set, g Glance) { p.gates, p.permits[0].word, p.left = s.gates, uint64(g), true }
+// Adopt makes p the pass of an attempt that s has given a ticket.
+func (p *Pass) Adopt(s *Set, t Ticket) {
+	p.set = s
+	p.held[BreakerKind] = s.breaker != nil
+	p.permits[BreakerKind].ticket = uint64(t)
+}
 
-// Enter takes an attempt through the gates of s in order, or returns the reason of
+// Acquire takes an attempt through the guards of s in order, or returns the reason of
 // the one that refused. waited says that time has passed either way.
-//
-// No attempt waits at a rate limit while the breaker is open, and none goes through a
-// breaker that opened while it waited at the bulkhead.
-func (p *Pass) Enter(ctx context.Context, s *Set, r Request) (waited bool, refusal error) {
-	if r.Live {
-		r.replaced = &cmp.Or(s.Method, s).replaced
+func (p *Pass) Acquire(ctx context.Context, s *Set, r Request) (waited bool, refusal error) {
+	if ticket, ok := s.Admit(); ok {
+		p.Adopt(s, ticket)
+		return false, nil
 	}
-	if s.RateLimit != nil || s.Limiter != nil {
-		r.breaker = s.Breaker
-		if refusal = r.Futile(ctx); refusal != nil {
-			return false, refusal
+	p.set, r.set = s, s
+	for kind, g := range s.Active[:BudgetKind] {
+		if g == nil {
+			continue
 		}
-	}
-	for i, g := range s.gates {
-		p.permits[i], refusal = g.Enter(ctx, r)
-		if waited = waited || p.permits[i].Waited; refusal != nil {
-			p.Record(unsent)
+		r.breaker = s.State()
+		p.permits[kind], refusal = g.Acquire(ctx, r)
+		p.held[kind] = refusal == nil
+		if p.permits[kind].Waited {
+			waited = true
+			if refusal == nil && r.outdated() {
+				refusal = ErrOutdated
+			}
+		}
+		if refusal != nil {
+			p.Release(Unsent)
 			return waited, refusal
 		}
-		p.gates = s.gates[:i+1]
 	}
-	if last := len(s.gates) - 1; waited && s.Bulkhead != nil && s.Breaker != nil && p.permits[last].Waited && s.Breaker.State() != Closed {
-		refusal = p.reenter(ctx, r, last-1)
-	}
-	return waited, refusal
+	return waited, nil
 }
 
-// reenter gives back the permit of gate i and asks for another.
-func (p *Pass) reenter(ctx context.Context, r Request, i int) (refusal error) {
-	gate := p.gates[i]
-	p.gates = slices.Clone(p.gates)
-	p.gates[i] = noGate{} // until it has given a permit, also if it panics
-	gate.Leave(p.permits[i])
-	gate.Record(p.permits[i], unsent)
-	if p.permits[i], refusal = gate.Enter(ctx, r); refusal != nil {
-		p.Record(unsent)
-		return refusal
-	}
-	p.gates[i] = gate
-	return nil
-}
-
-type noGate struct{ Gate }
-
-func (noGate) Leave(Permit)          {}
-func (noGate) Record(Permit, Result) {}
-
-// Cause returns what the user's limiter said when it refused the attempt, or nil.
-func (p *Pass) Cause() error { return cmp.Or(p.permits[0].Cause, p.permits[1].Cause) }
-
-// Leave says that the attempt is no longer in flight.
-func (p *Pass) Leave() {
-	if p.left {
+// Release tells the guards how the attempt went. The breaker hears of a failure before
+// the bulkhead lets the next attempt in. Only the first call counts.
+func (p *Pass) Release(r Result) {
+	if p.probe != nil && !p.probe.Stop() {
 		return
 	}
-	p.left = true
-	for i, g := range p.gates {
-		g.Leave(p.permits[i])
+	for kind := range BudgetKind {
+		p.release(kind, r)
 	}
 }
 
-// Record tells the gates how the attempt went, and leaves each unless Leave has. The
-// breaker so hears of a failure before the bulkhead lets the next attempt in.
-func (p *Pass) Record(r Result) {
-	gates, left := p.gates, p.left
-	p.gates, p.left = nil, true
-	for i, g := range gates {
-		if !left {
-			g.Leave(p.permits[i])
+// probeTime is how long a quiet stream must stay open to pass as a probe.
+const probeTime = 5 * time.Second
+
+// Open is for an attempt that has opened a stream, whose result may not be known for long.
+// It frees the bulkhead's slot. If other attempts or a breaker of the user's own are waiting for
+// the result, that is Healthy after probeTime.
+func (p *Pass) Open() {
+	p.release(BulkheadKind, Result{Outcome: Ignored})
+	if p.set != nil && (p.set.State() != Closed || p.permits[BreakerKind].limited || p.permits[BreakerKind].Value != nil) {
+		late := *p
+		p.probe = time.AfterFunc(probeTime, func() { late.Release(Result{Outcome: Healthy}) })
+	}
+}
+
+func (p *Pass) release(kind Kind, r Result) {
+	if p.held[kind] {
+		p.held[kind] = false
+		p.set.Active[kind].Release(p.permits[kind], r)
+	}
+}
+
+// outdated reports whether the method has new guards, or the breaker has opened, while
+// the attempt was waiting.
+func (r Request) outdated() bool {
+	if r.set == nil {
+		return false
+	}
+	state := r.set.State()
+	return r.set.Own != r.set.Own.method.Own() || state != Closed && r.breaker == Closed
+}
+
+// Await waits for d or a signal on wake. It returns refusal if ctx ends first, and
+// ErrOutdated within a second of that becoming true.
+func (r Request) Await(ctx context.Context, d time.Duration, wake <-chan struct{}, refusal error) error {
+	for {
+		woken := Sleep(ctx, min(d, time.Second), wake)
+		d -= time.Second
+		switch {
+		case ctx.Err() != nil:
+			return refusal
+		case r.outdated():
+			return ErrOutdated
+		case woken || d <= 0:
+			return nil
 		}
-		g.Record(p.permits[i], r)
 	}
 }

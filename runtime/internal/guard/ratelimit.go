@@ -4,10 +4,11 @@ import (
 	"container/list"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
-// A RateLimit is a [Gate] that spaces attempts out.
+// A RateLimit is a [Guard] that spaces attempts out.
 //
 // A turn comes each interval, and up to burst of them are saved through a lull. An
 // attempt that finds none joins a queue, unless its place there would come too late for
@@ -15,9 +16,11 @@ import (
 // attempt goes, so one that gives up leaves no gap. A pause moves the next turn to its
 // end, which holds back the queue too and leaves no turns saved.
 type RateLimit struct {
-	interval time.Duration // between turns
-	burst    int
-	wait     time.Duration // the longest
+	Interval time.Duration // between turns
+	Burst    int
+	Wait     time.Duration // the longest
+	Slot
+	Elsewhere atomic.Int32 // attempts that wait in a decorator's queue
 
 	mu     sync.Mutex
 	read   time.Time     // when the clock was last read
@@ -25,9 +28,6 @@ type RateLimit struct {
 	paused time.Duration // from then to the end of the pause
 	taken  uint64        // counts turns and pauses
 	queue  list.List     // of *waiter
-
-	slot      Slot
-	elsewhere int // see AddWaiting
 }
 
 type waiter struct {
@@ -43,46 +43,40 @@ const (
 	timerSlack = 10 * time.Millisecond
 )
 
-// NewRateLimit returns a limit of one attempt each interval, with burst at once
-// after a lull. An attempt waits at most wait.
+// NewRateLimit returns a limit of one attempt each interval.
 func NewRateLimit(interval time.Duration, burst int, wait time.Duration) *RateLimit {
-	return &RateLimit{interval: min(interval, century), burst: burst, wait: wait}
-}
-
-// Config returns what l was made with.
-func (l *RateLimit) Config() (interval time.Duration, burst int, wait time.Duration) {
-	return l.interval, l.burst, l.wait
+	return &RateLimit{Interval: min(interval, century), Burst: burst, Wait: wait}
 }
 
 // Fresh returns an unused guard with the settings of l.
-func (l *RateLimit) Fresh() *RateLimit { return NewRateLimit(l.Config()) }
+func (l *RateLimit) Fresh() Guard { return NewRateLimit(l.Interval, l.Burst, l.Wait) }
 
 // advance brings l up to the present.
 func (l *RateLimit) advance() {
-	now, saved := time.Now(), times(l.burst-1, l.interval)
+	now, saved := time.Now(), times(l.Burst-1, l.Interval)
 	if l.queue.Len() > 0 {
 		saved = max(saved, timerSlack)
 	}
-	passed := now.Sub(l.read)
-	if passed < 0 || passed > century { // a new limit, or another clock
-		passed = century
-	}
-	l.read, l.next, l.paused = now, max(l.next-passed, -saved), max(l.paused-passed, 0)
+	passed := elapsed(l.read, now)
+	l.read = now
+	l.next = max(l.next-passed, -saved)
+	l.paused = max(l.paused-passed, 0)
 }
 
 // fits reports whether the turn of an attempt with so many before it comes within patience.
 func (l *RateLimit) fits(before int, patience time.Duration) bool {
-	return l.next+times(before, l.interval) <= patience
+	return l.next+times(before, l.Interval) <= patience
 }
 
-// Enter implements [Gate].
-func (l *RateLimit) Enter(ctx context.Context, r Request) (Permit, error) {
+// Acquire implements [Guard].
+func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
 	l.mu.Lock()
-	if l.advance(); l.next <= 0 && l.queue.Len() == 0 {
+	l.advance()
+	if l.next <= 0 && l.queue.Len() == 0 {
 		defer l.mu.Unlock()
 		return l.take(false), nil
 	}
-	patience := min(l.wait, r.Patience-1) // a turn at the deadline is of no use
+	patience := min(l.Wait, r.Patience-1) // a turn at the deadline is of no use
 	if deadline, ok := ctx.Deadline(); ok {
 		patience = min(patience, deadline.Sub(l.read)-1)
 	}
@@ -100,9 +94,6 @@ func (l *RateLimit) await(ctx context.Context, r Request, place *list.Element) (
 	w := place.Value.(*waiter)
 	defer l.leaveQueue(place)
 	for {
-		if refusal := r.Futile(ctx); refusal != nil {
-			return Permit{Waited: true}, refusal
-		}
 		l.mu.Lock()
 		l.advance()
 		wait, late := century, w.late
@@ -124,20 +115,15 @@ func (l *RateLimit) await(ctx context.Context, r Request, place *list.Element) (
 }
 
 func (l *RateLimit) take(waited bool) Permit {
-	l.next, l.taken = l.next+l.interval, l.taken+1
-	return Permit{Waited: waited, word: l.taken}
+	l.next += l.Interval
+	l.taken++
+	return Permit{Waited: waited, ticket: l.taken}
 }
 
 func (l *RateLimit) leaveQueue(place *list.Element) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	first := l.queue.Front() == place
-	if l.queue.Remove(place); first {
-		l.wakeFirst()
-	}
-}
-
-func (l *RateLimit) wakeFirst() {
+	l.queue.Remove(place)
 	if first := l.queue.Front(); first != nil {
 		first.Value.(*waiter).signal()
 	}
@@ -150,19 +136,17 @@ func (w *waiter) signal() {
 	}
 }
 
-// Leave implements [Gate].
-func (l *RateLimit) Leave(Permit) {}
-
-// Record implements [Gate]. A hint pauses l, and a turn that went unused is given
-// back if it was the latest. But not to a queue, which would all run into the same refusal.
-func (l *RateLimit) Record(p Permit, r Result) {
+// Release implements [Guard]. A hint pauses l. A turn that went unused is given back if it
+// was the latest, but not to a queue, which would all run into the same refusal.
+func (l *RateLimit) Release(p Permit, r Result) {
 	if r.Hint > 0 {
 		l.Pause(r.Hint)
 	} else if r.Unsent {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.advance(); p.word == l.taken && l.next > 0 && l.queue.Len() == 0 {
-			l.next -= l.interval
+		l.advance()
+		if p.ticket == l.taken && l.next > 0 && l.queue.Len() == 0 {
+			l.next -= l.Interval
 		}
 	}
 }
@@ -172,15 +156,18 @@ func (l *RateLimit) Record(p Permit, r Result) {
 func (l *RateLimit) Pause(d time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.advance(); d <= l.paused {
+	l.advance()
+	if d <= l.paused {
 		return
 	}
 	l.paused = min(d, maxPause)
-	l.next, l.taken = max(l.next, l.paused), l.taken+1
+	l.next = max(l.next, l.paused)
+	l.taken++
 	before := 0
 	for place := l.queue.Front(); place != nil; place = place.Next() {
 		w := place.Value.(*waiter)
-		if w.late = w.late || !l.fits(before, w.limit.left()); w.late {
+		w.late = w.late || !l.fits(before, w.limit.left())
+		if w.late {
 			w.signal()
 		} else {
 			before++
@@ -200,5 +187,5 @@ func (l *RateLimit) describe(s *Status) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.advance()
-	s.Paused, s.Waiting = l.paused, s.Waiting+l.queue.Len()+l.elsewhere
+	s.Paused, s.Waiting = l.paused, s.Waiting+l.queue.Len()+int(l.Elsewhere.Load())
 }

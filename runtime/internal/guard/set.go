@@ -1,109 +1,153 @@
 package guard
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"time"
+)
 
-// A Set is the guards of one method, or of one of its partitions. Any of the gates
-// may be nil. It does not change once calls use it.
+// A Kind is a guard's place in a [Set]. An attempt passes the guards in this order.
+type Kind uint8
+
+// The kinds.
+const (
+	BreakerKind Kind = iota // a breaker, or the default guard
+	RateLimitKind
+	LimiterKind
+	BulkheadKind
+	BudgetKind // asked before a retry's backoff, apart from the others
+	Kinds
+)
+
+// A Set is the guards of one method, or of one of its partitions. Its fields do not
+// change once calls use it.
 type Set struct {
-	Partition string // the value, as text; "" for the method's own set
-	Digest    string // tells apart values that Partition does not; only if Config.Share is set
-	Method    *Set   // the method's own set; nil in that one
+	Partition string  // the value, as text
+	Digest    string  // tells apart values that Partition does not
+	Own       *Set    // the method's own set, which may be this one
+	Config    *Config // nil but in that one
 
-	RateLimit, Limiter Gate
-	Breaker            Breaker
-	Bulkhead           Gate
-	Retries            Retries // Budget, unless that is shared between processes
-	Budget             *Budget // nil if there is none
+	Local  [Kinds]Guard // nil where there is none
+	Active [Kinds]Guard // what calls use: Local, or a decorator's guards around those
 
-	// Local are the gates above that are of this package, as they were before Config.Share.
-	Local struct {
-		RateLimit *RateLimit
-		Breaker   Opener
-		Bulkhead  *Bulkhead
-	}
-
-	replaced  atomic.Bool // in the method's own set: it has newer guards
-	own       *own
-	partition *partition
-	gates     []Gate
-	word      *atomic.Uint64 // the breaker's; nil if a first attempt has more to pass than that
-	reported  *atomic.Uint32 // the breaker's state as last reported
+	method  *Method        // nil but in Own
+	word    *atomic.Uint64 // the breaker's latch; nil if a first attempt has more to pass
+	budget  *Budget
+	breaker Breaker
 }
 
-// neverOpen is the word of a breaker that is not there.
-var neverOpen atomic.Uint64
+// noLatch stands for the latch of a breaker that is not there.
+var noLatch atomic.Uint64
 
-func (s *Set) seal() {
-	for _, g := range [...]Gate{s.RateLimit, s.Limiter, s.Breaker, s.Bulkhead} {
-		if g != nil {
-			s.gates = append(s.gates, g)
-		}
+// Seal completes a set that has its names, Own and Local.
+func (s *Set) Seal() {
+	s.Active = s.Local
+	s.breaker, _ = s.Local[BreakerKind].(Breaker)
+	s.budget, _ = s.Local[BudgetKind].(*Budget)
+	if decorate := s.Own.Config.Decorate; decorate != nil {
+		decorate(s)
 	}
-	if s.Retries != Retries(s.Budget) || s.RateLimit != nil || s.Limiter != nil || s.Bulkhead != nil {
+	if s.Active != [Kinds]Guard{BreakerKind: s.Local[BreakerKind], BudgetKind: s.Local[BudgetKind]} {
 		return
 	}
-	switch b := s.Breaker.(type) {
+	switch b := s.breaker.(type) {
 	case nil:
-		s.word = &neverOpen
+		s.word = &noLatch
 	case *Circuit:
-		s.word = &b.latch.word
+		s.word = &b.word
 	case *Adaptive:
 		s.word = &b.outage.latch.word
 	}
 }
 
-// A Glance is an admission that cost one load, and needs no Leave.
-type Glance uint64
+// A Ticket is an admission that took no lock.
+type Ticket uint64
 
-// Glance admits a first attempt if the only gate is a breaker that is closed, and has
-// nothing to watch.
-func (s *Set) Glance() (g Glance, ok bool) {
+// Admit admits an attempt if the only guard in its way is a breaker that is counting nothing.
+func (s *Set) Admit() (Ticket, bool) {
 	if s.word == nil {
 		return 0, false
 	}
 	word := s.word.Load()
-	return Glance(word), quiet(word)
+	return Ticket(word), idle(word)
 }
 
-// Calm reports whether an answer after a Glance would be news to no guard.
-func (s *Set) Calm() bool { return quiet(s.word.Load()) && s.Budget.full() }
+// Idle reports whether the guards are counting nothing, so that the success of an attempt
+// with a [Ticket] need not be recorded.
+func (s *Set) Idle() bool { return idle(s.word.Load()) && s.budget.full() }
 
-// News returns the breaker's state, and whether nobody has been told of it yet.
-func (s *Set) News() (now State, changed bool) {
-	if s.Breaker == nil {
-		return Closed, false
+// State returns the state of the breaker, or Closed if there is none.
+func (s *Set) State() State {
+	if s.breaker == nil {
+		return Closed
 	}
-	was := s.reported.Load()
-	now = s.Breaker.State()
-	return now, uint32(now) != was && s.reported.CompareAndSwap(was, uint32(now))
+	return s.breaker.State()
 }
+
+// StateChanged reports, once for each change, that the breaker is in a new state.
+func (s *Set) StateChanged() bool {
+	if s.breaker == nil {
+		return false
+	}
+	reported := &s.breaker.Shared().reported
+	was, now := reported.Load(), uint32(s.State())
+	return now != was && reported.CompareAndSwap(was, now)
+}
+
+// ReportedState returns the breaker's state as of the latest StateChanged.
+func (s *Set) ReportedState() State {
+	if s.breaker == nil {
+		return Closed
+	}
+	return State(s.breaker.Shared().reported.Load())
+}
+
+// Budget returns the local budget, or nil.
+func (s *Set) Budget() *Budget { return s.budget }
 
 // Shedding returns how far the default guard holds attempts back.
 func (s *Set) Shedding() Shedding {
-	if g, ok := s.Local.Breaker.(*Adaptive); ok {
+	if g, ok := s.breaker.(*Adaptive); ok {
 		return g.Shedding()
 	}
 	return Shedding{}
 }
 
-// SheddingNews reports whether nobody has been told yet that shedding has begun or ended.
-// While it lasts, a change in its amount is news now and then.
-func (s *Set) SheddingNews() bool {
-	g, ok := s.Local.Breaker.(*Adaptive)
+// SheddingChanged reports, once, that shedding has begun or ended, and now and then that
+// its amount has changed.
+func (s *Set) SheddingChanged() bool {
+	g, ok := s.breaker.(*Adaptive)
 	return ok && g.notice.Load() && g.notice.Swap(false)
 }
 
-// Reported returns the breaker's state as of the latest News.
-func (s *Set) Reported() State { return State(s.reported.Load()) }
-
 // RefuseRetry returns why a retry or a hedge after the given symptom is not worth
-// waiting for, or nil. A call that stops now still has its last attempt's results.
+// waiting for, or nil.
 func (s *Set) RefuseRetry(after Symptom) error {
-	if s.Breaker != nil && s.Breaker.State() == Open {
+	if s.State() == Open {
 		return ErrBreakerOpen
 	}
-	if g, ok := s.Local.Breaker.(*Adaptive); ok && after != none && !g.mayRetry(after) {
+	if g, ok := s.breaker.(*Adaptive); ok && after != none && !g.mayRetry(after) {
 		return ErrOverloaded
 	}
 	return nil
+}
+
+// A Status has the fields of retry.Status.
+type Status struct {
+	OpenFor           time.Duration
+	Limit, InFlight   int
+	Pace              float64
+	Tokens, MaxTokens float64
+	Slots, SlotsUsed  int
+	Waiting           int
+	Paused            time.Duration
+}
+
+// Status returns the state of s now.
+func (s *Set) Status() (status Status) {
+	for _, g := range s.Local {
+		if g, ok := g.(interface{ describe(*Status) }); ok {
+			g.describe(&status)
+		}
+	}
+	return status
 }

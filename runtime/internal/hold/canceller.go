@@ -2,10 +2,10 @@ package hold
 
 import "context"
 
-// cancellerOf returns the context that ends ctx, without the values added since. A
+// canceller returns the context that ends ctx, without the values added since. A
 // request's values may lead to its results, and a server's context, which outlasts
 // them all, would keep them alive through whatever is registered with it.
-func cancellerOf(ctx context.Context) context.Context {
+func canceller(ctx context.Context) context.Context {
 	if c, ok := ctx.Value(cancellerKey).(context.Context); ok && c.Done() == ctx.Done() {
 		return c
 	}
@@ -17,7 +17,7 @@ func cancellerOf(ctx context.Context) context.Context {
 var cancellerKey = func() any {
 	parent, stop := context.WithCancel(context.Background())
 	defer stop()
-	spy := &keySpy{Context: parent, key: linkKey{}}
+	spy := &keySpy{Context: parent, key: parent}
 	_, cancel := context.WithCancel(spy)
 	cancel()
 	return spy.key

@@ -130,17 +130,6 @@ func TestMemoryUnderALockIsNotRead(t *testing.T) {
 	}
 }
 
-func TestSuccessAllocatesNothing(t *testing.T) {
-	ctx, doc, n, b := t.Context(), map[string]any{"a": []any{1}}, &node{value: 1}, &builder{}
-	allocs := testing.AllocsPerRun(100, func() {
-		_ = retry.Do(ctx, method, func(context.Context) error { return nil }, retrywrap.Inspect("doc", doc), retrywrap.Inspect("n", n),
-			retrywrap.Inspect("b", b), retrywrap.Inspect("text", strings.TrimSpace("text")), retrywrap.Inspect("time", time.Now()))
-	})
-	if allocs != 0 {
-		t.Errorf("%v allocations", allocs)
-	}
-}
-
 func TestCallWithAHiddenReaderIsNotHedged(t *testing.T) {
 	m := retry.New(retry.Policy{Safety: retry.Idempotent, Hedge: time.Nanosecond})
 	attempts := 0

@@ -7,33 +7,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
 )
-
-// Text returns the key that a parameter stands for, or "" if it is not set.
-func Text[T any](value T) string {
-	v := reflect.ValueOf(value)
-	target := reflect.Indirect(v)
-	if !target.IsValid() || target.IsZero() || target.Kind() == reflect.Slice && target.Len() == 0 {
-		return ""
-	}
-	switch kind := target.Kind(); {
-	case kind == reflect.String: // a String method might redact it
-		return target.String()
-	case target.CanInt():
-		return fmt.Sprint(target.Int())
-	case target.CanUint():
-		return fmt.Sprint(target.Uint())
-	case v.Type().Implements(reflect.TypeFor[fmt.Stringer]()):
-		return fmt.Sprint(v)
-	case (kind == reflect.Slice || kind == reflect.Array) && target.Type().Elem().Kind() == reflect.Uint8:
-		return fmt.Sprintf("%x", target)
-	}
-	return ""
-}
 
 // Keys are the keys of one call. A nil *Keys has none.
 type Keys struct {

@@ -1,8 +1,5 @@
 // Package layers carries word between the layers of a call, inside one process
 // and across the network, so that only one of them retries.
-//
-// The adapter modules are versioned apart from this one and import this
-// package, so its exports must stay compatible like public ones.
 package layers
 
 import (
@@ -15,12 +12,6 @@ import (
 // ShouldRetryHeader is the HTTP header in which "false" says that a layer
 // behind the server has given up.
 const ShouldRetryHeader = "X-Should-Retry"
-
-// Final wraps an error that the server asked not to have retried.
-type Final struct{ Err error }
-
-func (f *Final) Error() string { return f.Err.Error() }
-func (f *Final) Unwrap() error { return f.Err }
 
 type watchKey struct{}
 
@@ -52,8 +43,3 @@ func EscapeKey(key string) string {
 	}
 	return b.String()
 }
-
-// Interrupted reports whether a *retry.Error is of a call that its context or its
-// deadline ended, unlike one that stopped because a wait would not have fitted.
-// Package retry sets it.
-var Interrupted func(stop error) bool

@@ -7,8 +7,6 @@ import (
 	"os"
 	"reflect"
 	"strings"
-
-	"github.com/retrygen/retrygen/runtime/internal/arg"
 )
 
 var (
@@ -28,7 +26,7 @@ type file[T any] struct {
 	atEnd             bool // and had read all of it when the call ended
 }
 
-func newFile[T any](slot *T, f *os.File) arg.Replayer {
+func newFile[T any](slot *T, f *os.File) replayer {
 	offset, err := f.Seek(0, io.SeekCurrent)
 	if err != nil { // a pipe or a terminal
 		return spent{err}

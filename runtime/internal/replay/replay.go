@@ -7,6 +7,8 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -27,7 +29,7 @@ func Rewind[T any](name string, slot *T) arg.Arg {
 	if inspect.IsNil(reflect.ValueOf(value)) || value == http.NoBody {
 		return arg.Arg{}
 	}
-	var r arg.Replayer = spent{errNoSeek}
+	var r replayer = spent{errNoSeek}
 	switch v := value.(type) {
 	case *http.Request:
 		return newRequest(name, slot, v)
@@ -44,7 +46,7 @@ func Rewind[T any](name string, slot *T) arg.Arg {
 	case io.ReadSeeker:
 		r = newSeeker(slot, v)
 	}
-	return arg.Replay(name, r)
+	return replay(name, r)
 }
 
 // Inspect returns an Arg that stops retries if one of values holds a reader, a writer
@@ -63,20 +65,17 @@ func InspectExcept[T any](name string, values []T, except []string) arg.Arg {
 		value := any(v)
 		switch lookAgain, err := inspect.Before(value, except); {
 		case err != nil:
-			return arg.Replay(name, spent{err})
+			return replay(name, spent{err})
 		case lookAgain && first == nil:
 			first = value
 		case lookAgain:
 			others = append(others, value)
 		}
 	}
-	switch {
-	case first == nil:
+	if first == nil {
 		return arg.Arg{}
-	case others == nil && except == nil:
-		return arg.Suspect(name, first)
 	}
-	return arg.Suspect(name, arg.Group{Values: append(others, first), Except: except})
+	return replay(name, suspects{values: append(others, first), except: except})
 }
 
 // spent is an argument that only one attempt can use.
@@ -88,7 +87,7 @@ func (spent) Finish(bool)     {}
 
 // Reset returns an Arg that calls reset after each attempt that another, or the
 // fallback, is to follow.
-func Reset(name string, reset func() error) arg.Arg { return arg.Replay(name, &resetter{reset: reset}) }
+func Reset(name string, reset func() error) arg.Arg { return replay(name, &resetter{reset: reset}) }
 
 type resetter struct {
 	reset func() error
@@ -132,4 +131,63 @@ func (s *snapshot[T, R]) Finish(bool) {
 		*s.original = *s.current
 	}
 	*s.slot = any(s.original).(T)
+}
+
+// suspects are searched for readers and writers if they are needed a second time.
+type suspects struct {
+	spent
+	values []any
+	except []string
+}
+
+func (s suspects) Rewind() (err error) {
+	for _, v := range s.values {
+		err = cmp.Or(err, inspect.After(v, s.except))
+	}
+	return err
+}
+
+type replayer interface {
+	Start()
+	Rewind() error
+	Finish(fallback bool)
+}
+
+func replay(name string, r replayer) arg.Arg { return arg.New(arg.Consumed, name, steps{r}) }
+func share(name string, r replayer) arg.Arg  { return arg.New(arg.Shared, name, steps{r}) }
+
+// steps is the arg.Replayer for a replayer and the other methods that it may have.
+type steps struct{ r replayer }
+
+func (s steps) Start(ctx context.Context) context.Context {
+	s.r.Start()
+	return ctx
+}
+
+func (s steps) Caused(err error) bool {
+	sink, ok := s.r.(*sink)
+	if ok {
+		sink.TakeBack()
+	}
+	return ok && sink.Answered(err)
+}
+
+func (s steps) Rewind(ctx context.Context) error {
+	if r, ok := s.r.(interface{ Settle(context.Context) }); ok {
+		r.Settle(ctx)
+	}
+	if sink, ok := s.r.(*sink); ok {
+		sink.TakeBack()
+	}
+	return s.r.Rewind()
+}
+
+func (s steps) Finish(end arg.End) {
+	if sink, ok := s.r.(*sink); ok {
+		sink.TakeBack()
+	}
+	s.r.Finish(end == arg.ToFallback)
+	if r, ok := s.r.(interface{ Release(bool) }); ok && end == arg.Returned {
+		r.Release(true)
+	}
 }

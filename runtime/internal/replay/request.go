@@ -27,16 +27,16 @@ type request[T any] struct {
 func newRequest[T any](name string, slot *T, req *http.Request) arg.Arg {
 	inField := strings.Contains(name, ".")
 	if !inField && !hasBody(req) {
-		return arg.Borrowed()
+		return arg.New(arg.Borrowed, "", nil)
 	}
 	r := &request[T]{slot: slot, original: req, current: req}
 	if inField {
 		r.header = req.Header.Clone()
 	}
 	if hasBody(req) {
-		return arg.Replay(name, r)
+		return replay(name, r)
 	}
-	return arg.Share(name, r)
+	return share(name, r)
 }
 
 func (r *request[T]) Start() { r.sent = true }

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/facade"
 )
 
@@ -44,7 +43,7 @@ type source struct {
 
 // newSeeker returns a seeker if a stand-in can take r's place unnoticed. Otherwise the
 // first attempt gets r itself, and nothing can keep it from reading on under a retry.
-func newSeeker[T any](slot *T, r io.ReadSeeker) arg.Replayer {
+func newSeeker[T any](slot *T, r io.ReadSeeker) replayer {
 	offset, err := r.Seek(0, io.SeekCurrent)
 	if err != nil { // a pipe or a terminal
 		return spent{err}

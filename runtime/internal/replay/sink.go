@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
 )
 
 var (
@@ -23,9 +22,9 @@ func Sink(label string, param any, replayable bool) arg.Arg {
 	variable, fields := reflect.ValueOf(param).Elem(), fieldsOf(label)
 	switch set, lendable := survey(variable, fields); {
 	case set && lendable:
-		return arg.Replay(label, &sink{variable: variable, fields: fields, replayable: replayable})
+		return replay(label, &sink{variable: variable, fields: fields, replayable: replayable})
 	case set && !replayable:
-		return arg.Replay(label, spent{errUnwatched})
+		return replay(label, spent{errUnwatched})
 	}
 	return arg.Arg{}
 }
@@ -87,7 +86,7 @@ func (s *sink) Answered(err error) bool {
 	s.latest.mu.Lock()
 	first, last := s.latest.first, s.latest.last
 	s.latest.mu.Unlock()
-	return last != nil && builtin.WellFormed(err) && (errors.Is(err, last) || errors.Is(err, first))
+	return last != nil && (errors.Is(err, last) || errors.Is(err, first))
 }
 
 // watch returns the stand-in for fn. Once a retry has taken over, it drops what it is

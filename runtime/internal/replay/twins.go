@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/inspect"
 )
 
@@ -22,7 +21,7 @@ type twins[T any] struct {
 	sent     bool
 }
 
-func newTwins[T any](slot *T, r io.ReadSeeker, offset int64) arg.Replayer {
+func newTwins[T any](slot *T, r io.ReadSeeker, offset int64) replayer {
 	pattern, ok := twinOf(reflect.ValueOf(r))
 	if !ok {
 		return spent{errShared(r)}

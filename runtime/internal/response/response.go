@@ -3,19 +3,26 @@
 package response
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"reflect"
+	"strings"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/builtin"
+	"github.com/retrygen/retrygen/runtime/internal/classify"
+	"github.com/retrygen/retrygen/runtime/internal/hold"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
-// drainTime is how long a discarded response is worth reading.
-const drainTime = 100 * time.Millisecond
+// How much of a failing response is worth reading.
+const (
+	drainBytes = 64 << 10
+	drainTime  = 100 * time.Millisecond
+)
 
-// Judge returns err, or a *Failure if the status of result is worth a retry.
+// Judge returns err, or a *classify.Response if the status of result is worth a retry.
 func Judge[T any](result T, err error) (judged error) {
 	if err != nil { // then result may be only partly filled in
 		defer func() {
@@ -24,57 +31,81 @@ func Judge[T any](result T, err error) (judged error) {
 			}
 		}()
 	}
-	code := builtin.StatusOf(result)
-	if code < http.StatusBadRequest {
+	status := StatusOf(result)
+	if status < http.StatusBadRequest {
 		return err
 	}
 	v := reflect.ValueOf(result)
-	verdict := builtin.Status(code, builtin.Response(v))
-	if verdict.Class != builtin.Transient && verdict.Class != builtin.NotApplied {
+	reply := classify.ReplyIn(v)
+	reply.Status = status
+	verdict := reply.Verdict()
+	if verdict.Class != classify.Transient && verdict.Class != classify.NotApplied && status != http.StatusConflict {
 		return err
 	}
-	return &Failure{Verdict: verdict, Err: err, code: code, header: builtin.HeaderIn(v), body: builtin.OpenBody(v)}
-}
-
-// A Failure is the error of an attempt whose result has a failing status. It never
-// reaches the caller.
-type Failure struct {
-	builtin.Verdict
-	Err error // what the attempt returned beside the result, such as a failure to decode it
-
-	code   int
-	header *http.Header  // nil if the result does not show it
-	body   io.ReadCloser // nil unless it is unread
-}
-
-func (f *Failure) Error() string { return builtin.StatusText(f.code) }
-
-// StatusCode lets directives and classifiers tell one status from another.
-func (f *Failure) StatusCode() int { return f.code }
-
-// Open reports whether the result has a body that is unread. f may be nil.
-func (f *Failure) Open() bool { return f != nil && f.body != nil }
-
-// Close drains the body of a result that nobody will get.
-func (f *Failure) Close() { Drain(f.body) }
-
-// Drain reads the start of body, which may be nil, and closes it, so that its
-// connection can be used again.
-func Drain(body io.ReadCloser) {
-	if body != nil {
-		builtin.Drain(io.Discard, body, drainTime)
+	r := &classify.Response{Verdict: verdict, Status: status, Text: StatusText(status), Err: err}
+	r.ForbidRetry = func() { forbidRetry(classify.Field(reply.Holder, "Header")) }
+	if body := classify.Field(v, "Body"); body.IsValid() {
+		if body, ok := body.Interface().(io.ReadCloser); ok {
+			r.Body = hold.Result{Value: body, Close: func(context.Context, any) { Discard(body) }}
+		}
 	}
+	return r
 }
 
-// ForbidRetry tells wrappers above, which get no error to learn it from, that this
-// response has been retried already. f may be nil.
-func (f *Failure) ForbidRetry() {
-	if f == nil || f.header == nil {
+// StatusOf returns the HTTP status that a result shows in a method or an integer field
+// called StatusCode, or 0.
+func StatusOf[T any](result T) int {
+	v := reflect.ValueOf(result)
+	if v.Kind() == reflect.Pointer && v.IsNil() {
+		return 0
+	}
+	switch r := any(result).(type) {
+	case *http.Response:
+		return r.StatusCode
+	case interface{ StatusCode() int }:
+		return r.StatusCode()
+	}
+	switch status := classify.Field(v, "StatusCode"); {
+	case status.CanInt():
+		return int(status.Int())
+	case status.CanUint():
+		return int(status.Uint())
+	}
+	return 0
+}
+
+// StatusText is the text of an error that stands for an HTTP status.
+func StatusText(status int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
+}
+
+// forbidRetry tells wrappers above, which get no error to learn it from, that the response
+// with the given field of headers has been retried already.
+func forbidRetry(field reflect.Value) {
+	if !field.CanSet() {
 		return
 	}
-	// The header may be one that a stand-in shares between responses.
-	if *f.header = f.header.Clone(); *f.header == nil {
-		*f.header = http.Header{}
+	header := field.Interface().(http.Header).Clone() // a stand-in may share one between responses
+	if header == nil {
+		header = http.Header{}
 	}
-	f.header.Set(layers.ShouldRetryHeader, "false")
+	header.Set(layers.ShouldRetryHeader, "false")
+	field.Set(reflect.ValueOf(header))
+}
+
+// Drain copies the start of body to w, for no longer than limit, and closes it.
+// A body that is read to its end lets its connection be used again.
+func Drain(w io.Writer, body io.ReadCloser, limit time.Duration) {
+	stalled := time.AfterFunc(limit, func() { _ = body.Close() })
+	_, _ = io.CopyN(w, body, drainBytes) // the status is the failure to report
+	if stalled.Stop() {
+		_ = body.Close()
+	}
+}
+
+// Discard drains a body that nobody will get. It may be nil.
+func Discard(body io.ReadCloser) {
+	if body != nil {
+		Drain(io.Discard, body, drainTime)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/response"
 )
 
@@ -19,7 +20,7 @@ type reply struct {
 
 func TestAResultsWaitCanMakeItsStatusWorthARetry(t *testing.T) {
 	wait := http.Header{"Retry-After": {"2"}}
-	if f, ok := errors.AsType[*response.Failure](response.Judge(&reply{413, wait, nil}, nil)); !ok || f.Hint != 2*time.Second {
+	if f, ok := errors.AsType[*classify.Response](response.Judge(&reply{413, wait, nil}, nil)); !ok || f.Hint != 2*time.Second {
 		t.Errorf("413 with a wait: %v", f)
 	}
 	for _, r := range []*reply{{413, nil, nil}, {404, wait, nil}, {200, wait, nil}, {999, nil, nil}, nil} {
@@ -35,8 +36,8 @@ func TestForbidRetryReachesTheResultAndNoOther(t *testing.T) {
 		"fields":   &reply{StatusCode: 503, Header: shared},
 		"response": &http.Response{StatusCode: 503, Header: shared},
 	} {
-		response.Judge(result, nil).(*response.Failure).ForbidRetry()
-		if !response.Judge(result, nil).(*response.Failure).Final || len(shared) != 0 {
+		response.Judge(result, nil).(*classify.Response).ForbidRetry()
+		if !response.Judge(result, nil).(*classify.Response).Final || len(shared) != 0 {
 			t.Errorf("%s: the result is %+v, and the shared header %v", name, result, shared)
 		}
 	}

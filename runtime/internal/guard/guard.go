@@ -1,0 +1,144 @@
+// Package guard holds what stands between a call and its dependency. Every guard is safe
+// for concurrent use, changes state only when it is called, and starts no goroutine.
+package guard
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+)
+
+// The reasons for which a guard refuses. Package retry exports them.
+var (
+	ErrBreakerOpen        = errors.New("circuit breaker open")
+	ErrBulkheadFull       = errors.New("bulkhead full")
+	ErrRateLimited        = errors.New("rate limit reached")
+	ErrBudget             = errors.New("retry budget spent")
+	ErrOverloaded   error = overloaded{}
+)
+
+// ErrOutdated tells an attempt that was waiting to start again at the first guard.
+var ErrOutdated = errors.New("the guards have changed")
+
+type overloaded struct{}
+
+func (overloaded) Error() string        { return "dependency overloaded" }
+func (overloaded) Is(target error) bool { return target == ErrBreakerOpen }
+
+// A Guard admits attempts or refuses them.
+type Guard interface {
+	// Acquire admits an attempt, perhaps after a wait, or returns why not.
+	Acquire(ctx context.Context, r Request) (Permit, error)
+	// Release says how an attempt went. It is called once for each permit.
+	Release(Permit, Result)
+}
+
+// A Breaker is a guard that refuses attempts while a dependency is down.
+type Breaker interface {
+	Guard
+	State() State
+	Shared() *Slot
+}
+
+// An Opener is a breaker of this package, which a fleet may open.
+type Opener interface {
+	Breaker
+	// Open opens it for d, unless it is open for longer. Probes then go as usual.
+	Open(d time.Duration)
+	// OpenFor returns the time until the next probe, or 0 if it is not open.
+	OpenFor() time.Duration
+	// Cooldown returns the longest time between its probes.
+	Cooldown() time.Duration
+}
+
+// A Slot is the state that others keep about a guard, so that both are collected together.
+type Slot struct {
+	Value    any           // a decorator's, which does the locking
+	reported atomic.Uint32 // the State of a breaker, as last reported
+}
+
+// Shared returns s, for the guards that embed it.
+func (s *Slot) Shared() *Slot { return s }
+
+// A Request is what a guard knows of an attempt besides its context.
+type Request struct {
+	Patience time.Duration // how long the policy lets it wait; 0 for a hedge
+	Timeout  time.Duration // the limit on the attempt itself; 0 if there is none
+	After    Symptom       // what a retry or hedge follows, unless its call is a worker
+
+	set     *Set
+	breaker State // as it was when it admitted the attempt
+}
+
+// A Permit is a guard's record of one admission.
+type Permit struct {
+	Waited bool // Acquire took time, whether or not it refused
+	Value  any  // for a guard of another package
+	ticket uint64
+	at     time.Time // zero if the clock was not read
+	admission
+}
+
+// A Result is how an attempt went.
+type Result struct {
+	Outcome Outcome
+	Unsent  bool // it never started, so it is Ignored
+	Began   time.Time
+	Ended   time.Time
+
+	// These say more about a failure.
+	TimedOut      bool          // the policy's timeout or deadline passed, or the client's own
+	CallerExpired bool          // the deadline of the caller's context passed
+	Throttled     bool          // the server wants fewer requests
+	Hint          time.Duration // the server asked for this wait
+	Remaining     time.Duration // until the call's deadline, or its context's
+}
+
+// Unsent is the result of an attempt that was admitted and then did not start.
+var Unsent = Result{Outcome: Ignored, Unsent: true}
+
+// A Symptom is how an attempt failed.
+type Symptom uint8
+
+// The symptoms.
+const (
+	none Symptom = iota
+	Failure
+	Throttle
+	Timeout // or, before a hedge, slowness
+	symptoms
+)
+
+// Symptom returns the zero value unless the attempt failed.
+func (r Result) Symptom() Symptom {
+	switch {
+	case r.Outcome != Failed:
+		return none
+	case r.TimedOut || r.CallerExpired:
+		return Timeout
+	case r.Throttled:
+		return Throttle
+	}
+	return Failure
+}
+
+// An Outcome is what an attempt showed of its dependency's health.
+type Outcome uint8
+
+// The outcomes have the values of package retry's.
+const (
+	Healthy Outcome = iota
+	Failed
+	Ignored
+)
+
+// State is the state of a [Breaker].
+type State uint8
+
+// The states have the values of package retry's.
+const (
+	Closed State = iota
+	Open
+	HalfOpen
+)

@@ -1,0 +1,23 @@
+package retrywrap
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+
+	"github.com/retrygen/retrygen/internal/trait"
+	"github.com/retrygen/retrygen/runtime/internal/response"
+)
+
+// closeValue ends a result or a stream that nobody will get, so nobody can be told of a failure.
+func closeValue(ctx context.Context, value any) {
+	if resp, ok := value.(*http.Response); ok {
+		response.Discard(resp.Body)
+		return
+	}
+	v := reflect.ValueOf(value)
+	for _, name := range trait.Ends(trait.Of(v.Type())) {
+		method := trait.Method(v.Type(), name).Func
+		method.Call([]reflect.Value{v, reflect.ValueOf(ctx)}[:method.Type().NumIn()])
+	}
+}

@@ -77,6 +77,7 @@ func (c *constructor) policy(m *model.Method) string {
 		"Backoff", c.backoff(p.Backoff),
 		"MaxHint", c.duration(p.Backoff.MaxHint),
 		"MaxElapsed", c.duration(p.MaxElapsed),
+		"WaitOut", c.duration(p.WaitOut),
 		"Timeout", c.duration(p.Timeout),
 		"Deadline", c.duration(p.Deadline),
 		"Hedge", c.duration(p.Hedge),

@@ -9,7 +9,8 @@ import (
 
 // settable are the directives that can change while a program runs.
 var settable = []string{
-	"max-attempts", "max-elapsed", "backoff", "timeout", "deadline", "hedge", "breaker", "budget", "bulkhead", "rate-limit",
+	"max-attempts", "max-elapsed", "wait-out", "backoff", "timeout", "deadline", "hedge",
+	"breaker", "budget", "bulkhead", "rate-limit",
 }
 
 // ParseLine reads one line of live settings: directives between semicolons, with or

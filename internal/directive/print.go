@@ -14,6 +14,7 @@ import (
 type Settings struct {
 	MaxAttempts int // or Unlimited
 	MaxElapsed  time.Duration
+	WaitOut     time.Duration
 	Backoff     Backoff
 	Timeout     time.Duration
 	Deadline    time.Duration
@@ -38,7 +39,7 @@ func (s Setting) String() string {
 // DefaultGuard is the Value of the breaker of a method that has no directive for one.
 const DefaultGuard = "default"
 
-// List returns all ten settings, with their defaults filled in. The Value is "" for one
+// List returns all the settings, with their defaults filled in. The Value is "" for one
 // that is not in force, as a backoff is not for a method that is not retried.
 func (s Settings) List(retried bool) []Setting {
 	var attempts, elapsed, backoff string
@@ -54,6 +55,7 @@ func (s Settings) List(retried bool) []Setting {
 	return []Setting{
 		{"max-attempts", attempts},
 		{"max-elapsed", elapsed},
+		{"wait-out", limitText(s.WaitOut)},
 		{"backoff", backoff},
 		{"timeout", limitText(s.Timeout)},
 		{"deadline", limitText(s.Deadline)},

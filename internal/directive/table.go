@@ -41,6 +41,8 @@ func init() { // the parsers refer to the table
 		form{"N", "attempts, the first included (default 3)"},
 		form{"unlimited", "for workers: wait out any outage"})
 	add("max-elapsed", "max-elapsed", parseDuration, form{"D|off", "start no retry later than D after the call began"})
+	add("wait-out", "wait-out", parseDuration,
+		form{"D|off", "wait up to D for a dependency that is down, and give up soon on a bad record"})
 	add("backoff", "backoff", parseBackoff,
 		form{"exponential [base=D] [cap=D] [multiplier=X]", "the default: 100ms, 5s, 2"},
 		form{"linear|decorrelated [base=D] [cap=D]", "other ways to grow"},

@@ -33,7 +33,7 @@ func (c *Loop) refresh() {
 	}
 }
 
-// awaitAdmission takes the next attempt past the guards. A worker asks again until they admit it.
+// awaitAdmission takes the next attempt past the guards. A patient call asks again until they admit it.
 func (c *Loop) awaitAdmission() *Error {
 	for {
 		stop := c.admit(false)
@@ -42,8 +42,8 @@ func (c *Loop) awaitAdmission() *Error {
 			return nil
 		case errors.Is(stop.Reason, guard.ErrOutdated):
 			c.refresh()
-		case c.waitsOut(stop):
-			wait := min(between(0, workerPoll), c.remaining())
+		case c.asksAgain(stop):
+			wait := min(between(0, time.Second), c.remaining(), c.untilWaitOut())
 			if stop := c.checkLimits(wait); stop != nil {
 				return stop
 			}
@@ -58,31 +58,19 @@ func (c *Loop) awaitAdmission() *Error {
 	}
 }
 
-// workerPoll is the longest that a worker waits before it asks a guard again.
-const workerPoll = 2 * time.Second
-
-// worker reports whether the call waits out refusals and hints.
-func (c *Loop) worker() bool { return c.safety != Unmarked && c.s.maxAttempts() == Unlimited }
-
-// waitsOut reports whether the call asks again after the given stop.
-func (c *Loop) waitsOut(stop *Error) bool {
-	tooLate := errors.Is(stop.Reason, ErrRateLimited) && c.remaining() < forever
-	return stop.refused && !tooLate && c.worker()
-}
-
 // admit asks once whether an attempt may start, and if so makes it the call's latest. A hedge
 // waits for no guard.
 func (c *Loop) admit(hedge bool) *Error {
 	if stop := c.checkStart(); stop != nil {
 		return stop
 	}
-	if c.attempts > 0 && !c.takeToken() {
-		return refusal(ErrBudget)
-	}
 	var pass guard.Pass
-	waited, refused := pass.Acquire(c.ctx, c.guards, c.request(hedge))
-	if waited {
+	request, watched := c.request(hedge), c.guards.Watching()
+	waited, refused := pass.Acquire(c.ctx, c.guards, request)
+	if waited || watched && !c.s.timed && c.attempts == 0 && refused == nil {
 		c.clock.read()
+	}
+	if waited {
 		stop := c.interruption()
 		if refused == nil {
 			stop = c.checkStart()
@@ -101,6 +89,7 @@ func (c *Loop) admit(hedge bool) *Error {
 	}
 	c.attempts++
 	c.attempt = attempt{number: c.attempts, hedge: hedge, running: true, pass: pass, token: c.token}
+	c.attempt.timed, c.attempt.limit = !c.clock.start.IsZero(), request.Limit
 	c.token, c.stream.free = guard.Permit{}, false
 	c.reportStart()
 	return nil
@@ -116,27 +105,48 @@ func (c *Loop) checkStart() *Error {
 
 // request tells the guards about the next attempt.
 func (c *Loop) request(hedge bool) guard.Request {
-	r := guard.Request{Patience: c.untilDeadline(), Timeout: c.s.Timeout}
-	if !c.worker() {
-		r.After = c.attempt.symptom
-	}
+	r := guard.Request{Patience: c.untilDeadline(), Limit: c.limit(), Retry: c.attempts > 0, WaitOut: c.waitsOut()}
 	if hedge {
-		r.Patience, r.After = 0, guard.Timeout
-	} else if c.attempts > 0 {
+		r.Patience = 0
+		return r
+	}
+	if c.attempts > 0 || c.patient() {
 		r.Patience = min(r.Patience, c.untilMaxElapsed())
+	}
+	if !c.guards.Watching() || c.s.breaker != nil {
+		return r
+	}
+	r.Queue = min(r.Patience, c.remaining()/2) // the rest is for the attempt
+	switch {
+	case c.patient():
+		c.startWaitOut()
+		r.Backoffs = time.Hour
+		r.Queue = min(r.Queue, c.untilWaitOut())
+	case c.s.Fallback || c.s.AlwaysAttempt && c.attempts == 0:
+		r.Queue = 0
+	case c.safety == Unmarked:
+		r.Attempts = 1
+	default:
+		r.Attempts, r.MaxHint = min(c.s.maxAttempts()-c.used(), 100), c.s.MaxHint
+		for delay, n := c.delay, 1; n < r.Attempts && delay >= 0; n++ {
+			delay = c.s.Backoff.Delay(c.used()+n, delay)
+			r.Backoffs += min(max(delay, 0), time.Hour)
+		}
 	}
 	return r
 }
 
-// takeToken has the budget pay for the next attempt, and reports whether it did.
-func (c *Loop) takeToken() bool {
+// reserve asks whether there is room for a retry or a hedge, and has the budget pay for it.
+func (c *Loop) reserve() (refused error) {
 	budget := c.guards.Active[guard.BudgetKind]
-	if budget == nil || c.token.IsToken() || c.stream.free {
-		return true
+	switch {
+	case c.token.IsToken() || c.stream.free:
+	case c.guards.Withholds(c.outcome.Throttled, c.limit()):
+		return ErrOverloaded
+	case budget != nil && (c.s.Budget != nil || !c.worker()):
+		c.token, refused = budget.Acquire(c.ctx, guard.Request{Patience: c.remaining()})
 	}
-	var refused error
-	c.token, refused = budget.Acquire(c.ctx, guard.Request{Patience: c.remaining()})
-	return refused == nil
+	return refused
 }
 
 // returnToken gives back a token whose attempt will not start.
@@ -150,21 +160,20 @@ func (c *Loop) returnToken() {
 // guardResult returns what the latest attempt showed of its dependency.
 func (c *Loop) guardResult() (r guard.Result) {
 	o := &c.outcome
-	if !c.clock.start.IsZero() && !c.args.Stream && (c.s.timed || c.attempts > 1) {
-		r.Began = c.clock.start.Add(c.attempt.began)
+	r.Limit = c.attempt.limit
+	if c.attempt.timed && !c.attempt.open && !c.stream.healthy { // a stream's length is no latency
+		r.Latency = c.clock.elapsed - c.attempt.began
 	}
 	inner, _ := o.Inner.(*Error) //nolint:errorlint // found bare
 	switch {
 	case o.cancelled, inner != nil && inner.Attempts == 0:
 		r.Outcome = guard.Ignored
 	case o.class.retryable() && !o.again:
-		longestPause := c.s.MaxHint
-		if c.worker() {
-			longestPause = max(longestPause, time.Hour)
-		}
-		r.Outcome, r.Ended, r.Remaining = guard.Failed, c.clock.start.Add(c.clock.elapsed), c.remaining()
-		r.TimedOut, r.CallerExpired = o.timedOut || o.Timeout, o.callerExpired
-		r.Throttled, r.Hint = o.Throttled, min(o.Hint, longestPause)
+		r.Outcome, r.Remaining = guard.Failed, c.remaining()
+		r.Expired = o.timedOut || o.callerExpired
+		r.TimedOut = r.Expired || o.Timeout
+		r.Throttled, r.Hint = o.Throttled, min(o.Hint, 24*time.Hour)
+		r.Pause = min(o.Hint, max(c.s.MaxHint, min(c.longestHint(), time.Hour), c.s.WaitOut))
 	}
 	return r
 }
@@ -175,7 +184,7 @@ func (c *Loop) releaseGuards(r guard.Result) {
 	if !a.running {
 		return
 	}
-	a.running, a.symptom = false, r.Symptom()
+	a.running = false
 	budget := c.guards.Active[guard.BudgetKind]
 	paid := a.number == 1 || a.token.IsToken() && !a.hedge // a hedge spends its token for good
 	if budget != nil && paid && !c.outcome.again {

@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -18,7 +19,8 @@ type attempt struct {
 	running bool // the guards have not been told how it went
 	pass    guard.Pass
 	token   guard.Permit
-	symptom guard.Symptom
+	timed   bool          // the clock was read when it began
+	limit   time.Duration // as the guards were told
 
 	ctx     context.Context
 	cancel  context.CancelFunc // nil if it has no context of its own, or scope has that
@@ -38,6 +40,12 @@ func (c *Loop) adopt(ticket guard.Ticket, began time.Time) {
 	c.attempts, c.clock.start = 1, began
 	a := &c.attempt
 	a.number, a.running, a.expires = 1, true, c.s.firstLimit
+	a.timed, a.limit = !began.IsZero(), cmp.Or(c.s.firstLimit, forever)
+	if deadline, ok := c.ctx.Deadline(); ok && a.timed {
+		a.limit = min(a.limit, deadline.Sub(began))
+	} else if ok {
+		a.limit = 0 // it is not known
+	}
 	a.pass.Adopt(c.guards, ticket)
 }
 
@@ -74,6 +82,9 @@ func (c *Loop) begin() {
 	}
 	a.ctx = c.args.Start(ctx)
 }
+
+// limit returns how long an attempt that starts now may take, by the policy or the caller.
+func (c *Loop) limit() time.Duration { return min(cmp.Or(c.s.Timeout, forever), c.remaining()) }
 
 // attemptLimit returns how long an attempt that starts now may take, or 0 if it is unbounded.
 func (c *Loop) attemptLimit() time.Duration {
@@ -126,7 +137,7 @@ func (c *Loop) discard() { c.attempt.discard(c.ctx, c.untilDeadline()) }
 // judge classifies what the attempt returned, in the light of its context.
 func (c *Loop) judge(err error) outcome {
 	if err == nil {
-		if c.s.observers != nil {
+		if c.attempt.timed || c.s.timed {
 			c.clock.read()
 		}
 		return outcome{}
@@ -135,7 +146,7 @@ func (c *Loop) judge(err error) outcome {
 	if !o.Malformed && c.args.Caused(o.err) {
 		return outcome{err: o.err, class: ClassPermanent}
 	}
-	if o.class.retryable() || c.s.timed || ended != nil {
+	if o.class.retryable() || c.s.timed || a.timed || ended != nil {
 		c.clock.read()
 	}
 	o.cancelled, o.callerExpired = ended == context.Canceled, ended == context.DeadlineExceeded

@@ -86,7 +86,7 @@ func NewBreaker(c BreakerConfig) *CircuitBreaker {
 	}
 	c.Cooldown = cmp.Or(c.Cooldown, setting.BreakerCooldown)
 	c.Probes = cmp.Or(c.Probes, setting.BreakerProbes)
-	return &CircuitBreaker{guard.NewCircuit(guard.CircuitConfig(c))}
+	return &CircuitBreaker{&guard.Circuit{Config: guard.CircuitConfig(c)}}
 }
 
 // Config returns what b was made with, and the defaults.
@@ -101,7 +101,7 @@ func (b *CircuitBreaker) Allow() (done func(Outcome), ok bool) {
 	if refused != nil {
 		return nil, false
 	}
-	return func(o Outcome) { b.guard.Release(permit, guard.Result{Outcome: guard.Outcome(o), Ended: time.Now()}) }, true
+	return func(o Outcome) { b.guard.Release(permit, guard.Result{Outcome: guard.Outcome(o)}) }, true
 }
 
 // A userBreaker is the guard for a Breaker of the user's own.

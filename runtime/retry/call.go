@@ -60,7 +60,7 @@ func callLimited[T any](
 	limited, cancel := context.WithDeadline(ctx, began.Add(s.firstLimit))
 	defer cancel()
 	v, err := fn(limited)
-	if err == nil && s.guards.Idle() {
+	if err == nil && s.guards.Idle() && time.Since(began) <= s.firstLimit/2 { // a slow answer may mean a queue
 		return v, nil
 	}
 	cancel()

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/hold"
 )
 
@@ -106,7 +105,7 @@ func (h *hedger[T]) race() T {
 func (h *hedger[T]) hedge() (started bool) {
 	c := &h.loop
 	c.clock.read()
-	if c.s.Hedge == 0 || c.guards.RefuseRetry(guard.Timeout) != nil || c.admit(true) != nil {
+	if c.s.Hedge == 0 || c.outOfAttempts() || c.reserve() != nil || c.admit(true) != nil {
 		c.returnToken()
 		return false
 	}

@@ -35,6 +35,8 @@ type Loop struct {
 	clock   clock
 
 	attempts int
+	withheld int // retries that found no room, which each use up an attempt
+	waitOut  waitOutState
 	attempt  attempt       // the latest to start
 	outcome  outcome       // of the latest to end
 	delay    time.Duration // the latest backoff

@@ -36,6 +36,16 @@ func WithMaxElapsed(d time.Duration) Option {
 	return set(func(s *settings) { s.MaxElapsed = d })
 }
 
+// WithWaitOut has a call wait for up to d for a dependency that is down or throttling, and
+// still give up soon on a record that is bad. A failed attempt then counts against the attempts
+// and the budget only if the dependency is answering other calls, or has answered this one
+// with an HTTP 500. An unmarked method is held before it is sent, and is never sent again.
+// Zero undoes it.
+func WithWaitOut(d time.Duration) Option {
+	require(d >= 0, "WithWaitOut needs a duration that is not negative")
+	return set(func(s *settings) { s.WaitOut = d })
+}
+
 // WithTimeout bounds each attempt of the methods that take a context. Zero
 // removes the bound.
 func WithTimeout(d time.Duration) Option {

@@ -26,7 +26,7 @@ const (
 )
 
 // Unlimited as a number of attempts is for workers. The call waits out an open
-// breaker, shedding, a spent budget and any hint. It ends on an answer, the safety
+// breaker, shedding, a budget and any hint. It ends on an answer, the safety
 // rule, a layer below that forbids a retry, its context, Deadline or MaxElapsed.
 const Unlimited = math.MinInt
 
@@ -39,6 +39,7 @@ type Policy struct {
 	Backoff     Backoff       // default Exponential{}
 	MaxHint     time.Duration // a longer server hint ends the call; default 30s
 	MaxElapsed  time.Duration // no retry starts later than this; default none
+	WaitOut     time.Duration // how long to wait for a dependency that is down: see [WithWaitOut]
 	Timeout     time.Duration // for each attempt; default none
 	Deadline    time.Duration // for the whole call; default none
 	Hedge       time.Duration // the delay between attempts of [Hedge]

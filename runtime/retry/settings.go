@@ -19,7 +19,7 @@ type settings struct {
 	firstLimit time.Duration // the nearer of Timeout and Deadline; 0 if there is neither
 	timed      bool          // even a call that succeeds needs the clock
 	reporting  bool          // something is told of events
-	poll       time.Duration // how often a waiting call looks for new settings
+	poll       time.Duration // how often a waiting call looks for new settings and for answers
 	refusal    *Error        // for calls that find the breaker open, which come in floods
 
 	Policy
@@ -30,8 +30,8 @@ type settings struct {
 	errorMap   func(*Error) error
 	observers  []func(context.Context, Event)
 	logger     *slog.Logger
-	log func(*Loop, Event) // set with logger, so that a program without one links no logging
-	breaker    guard.Guard // for Policy.Breaker
+	log        func(*Loop, Event) // set with logger, so that a program without one links no logging
+	breaker    guard.Guard        // for Policy.Breaker
 	limiter    guard.Guard
 	decorate   option.Decorator
 	control    *control
@@ -81,7 +81,7 @@ func (s *settings) derive() {
 	limitAlone := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext
 	s.plain = (!s.timed || limitAlone) && s.observers == nil && !s.Outlives && s.Safety < KeyAuto
 	s.poll = forever
-	if s.control != nil {
+	if s.control != nil || s.WaitOut > 0 {
 		s.poll = time.Second
 	}
 }

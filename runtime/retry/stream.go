@@ -74,7 +74,7 @@ func (c *Loop) Exempt(deliver func()) {
 
 func (c *Loop) markHealthy() {
 	c.stream.healthy = true
-	c.releaseGuards(guard.Result{Outcome: guard.Healthy})
+	c.releaseGuards(guard.Result{Outcome: guard.Healthy, Limit: c.attempt.limit})
 	c.reportGuards()
 }
 
@@ -109,7 +109,7 @@ func (c *Loop) restartLimits() {
 	if !c.stream.healthy {
 		return
 	}
-	c.attempts, c.delay = 1, 0
+	c.attempts, c.withheld, c.delay, c.waitOut = 1, 0, 0, waitOutState{}
 	c.stream.healthy, c.stream.free = false, true
 	if c.attempt.open || c.s.Deadline == 0 {
 		c.clock.exempt = c.clock.elapsed

@@ -8,19 +8,50 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
-// backOff waits until a retry is due, or says why none may follow.
+// backOff waits until a retry is due, or says why none may follow. A retry that finds no room
+// at the default guard or the default budget takes its backoff, uses up an attempt, and asks again.
 func (c *Loop) backOff() *Error {
 	c.refresh()
-	if stop := c.checkRetry(); stop != nil {
-		return stop
+	c.excuseFailure()
+	for {
+		if stop := c.checkRetry(); stop != nil {
+			return stop
+		}
+		wait, stop := c.chooseWait()
+		if stop != nil {
+			return stop
+		}
+		var refused error
+		if !c.waitOut.excusing {
+			refused = c.reserve()
+		}
+		if refused == ErrBudget && c.s.Budget != nil && !c.worker() { //nolint:errorlint // returned bare
+			return refusal(refused)
+		}
+		if stop := c.pause(wait, refused == nil && !c.waitOut.last); stop != nil {
+			return stop
+		}
+		if c.settleFailure() {
+			refused = c.reserve()
+		}
+		if stop := c.checkStart(); stop != nil {
+			return stop
+		}
+		if refused == nil {
+			c.discard()
+			return nil
+		}
+		c.withheld++
+		c.outcome.Hint = 0 // it has been obeyed
+		if c.outOfAttempts() {
+			return refusal(refused)
+		}
 	}
-	wait, stop := c.chooseWait()
-	if stop != nil {
-		return stop
-	}
-	if !c.worker() && !c.takeToken() { // a worker waits for its token afterwards
-		return refusal(ErrBudget)
-	}
+}
+
+// pause puts the arguments back, and waits. It first closes the failed attempt's results if a
+// retry is sure to follow. Otherwise the caller may still get those.
+func (c *Loop) pause(wait time.Duration, sure bool) *Error {
 	if err := c.rewind(); err != nil {
 		c.clock.read()
 		if stop := c.interruption(); stop != nil {
@@ -29,7 +60,9 @@ func (c *Loop) backOff() *Error {
 		return &Error{Reason: ErrUnsafe, detail: err.Error(), causes: []error{err}}
 	}
 	c.reportWait(wait)
-	c.discard()
+	if sure {
+		c.discard()
+	}
 	if c.attempt.discarded { // draining a body counts towards the wait
 		before := c.clock.elapsed
 		c.clock.read()
@@ -57,16 +90,18 @@ func (c *Loop) checkRetry() *Error {
 	case o.Final:
 		return halt(ErrExhausted, "the server asked for no retry")
 	}
-	if stop := c.checkLimits(0); stop != nil || c.worker() {
+	if stop := c.checkLimits(0); stop != nil {
 		return stop
 	}
-	if refused := c.guards.RefuseRetry(c.attempt.symptom); refused != nil {
-		return refusal(refused)
+	switch {
+	case c.s.breaker != nil && !c.patient() && c.guards.State() == guard.Open:
+		return refusal(ErrBreakerOpen)
+	case o.Hint <= c.longestHint():
+		return nil
+	case c.waitsOut():
+		return halt(ErrExhausted, fmt.Sprintf("the server asked for %v, and wait-out is %v", o.Hint, c.s.WaitOut))
 	}
-	if o.Hint > c.s.MaxHint {
-		return halt(ErrDeadline, fmt.Sprintf("the server asked for %v, and max-hint is %v", o.Hint, c.s.MaxHint))
-	}
-	return nil
+	return halt(ErrDeadline, fmt.Sprintf("the server asked for %v, and max-hint is %v", o.Hint, c.s.MaxHint))
 }
 
 // checkLimits says why max-attempts or max-elapsed allows no attempt after wait, or returns nil.
@@ -74,32 +109,49 @@ func (c *Loop) checkLimits(wait time.Duration) *Error {
 	switch {
 	case c.outOfAttempts():
 		return halt(ErrExhausted, "")
+	case c.untilWaitOut() <= 0:
+		return halt(ErrExhausted, "wait-out is "+c.s.WaitOut.String())
 	case wait > c.untilMaxElapsed():
 		return halt(ErrExhausted, "max-elapsed is "+c.s.MaxElapsed.String())
 	}
 	return nil
 }
 
+// used returns how many attempts count against max-attempts.
+func (c *Loop) used() int {
+	if c.waitsOut() {
+		return c.attempts + c.withheld - c.waitOut.excused
+	}
+	return c.attempts + c.withheld
+}
+
 func (c *Loop) outOfAttempts() bool {
 	limit := c.s.maxAttempts()
-	return limit != Unlimited && c.attempts >= limit
+	return limit != Unlimited && c.used() >= limit
 }
+
+// afterThrottle is the default backoff after a throttle that names no wait.
+var afterThrottle Backoff = Exponential{Base: time.Second}
 
 // chooseWait returns the longer of the backoff and the server's hint, as the decider
 // changes it, if the call has that much time.
 func (c *Loop) chooseWait() (time.Duration, *Error) {
+	backoff := c.s.Backoff
+	if c.outcome.Throttled && c.outcome.Hint == 0 && backoff == (Exponential{}) {
+		backoff = afterThrottle
+	}
 	if !c.stream.steady {
-		c.delay = c.s.Backoff.Delay(c.attempts, c.delay)
+		c.delay = backoff.Delay(c.attempts+c.withheld, c.delay)
 	}
 	if c.delay < 0 {
 		return 0, halt(ErrExhausted, "the backoff has ended")
 	}
-	hint, room := c.outcome.Hint, min(c.remaining(), c.untilMaxElapsed())
+	hint, room := c.outcome.Hint, min(c.remaining(), c.untilMaxElapsed(), c.untilWaitOut())
 	wait := hint
 	if hint > 0 && hint < room { // up to a fifth later, or every client would wake at once
 		wait += between(0, min(hint/5, (room-hint)/2))
 	}
-	wait = max(wait, c.delay)
+	wait = max(wait, min(c.delay, c.untilWaitOut()))
 
 	if c.s.decider != nil {
 		proposal := c.event(EventWait)
@@ -136,10 +188,19 @@ func (c *Loop) rewind() error {
 }
 
 // sleep waits for d or the end of the context, and goes on under the latest settings. It
-// looks each second whether those still allow another attempt.
+// looks each second whether those still allow another attempt, and whether an outage that the
+// call is waiting out is over.
 func (c *Loop) sleep(d time.Duration) {
-	for ; d > 0 && c.ctx.Err() == nil && !c.outOfAttempts(); d -= c.s.poll {
+	down := c.waitOut.excusing && !c.outcome.Throttled && c.outcome.Hint == 0
+	for first := true; d > 0 && c.ctx.Err() == nil && !c.outOfAttempts(); first = false {
 		guard.Sleep(c.ctx, min(d, c.s.poll), nil)
+		d -= c.s.poll
+		if down && c.answeredSinceFailure() {
+			if !first || !c.waitOut.doubtful {
+				break
+			}
+			down = false // others are being answered, so this is an ordinary backoff
+		}
 	}
 	c.clock.read()
 	c.refresh()

@@ -40,7 +40,7 @@ func optionFor(d *directive.Directive, guard any) retry.Option {
 
 var durations = map[string]func(time.Duration) retry.Option{
 	"max-elapsed": retry.WithMaxElapsed, "timeout": retry.WithTimeout, "deadline": retry.WithDeadline,
-	"hedge": retry.WithHedge,
+	"hedge": retry.WithHedge, "wait-out": retry.WithWaitOut,
 }
 
 // newGuard returns the guard that d makes, or nil.

@@ -25,7 +25,7 @@ var safeties = [...]string{
 func describePolicy(p retry.Policy, lines []*line) (settings []Setting) {
 	s := directive.Settings{
 		MaxAttempts: max(p.MaxAttempts, directive.Unlimited), MaxElapsed: p.MaxElapsed, Backoff: backoffOf(&p),
-		Timeout: p.Timeout, Deadline: p.Deadline, Hedge: p.Hedge,
+		Timeout: p.Timeout, Deadline: p.Deadline, Hedge: p.Hedge, WaitOut: p.WaitOut,
 	}
 	_, held := p.Breaker.(heldOpen)
 	if held || p.NoBreaker {

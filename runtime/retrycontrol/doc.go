@@ -22,8 +22,8 @@
 //	breaker open methods=Mail.Send
 //	max-attempts 2; backoff cap=1s
 //
-// It takes max-attempts, max-elapsed, backoff, timeout, deadline, hedge, breaker,
-// budget, bulkhead and rate-limit, and also "breaker open", which refuses every
+// It takes max-attempts, max-elapsed, wait-out, backoff, timeout, deadline, hedge,
+// breaker, budget, bulkhead and rate-limit, and also "breaker open", which refuses every
 // attempt until the line is removed. What is safe to repeat is decided in source
 // alone, so no text can make an unmarked method retry.
 //

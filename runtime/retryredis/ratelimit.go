@@ -103,10 +103,10 @@ func (l *rateLimit) join(w *waiter, allowance time.Duration) *list.Element {
 // the process may be about to exit.
 func (l *rateLimit) Release(_ guard.Permit, r guard.Result) {
 	switch {
-	case r.Hint > 0:
-		l.local.Pause(r.Hint)
+	case r.Pause > 0:
+		l.local.Pause(r.Pause)
 		l.mu.Lock()
-		l.paused = later(l.paused, time.Now().Add(min(r.Hint, l.local.Paused())))
+		l.paused = later(l.paused, time.Now().Add(min(r.Pause, l.local.Paused())))
 		l.review()
 		l.mu.Unlock()
 		await(l.reportPause(), r.Remaining)

@@ -128,6 +128,7 @@ func (d *Directives) Needs(p *model.Policy, wanted model.Safety) diag.Problem {
 func (d *Directives) chooseRetries(p *model.Policy) {
 	d.causes[setting.NeverRetried] = d.Needs(p, model.Atomic)
 	p.MaxAttempts = d.setting("max-attempts").Count
+	p.WaitOut = d.setting("wait-out").Duration
 	p.MaxElapsed = d.setting("max-elapsed").Duration
 	if d.Take("backoff", d.misfit("backoff")) != nil {
 		for _, e := range slices.Backward(d.All("backoff")) {

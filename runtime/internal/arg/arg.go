@@ -8,7 +8,7 @@ import "context"
 type Arg struct {
 	kind  Kind
 	name  string // of the parameter
-	text string // spares a string the allocation that value would take
+	text  string // spares a string the allocation that value would take
 	value any
 }
 

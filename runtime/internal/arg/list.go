@@ -11,10 +11,10 @@ import (
 
 // A List is all that the Args of one call say.
 type List struct {
-	Key       string
-	Partition guard.Partitioner // nil if there is none
+	Key           string
+	Partition     guard.Partitioner // nil if there is none
 	PartitionText string
-	Logged    []slog.Attr
+	Logged        []slog.Attr
 
 	Borrowed, Consumed, Stream bool
 

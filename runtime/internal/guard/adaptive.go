@@ -1,38 +1,56 @@
 package guard
 
 import (
-	"cmp"
 	"context"
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/retrygen/retrygen/internal/setting"
 )
 
-// An Adaptive is the default guard. It refuses attempts only while that is seen to help:
-// in an [outage], while the dependency is [queueing], by [pacing] while it throttles, and
-// by [rationing] retries that only add load. The zero value lets everything through.
+// An Adaptive is the default guard. The zero value admits everything, and counts nothing
+// until an attempt fails or takes half of its time.
 //
-// It knows nothing of a healthy method, whose calls only read the latch's word. A failure
-// makes it watch every attempt, until all its parts have settled again.
+//  1. An attempt that is not admitted waits in a [line]. One restriction is in force at a time.
+//  2. Outage: after a long run of failures only probes go, ten a second and then fewer.
+//     The first answer ends it.
+//  3. Limit: if answers slow down and then turn into a long run of timeouts, the attempts in
+//     flight are limited. Each round moves the limit towards a latency of a third of the timeout.
+//  4. Pace: if over a third of a round is throttled, attempts are spaced out, down to one and
+//     a half times the rate that is accepted.
+//  5. A limit or a pace ends when nothing has waited for it lately, or when it costs answers.
+//     After each time that it did, the guard waits four times as long to try another.
+//  6. Retries are withheld while there are signs that they would take a first attempt's place.
+//  7. A caller with clearly more time than those who ran out of it is not restricted.
 type Adaptive struct {
 	Slot
-	outage   outage // whose latch has the lock
-	*trouble        // nil until the first, since most methods and partitions have none
+	word     atomic.Uint64 // the State, and whether it is watching
+	shedding atomic.Pointer[Shedding]
+	notice   atomic.Bool // nobody has been told of that yet
 
-	shedding atomic.Pointer[Shedding] // nil if it is not
-	notice   atomic.Bool              // nobody has been told of that yet
+	mu      sync.Mutex
+	read    time.Time     // when the clock was last read
+	now     time.Duration // the same on a clock that never stands still or goes back
+	noticed time.Duration // when shedding was last reported
+	signs
+	restriction
+	line line
 }
 
-type trouble struct {
-	queueing  queueing
-	pacing    pacing
-	rationing rationing
+// A restriction is what holds attempts back. The zero value holds none.
+type restriction struct {
+	down     bool
+	limit    float64       // attempts in flight
+	pace     float64       // attempts a second
+	patience time.Duration // callers with clearly more are exempt
+	next     time.Duration // when a probe or the pace allows an attempt
 
-	read    time.Time // when the clock was last read
-	now     tick
-	noticed tick // when shedding was last news
+	inFlight int
+	round    round
+	before   float64       // answers a second without the limit or the pace
+	credit   float64       // answers that it may still cost
+	doubt    time.Duration // how long to go without after it has cost more
+	retryAt  time.Duration // and when that is over
 }
 
 // Shedding is how far the default guard holds attempts back. Both are 0 if it does not.
@@ -41,133 +59,157 @@ type Shedding struct {
 	Pace  float64 // attempts that may start each second
 }
 
-// noticeEvery is how often a change in the amount of shedding is news.
-const noticeEvery = 10 * time.Second
+const (
+	firstProbeGap = 100 * time.Millisecond
+	lastProbeGap  = time.Second
+	noticeEvery   = 10 * time.Second
+)
 
-// A tick is a time on a guard's own clock, which never stands still or goes back. The
-// zero value is before all others.
-type tick time.Duration
-
-func (t tick) since(earlier tick) time.Duration { return time.Duration(t - earlier) }
-
-// An admission is what the default guard noted of an attempt. It is zero for one that it
-// was not watching.
-type admission struct {
-	tick     tick
-	patience time.Duration // the time that it had, or forever
-	after    Symptom       // none for a first attempt
-	probe    bool
-	limited  bool // it counts towards the limit on attempts in flight
-	crowded  bool // and took one of the last places under it
-}
-
-// advance reads the clock, and returns how long it is since the last reading.
-func (g *Adaptive) advance() time.Duration {
-	if g.trouble == nil {
-		g.trouble = new(trouble)
-	}
+func (g *Adaptive) lock() {
+	g.mu.Lock()
 	now := time.Now()
-	passed := now.Sub(g.read)
-	if passed < 0 || passed > time.Hour { // which is long enough for all that lapses
-		passed = time.Hour
-	}
-	g.read, g.now = now, g.now+tick(max(passed, 1))
-	if stateOf(g.outage.latch.word.Load()) != Closed && passed < staleAfter {
-		g.queueing.refused = g.now // the queue may be draining, and the load is still there
-	}
-	g.queueing.lapse(g.now)
-	g.pacing.advance(g.now, passed)
-	return passed
+	g.now += max(min(elapsed(g.read, now), time.Hour), 1) // an hour outlasts all that g remembers
+	g.read = now
 }
 
-// Acquire implements [Guard].
-func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
-	latch := &g.outage.latch
-	if idle(latch.word.Load()) {
-		return Permit{}, nil
-	}
-	deadline, bounded := ctx.Deadline()
-	latch.mu.Lock()
-	defer g.unlock()
-	silence := g.advance()
-	a := admission{tick: g.now, patience: cmp.Or(r.Timeout, forever), after: r.After}
-	if bounded {
-		a.patience = min(a.patience, deadline.Sub(g.read))
-	}
-
-	g.rationing.arrive(a)
-	if stateOf(latch.word.Load()) != Closed {
-		if !g.outage.admit(&a, silence) {
-			return Permit{}, ErrBreakerOpen
-		}
-	} else if !g.pacing.admit() || !g.queueing.admit(&a) {
-		return Permit{}, ErrOverloaded
-	}
-	g.pacing.send()
-	return Permit{ticket: latch.word.Load(), at: g.read, admission: a}, nil
-}
-
-// mayRetry reports whether there is room for a retry or a hedge, which yield to first attempts.
-func (g *Adaptive) mayRetry(after Symptom) bool {
-	g.outage.latch.mu.Lock()
-	defer g.unlock()
-	g.advance()
-	return g.rationing.mayRetry(after, &g.queueing, g.now) && g.pacing.hasRoom() && g.queueing.hasRoom(g.now)
-}
-
-// Release implements [Guard].
-func (g *Adaptive) Release(p Permit, r Result) {
-	latch := &g.outage.latch
-	if r.Outcome != Failed && !p.limited && idle(latch.word.Load()) {
-		return
-	}
-	latch.mu.Lock()
-	defer g.unlock()
-	if p.limited {
-		g.queueing.flying--
-	}
-	g.advance()
-	var latency time.Duration
-	if r.Began.After(p.at) { // it may have waited at the bulkhead
-		latency = g.read.Sub(r.Began)
-	} else if p.tick != 0 {
-		latency = g.now.since(p.tick)
-	}
-
-	expired := r.CallerExpired || r.TimedOut && !outlasts(p.patience, latency) // with more time it might have passed
-	switch {
-	case r.Outcome == Healthy:
-		if stateOf(latch.word.Load()) != Closed && g.pacing.settled() { // a quota that was spent will be again
-			g.rationing.outageEnded()
-		}
-		g.rationing.answered(&g.queueing, latency, g.now)
-		g.queueing.answered(p.admission, latency, g.now)
-	case r.Symptom() == Timeout:
-		g.queueing.timedOut(p.admission, expired, latency, g.now, stateOf(latch.word.Load()) != Closed)
-	case r.Symptom() == Failure:
-		g.queueing.failed(p.admission, latency, g.now)
-	}
-	if r.Outcome != Ignored {
-		g.rationing.record(p.admission, r.Symptom(), g.now)
-	}
-	g.pacing.record(p.admission, r, g.now)
-	g.outage.record(p, r, expired, g.now)
-}
-
-// unlock publishes what has changed under the lock.
+// unlock admits the waiting attempts that may go, and publishes what has changed.
 func (g *Adaptive) unlock() {
-	defer g.outage.latch.mu.Unlock()
-	g.outage.latch.watch(!g.outage.settled() || !g.queueing.settled() || !g.pacing.settled() || !g.rationing.settled(g.now))
-	was, now := g.Shedding(), Shedding{int(math.Ceil(g.queueing.limit)), math.Round(g.pacing.pace)}
+	defer g.mu.Unlock()
+	g.dispatch()
+	word := uint64(Closed)
+	if g.down {
+		word = uint64(Open)
+	}
+	if g.limit > 0 || g.pace > 0 || g.troubled(g.now) {
+		word |= watching
+	}
+	g.word.Store(word)
+
+	was, now := g.Shedding(), Shedding{int(math.Ceil(g.limit)), math.Ceil(g.pace)}
 	if now == was {
 		return
 	}
 	g.shedding.Store(new(now))
-	if was == (Shedding{}) || now == (Shedding{}) || g.now.since(g.noticed) >= noticeEvery {
+	if was == (Shedding{}) || now == (Shedding{}) || g.now-g.noticed >= noticeEvery {
 		g.noticed = g.now
 		g.notice.Store(true)
 	}
 }
+
+// Acquire implements [Guard].
+func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
+	if idle(g.word.Load()) {
+		return Permit{}, nil
+	}
+	g.lock()
+	defer g.unlock()
+	if !r.Retry {
+		g.retries = 0
+	}
+	if r.WaitOut && g.failures.count >= leastFailures && !g.down {
+		g.startOutage()
+	}
+	g.dispatch()
+	if !g.down && g.now-g.line.used > max(5*time.Second, 2*g.timeout) {
+		g.limit, g.pace = 0, 0
+	}
+	switch {
+	case r.Limit-r.Limit/8 > g.patience:
+		return Permit{}, nil
+	case g.line.Len() == 0 && g.admits():
+		return g.admit(), nil
+	}
+	return g.wait(ctx, r)
+}
+
+// admits reports whether the restriction has room for an attempt.
+func (g *Adaptive) admits() bool {
+	switch {
+	case g.down: // unless the failures have stopped coming, as they do when there are no calls
+		return g.now >= g.next || g.now-g.failed > 2*(g.took+g.probeGap())
+	case g.limit > 0: // attempts that never end must not hold it for ever
+		return float64(g.inFlight) < g.limit || g.now-g.round.began > 16*g.timeout
+	}
+	return g.pace == 0 || g.now >= g.next
+}
+
+func (g *Adaptive) admit() (p Permit) {
+	switch {
+	case g.down:
+		g.next = g.now + g.probeGap()
+	case g.pace > 0:
+		g.next = max(g.next, g.now-timerSlack) + time.Duration(float64(time.Second)/g.pace)
+	case g.limit > 0:
+		g.inFlight++
+		p.ticket = uint64(g.now)
+		p.counted = true
+	}
+	return p
+}
+
+// probeGap is a twentieth of the outage so far, so that little is lost between its end and the next probe.
+func (g *Adaptive) probeGap() time.Duration {
+	return min(max((g.now-g.failures.began)/20, firstProbeGap), lastProbeGap)
+}
+
+func (g *Adaptive) startOutage() {
+	g.down, g.limit, g.pace = true, 0, 0
+	g.patience = g.failures.patience
+	g.next = g.now + firstProbeGap
+}
+
+// Release implements [Guard].
+func (g *Adaptive) Release(p Permit, r Result) {
+	if r.Outcome != Failed && !p.counted && r.Latency <= r.Limit/2 && idle(g.word.Load()) {
+		return
+	}
+	g.lock()
+	defer g.unlock()
+	if p.counted {
+		g.inFlight--
+	}
+	if r.Outcome == Ignored {
+		return
+	}
+	g.observe(r, g.now)
+	switch {
+	case r.Outcome == Healthy && g.down:
+		g.down = false
+		g.round = round{began: g.now}
+	case g.down:
+		g.patience = max(g.patience, g.failures.patience)
+	case g.limit == 0 && g.jammed() && g.now >= g.retryAt:
+		g.startLimit()
+	case g.outage(g.now) && (g.limit == 0 || !r.TimedOut):
+		g.startOutage()
+	case g.limit == 0 || time.Duration(p.ticket) >= g.round.began: // or it shows an earlier limit
+		g.count(r)
+	}
+}
+
+// State implements [Breaker].
+func (g *Adaptive) State() State { return stateOf(g.word.Load()) }
+
+// Open implements [Opener].
+func (g *Adaptive) Open(d time.Duration) {
+	g.lock()
+	defer g.unlock()
+	g.startOutage()
+	g.patience, g.failed, g.next = forever, g.now+d, g.now+d
+}
+
+// OpenFor implements [Opener].
+func (g *Adaptive) OpenFor() time.Duration {
+	var s Status
+	g.describe(&s)
+	return s.OpenFor
+}
+
+// Cooldown implements [Opener].
+func (g *Adaptive) Cooldown() time.Duration { return lastProbeGap }
+
+// Fresh returns an unused guard.
+func (g *Adaptive) Fresh() Guard { return new(Adaptive) }
 
 // Shedding returns how far g held attempts back when it was last used.
 func (g *Adaptive) Shedding() Shedding {
@@ -177,33 +219,13 @@ func (g *Adaptive) Shedding() Shedding {
 	return Shedding{}
 }
 
-// State implements [Breaker].
-func (g *Adaptive) State() State { return g.outage.latch.State() }
-
-// Open implements [Opener].
-func (g *Adaptive) Open(d time.Duration) { g.outage.latch.Open(d) }
-
-// OpenFor implements [Opener].
-func (g *Adaptive) OpenFor() time.Duration { return g.outage.latch.OpenFor() }
-
-// Cooldown implements [Opener].
-func (g *Adaptive) Cooldown() time.Duration { return setting.BreakerCooldown }
-
-// Fresh returns an unused guard with the settings of g.
-func (g *Adaptive) Fresh() Guard { return new(Adaptive) }
-
 func (g *Adaptive) describe(s *Status) {
-	s.OpenFor = g.OpenFor()
-	g.outage.latch.mu.Lock()
-	defer g.outage.latch.mu.Unlock()
-	if g.trouble == nil {
-		return
-	}
-	since := time.Since(g.read).Abs() // what has lapsed is lifted only by the next call
-	if since <= 2*paceRound {
-		s.Pace = g.Shedding().Pace
-	}
-	if since <= g.queueing.grace() && g.queueing.limit > 0 {
-		s.Limit, s.InFlight = g.Shedding().Limit, int(g.queueing.flying)
+	g.lock()
+	defer g.mu.Unlock()
+	s.Waiting += g.line.Len()
+	if g.down {
+		s.OpenFor = max(g.next-g.now, 0)
+	} else if g.now-g.line.used <= max(5*time.Second, 2*g.timeout) { // or the next call lifts it
+		s.Limit, s.Pace, s.InFlight = g.Shedding().Limit, g.Shedding().Pace, g.inFlight
 	}
 }

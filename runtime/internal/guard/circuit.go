@@ -2,8 +2,23 @@ package guard
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"time"
 )
+
+// A breaker's word is its State, a flag, and in a Circuit a generation that moves with the
+// state. A permit holds the word, so that a late result is not counted in a later state.
+const (
+	stateMask  = 3
+	watching   = 4 // it wants to hear of every attempt
+	generation = 8
+)
+
+func stateOf(word uint64) State { return State(word & stateMask) }
+
+// idle reports whether a breaker with this word is closed, and counting nothing.
+func idle(word uint64) bool { return word%generation == 0 }
 
 // CircuitConfig is retry.BreakerConfig with its defaults filled in.
 type CircuitConfig struct {
@@ -15,73 +30,83 @@ type CircuitConfig struct {
 	Probes   int
 }
 
-// A Circuit is the [Breaker] that a breaker directive configures.
-//
-// While closed it counts nothing until an attempt fails. That starts an episode,
-// which ends as soon as the share of failures in it drops below Rate, or when it has
-// Min attempts and one passes a whole Window after the last failure. An episode that
-// reaches Min attempts and lasts for Window opens the breaker. A short blip therefore
-// never does, however many calls it fails.
+// A Circuit is the circuit breaker that retry.CircuitBreaker describes.
 type Circuit struct {
-	latch
-	Config   CircuitConfig
-	failures streak // of this episode
-	passed   int
-}
+	Slot
+	Config  CircuitConfig
+	word    atomic.Uint64
+	cooling atomic.Pointer[period]
 
-// A streak is a series of failures, and how long it has gone on.
-type streak struct {
-	count  int
-	lasted time.Duration
-	last   time.Time
+	mu       sync.Mutex
+	failures int           // of the episode
+	passes   int           // likewise, or of the probes while it is half-open
+	probes   int           // in flight or passed
+	lasted   time.Duration // how long the episode has
+	failed   time.Time     // its latest failure
 }
-
-// add counts the failure at now of an attempt that was admitted at began, or before
-// the streak if that is zero.
-//
-// Idleness of more than a window shows nothing about a dependency. Such a gap counts
-// for the time that the attempt hung, or else for a share so small that it takes enough
-// of them to fill a window. So a quiet client still sees an outage.
-func (s *streak) add(began, now time.Time, window time.Duration, enough int) {
-	gap := now.Sub(s.last)
-	if gap < -window { // the clock has gone back
-		*s = streak{}
-	}
-	if gap > window {
-		gap = min(gap, max(now.Sub(began), window/time.Duration(max(enough-1, 1))+1))
-	}
-	if s.count++; s.count == 1 {
-		s.last = now
-	} else if gap > 0 {
-		s.lasted, s.last = min(s.lasted+min(gap, century), century), now
-	}
-}
-
-// NewCircuit returns a closed breaker.
-func NewCircuit(c CircuitConfig) *Circuit { return &Circuit{Config: c} }
 
 // Fresh returns an unused guard with the settings of b.
-func (b *Circuit) Fresh() Guard { return NewCircuit(b.Config) }
+func (b *Circuit) Fresh() Guard { return &Circuit{Config: b.Config} }
+
+// State implements [Breaker].
+func (b *Circuit) State() State {
+	state := stateOf(b.word.Load())
+	if state == Open && b.OpenFor() == 0 {
+		return HalfOpen
+	}
+	return state
+}
+
+// OpenFor implements [Opener].
+func (b *Circuit) OpenFor() time.Duration {
+	if stateOf(b.word.Load()) != Open {
+		return 0
+	}
+	return b.cooling.Load().left()
+}
+
+// Open implements [Opener].
+func (b *Circuit) Open(d time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if d > b.OpenFor() {
+		b.move(Open, d)
+	}
+}
 
 // Cooldown implements [Opener].
 func (b *Circuit) Cooldown() time.Duration { return b.Config.Cooldown }
 
 func (b *Circuit) describe(s *Status) { s.OpenFor = b.OpenFor() }
 
+func (b *Circuit) move(to State, cooldown time.Duration) {
+	b.failures, b.passes, b.probes, b.lasted = 0, 0, 0, 0
+	b.cooling.Store(&period{time.Now(), cooldown})
+	b.word.Store((b.word.Load()/generation+1)*generation | uint64(to))
+}
+
 // Acquire implements [Guard].
 func (b *Circuit) Acquire(context.Context, Request) (Permit, error) {
-	switch word := b.word.Load(); {
-	case idle(word):
+	if word := b.word.Load(); stateOf(word) == Closed {
 		return Permit{ticket: word}, nil
-	case stateOf(word) == Closed:
-		return Permit{ticket: word, at: time.Now()}, nil
-	case b.OpenFor() > 0:
+	}
+	if b.OpenFor() > 0 {
 		return Permit{}, ErrBreakerOpen
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.admit(b.Config.Probes, b.Config.Cooldown) {
+	state := stateOf(b.word.Load())
+	full := state == Open || b.probes >= b.Config.Probes
+	switch {
+	case state == Closed:
+	case full && b.cooling.Load().left() > 0: // should the probes hang, another goes each cooldown
 		return Permit{}, ErrBreakerOpen
+	case state == Open:
+		b.move(HalfOpen, b.Config.Cooldown)
+		b.probes = 1
+	default:
+		b.cooling.Store(&period{time.Now(), b.Config.Cooldown})
+		b.probes++
 	}
 	return Permit{ticket: b.word.Load()}, nil
 }
@@ -93,35 +118,53 @@ func (b *Circuit) Release(p Permit, r Result) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch c := &b.Config; {
-	case !b.current(p):
-	case stateOf(p.ticket) == HalfOpen:
-		if b.recordProbe(r.Outcome, c.Probes, c.Cooldown) {
-			b.endEpisode()
+	probe := stateOf(p.ticket) == HalfOpen
+	switch {
+	case p.ticket/generation != b.word.Load()/generation:
+	case probe && r.Outcome == Failed:
+		b.move(Open, b.Config.Cooldown)
+	case probe && r.Outcome == Healthy:
+		b.passes++
+		if b.passes >= b.Config.Probes {
+			b.move(Closed, 0)
 		}
+	case probe:
+		b.probes--
 	case r.Outcome == Failed:
-		b.watch(true)
-		b.failures.add(p.at, r.Ended, c.Window, c.Min)
-		if b.failures.count+b.passed >= c.Min && b.failures.lasted >= c.Window {
-			b.open(c.Cooldown)
-		}
-	case r.Outcome == Healthy && b.failures.count > 0:
-		b.recordAnswer()
+		b.countFailure(r.Latency)
+	case r.Outcome == Healthy && b.failures > 0:
+		b.countAnswer()
 	}
 }
 
-func (b *Circuit) recordAnswer() {
-	b.passed++
-	failed, all := b.failures.count, b.failures.count+b.passed
+// countFailure adds to the episode. Idleness of more than a window shows nothing about a
+// dependency. Such a gap counts for the time that the attempt hung, or else for a share so
+// small that it takes Min of them to fill a window. So a quiet client still sees an outage.
+func (b *Circuit) countFailure(latency time.Duration) {
+	c, now := &b.Config, time.Now()
+	gap := elapsed(b.failed, now)
+	if gap > c.Window {
+		gap = min(gap, max(latency, c.Window/time.Duration(max(c.Min-1, 1))+1))
+	}
+	if b.failures > 0 {
+		b.lasted = min(b.lasted+gap, century)
+	}
+	b.failures++
+	b.failed = now
+	b.word.Or(watching)
+	if b.failures+b.passes >= c.Min && b.lasted >= c.Window {
+		b.move(Open, c.Cooldown)
+	}
+}
+
+func (b *Circuit) countAnswer() {
+	b.passes++
+	c, all := &b.Config, b.failures+b.passes
 	// The margin keeps rounding from ending an episode that is exactly at Rate.
-	diluted := float64(failed)+1e-9 < b.Config.Rate*float64(all)
+	diluted := float64(b.failures)+1e-9 < c.Rate*float64(all)
 	// Silence alone ends nothing, since attempts that hang fail in bursts, far apart.
-	if diluted || all >= b.Config.Min && time.Since(b.failures.last).Abs() > b.Config.Window {
-		b.endEpisode()
+	if diluted || all >= c.Min && elapsed(b.failed, time.Now()) > c.Window {
+		b.failures, b.passes, b.lasted = 0, 0, 0
+		b.word.And(^uint64(watching))
 	}
-}
-
-func (b *Circuit) endEpisode() {
-	b.failures, b.passed = streak{}, 0
-	b.watch(false)
 }

@@ -64,8 +64,15 @@ func (s *Slot) Shared() *Slot { return s }
 // A Request is what a guard knows of an attempt besides its context.
 type Request struct {
 	Patience time.Duration // how long the policy lets it wait; 0 for a hedge
-	Timeout  time.Duration // the limit on the attempt itself; 0 if there is none
-	After    Symptom       // what a retry or hedge follows, unless its call is a worker
+	Limit    time.Duration // how long the attempt may take, by the policy or the caller
+	Retry    bool
+
+	// These say how long it waits in the default guard's line.
+	Queue    time.Duration // the longest
+	Attempts int           // that the call has left
+	Backoffs time.Duration // what it would wait between those
+	MaxHint  time.Duration
+	WaitOut  bool // twenty failures in a row are an outage to it
 
 	set     *Set
 	breaker State // as it was when it admitted the attempt
@@ -73,55 +80,30 @@ type Request struct {
 
 // A Permit is a guard's record of one admission.
 type Permit struct {
-	Waited bool // Acquire took time, whether or not it refused
-	Value  any  // for a guard of another package
-	ticket uint64
-	at     time.Time // zero if the clock was not read
-	admission
+	Waited  bool // Acquire took time, whether or not it refused
+	Value   any  // for a guard of another package
+	ticket  uint64
+	counted bool // towards the default guard's limit
 }
 
 // A Result is how an attempt went.
 type Result struct {
 	Outcome Outcome
-	Unsent  bool // it never started, so it is Ignored
-	Began   time.Time
-	Ended   time.Time
+	Unsent  bool          // it never started, so it is Ignored
+	Latency time.Duration // 0 if it was not timed
+	Limit   time.Duration // as in its Request
 
 	// These say more about a failure.
-	TimedOut      bool          // the policy's timeout or deadline passed, or the client's own
-	CallerExpired bool          // the deadline of the caller's context passed
-	Throttled     bool          // the server wants fewer requests
-	Hint          time.Duration // the server asked for this wait
-	Remaining     time.Duration // until the call's deadline, or its context's
+	TimedOut  bool
+	Expired   bool          // by Limit, and not by a timeout of the client's own
+	Throttled bool          // the server wants fewer requests
+	Hint      time.Duration // the server asked for this wait
+	Pause     time.Duration // how much of that may hold back other calls
+	Remaining time.Duration // until the call's deadline, or its context's
 }
 
 // Unsent is the result of an attempt that was admitted and then did not start.
 var Unsent = Result{Outcome: Ignored, Unsent: true}
-
-// A Symptom is how an attempt failed.
-type Symptom uint8
-
-// The symptoms.
-const (
-	none Symptom = iota
-	Failure
-	Throttle
-	Timeout // or, before a hedge, slowness
-	symptoms
-)
-
-// Symptom returns the zero value unless the attempt failed.
-func (r Result) Symptom() Symptom {
-	switch {
-	case r.Outcome != Failed:
-		return none
-	case r.TimedOut || r.CallerExpired:
-		return Timeout
-	case r.Throttled:
-		return Throttle
-	}
-	return Failure
-}
 
 // An Outcome is what an attempt showed of its dependency's health.
 type Outcome uint8

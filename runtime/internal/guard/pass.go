@@ -55,6 +55,14 @@ func (p *Pass) Release(r Result) {
 	if p.probe != nil && !p.probe.Stop() {
 		return
 	}
+	switch s := p.set; {
+	case s == nil:
+	case r.Outcome == Failed:
+		s.failing.Store(true)
+	case r.Outcome == Healthy && s.failing.Load():
+		s.failing.Store(false)
+		s.recoveries.Add(1)
+	}
 	for kind := range BudgetKind {
 		p.release(kind, r)
 	}
@@ -68,7 +76,7 @@ const probeTime = 5 * time.Second
 // the result, that is Healthy after probeTime.
 func (p *Pass) Open() {
 	p.release(BulkheadKind, Result{Outcome: Ignored})
-	if p.set != nil && (p.set.State() != Closed || p.permits[BreakerKind].limited || p.permits[BreakerKind].Value != nil) {
+	if p.set != nil && (p.set.State() != Closed || p.permits[BreakerKind].counted || p.permits[BreakerKind].Value != nil) {
 		late := *p
 		p.probe = time.AfterFunc(probeTime, func() { late.Release(Result{Outcome: Healthy}) })
 	}

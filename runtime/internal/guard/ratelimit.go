@@ -139,8 +139,8 @@ func (w *waiter) signal() {
 // Release implements [Guard]. A hint pauses l. A turn that went unused is given back if it
 // was the latest, but not to a queue, which would all run into the same refusal.
 func (l *RateLimit) Release(p Permit, r Result) {
-	if r.Hint > 0 {
-		l.Pause(r.Hint)
+	if r.Pause > 0 {
+		l.Pause(r.Pause)
 	} else if r.Unsent {
 		l.mu.Lock()
 		defer l.mu.Unlock()

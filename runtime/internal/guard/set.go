@@ -29,14 +29,17 @@ type Set struct {
 	Local  [Kinds]Guard // nil where there is none
 	Active [Kinds]Guard // what calls use: Local, or a decorator's guards around those
 
-	method  *Method        // nil but in Own
-	word    *atomic.Uint64 // the breaker's latch; nil if a first attempt has more to pass
-	budget  *Budget
-	breaker Breaker
+	method     *Method        // nil but in Own
+	word       *atomic.Uint64 // the breaker's; nil for one of the user's own
+	alone      bool           // a first attempt has nothing else to pass
+	failing    atomic.Bool    // the latest attempt failed
+	recoveries atomic.Uint32
+	budget     *Budget
+	breaker    Breaker
 }
 
-// noLatch stands for the latch of a breaker that is not there.
-var noLatch atomic.Uint64
+// noWord stands for the word of a breaker that is not there.
+var noWord atomic.Uint64
 
 // Seal completes a set that has its names, Own and Local.
 func (s *Set) Seal() {
@@ -46,17 +49,15 @@ func (s *Set) Seal() {
 	if decorate := s.Own.Config.Decorate; decorate != nil {
 		decorate(s)
 	}
-	if s.Active != [Kinds]Guard{BreakerKind: s.Local[BreakerKind], BudgetKind: s.Local[BudgetKind]} {
-		return
-	}
 	switch b := s.breaker.(type) {
 	case nil:
-		s.word = &noLatch
+		s.word = &noWord
 	case *Circuit:
 		s.word = &b.word
 	case *Adaptive:
-		s.word = &b.outage.latch.word
+		s.word = &b.word
 	}
+	s.alone = s.word != nil && s.Active == [Kinds]Guard{BreakerKind: s.Local[BreakerKind], BudgetKind: s.Local[BudgetKind]}
 }
 
 // A Ticket is an admission that took no lock.
@@ -64,7 +65,7 @@ type Ticket uint64
 
 // Admit admits an attempt if the only guard in its way is a breaker that is counting nothing.
 func (s *Set) Admit() (Ticket, bool) {
-	if s.word == nil {
+	if !s.alone {
 		return 0, false
 	}
 	word := s.word.Load()
@@ -73,7 +74,11 @@ func (s *Set) Admit() (Ticket, bool) {
 
 // Idle reports whether the guards are counting nothing, so that the success of an attempt
 // with a [Ticket] need not be recorded.
-func (s *Set) Idle() bool { return idle(s.word.Load()) && s.budget.full() }
+func (s *Set) Idle() bool { return idle(s.word.Load()) && s.budget.full() && !s.failing.Load() }
+
+// Recoveries counts the answers that have followed a failure. So a call that has failed sees
+// it change once any other attempt has been answered.
+func (s *Set) Recoveries() uint32 { return s.recoveries.Load() }
 
 // State returns the state of the breaker, or Closed if there is none.
 func (s *Set) State() State {
@@ -119,17 +124,15 @@ func (s *Set) SheddingChanged() bool {
 	return ok && g.notice.Load() && g.notice.Swap(false)
 }
 
-// RefuseRetry returns why a retry or a hedge after the given symptom is not worth
-// waiting for, or nil.
-func (s *Set) RefuseRetry(after Symptom) error {
-	if s.State() == Open {
-		return ErrBreakerOpen
-	}
-	if g, ok := s.breaker.(*Adaptive); ok && after != none && !g.mayRetry(after) {
-		return ErrOverloaded
-	}
-	return nil
+// Withholds reports whether the default guard has no room for a retry or a hedge with the
+// given time limit. throttled says that it follows a throttle.
+func (s *Set) Withholds(throttled bool, limit time.Duration) bool {
+	g, ok := s.breaker.(*Adaptive)
+	return ok && g.withholds(throttled, limit)
 }
+
+// Watching reports whether the breaker wants the latency of each attempt.
+func (s *Set) Watching() bool { return s.word != nil && !idle(s.word.Load()) }
 
 // A Status has the fields of retry.Status.
 type Status struct {

@@ -93,7 +93,7 @@ func (b *breaker) learn(remaining time.Duration) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if openFor > 0 && b.State() == guard.Closed && !b.answeredSince(asked.Add(-age)) {
-			b.Open(min(openFor, b.Cooldown())) // the fleet may have opened under settings that are gone
+			b.Open(openFor)
 		}
 	}
 	t.over = func(bool) {
@@ -106,7 +106,7 @@ func (b *breaker) learn(remaining time.Duration) {
 
 // report tells the fleet of a change: now, or when the link is up again if it still holds then.
 func (b *breaker) report(action string) <-chan struct{} {
-	cooldown := min(b.OpenFor(), forever)
+	cooldown := min(guard.OpenFor(b.Opener), forever)
 	if action == "close" && b.State() != guard.Closed || action != "close" && cooldown == 0 {
 		return finished()
 	}

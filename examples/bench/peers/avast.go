@@ -14,7 +14,7 @@ type avast struct {
 }
 
 func newAvast(next Service, c Config) Service {
-	opts := []retry.Option{retry.Attempts(attempts), retry.RetryIf(transient), retry.LastErrorOnly(true)}
+	opts := []retry.Option{retry.Attempts(uint(c.attempts())), retry.RetryIf(transient), retry.LastErrorOnly(true)}
 	if c.Wait > 0 {
 		opts = append(opts, retry.Delay(c.Wait), retry.DelayType(retry.FixedDelay))
 	}

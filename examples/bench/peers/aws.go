@@ -18,7 +18,7 @@ type awsService struct {
 
 func newAWS(next Service, c Config) Service {
 	return &awsService{next, retry.NewStandard(func(o *retry.StandardOptions) {
-		o.MaxAttempts = attempts
+		o.MaxAttempts = c.attempts()
 		o.Retryables = []retry.IsErrorRetryable{
 			retry.IsErrorRetryableFunc(func(err error) aws.Ternary { return aws.BoolTernary(transient(err)) }),
 		}

@@ -15,7 +15,7 @@ type cenkalti struct {
 }
 
 func newCenkalti(next Service, c Config) Service {
-	opts := []backoff.RetryOption{backoff.WithMaxTries(attempts)}
+	opts := []backoff.RetryOption{backoff.WithMaxTries(uint(c.attempts()))}
 	if c.Wait > 0 {
 		opts = append(opts, backoff.WithBackOff(backoff.NewConstantBackOff(c.Wait)))
 	}

@@ -47,7 +47,7 @@ func withGuard(next Service, c Config, guard failsafe.ResultAgnosticPolicy[any])
 func failed[T any](_ T, err error) bool { return err != nil && transient(err) }
 
 func retries[T any](c Config) failsafe.Policy[T] {
-	retries := retrypolicy.NewBuilder[T]().HandleIf(failed).WithMaxAttempts(attempts).WithBudget(budget.New())
+	retries := retrypolicy.NewBuilder[T]().HandleIf(failed).WithMaxAttempts(c.attempts()).WithBudget(budget.New())
 	if c.Wait > 0 {
 		return retries.WithDelay(c.Wait).Build()
 	}

@@ -8,16 +8,23 @@ import (
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
-const attempts = 3
-
 // A Config departs from the settings used in the storms, which are its zero value.
 type Config struct {
 	Timeout time.Duration // for each attempt
 	Wait    time.Duration // a fixed wait in place of the library's backoff
 	Breaker Breaker
 
+	Unmarked bool // the calls are writes that are not safe to repeat
+
 	// Partition, if set, gives the partition of a call of Get. Only retrygen has partitions.
 	Partition func(id int) bool
+}
+
+func (c Config) attempts() int {
+	if c.Unmarked {
+		return 1
+	}
+	return 3
 }
 
 // A Breaker says how the breaker is set, in the libraries that have one.
@@ -52,12 +59,13 @@ var (
 	All = []Library{Retrygen, Resiliency, Failsafe, Cenkalti, Gobreaker, Avast, Sethvargo, AWS}
 
 	Bare        = Library{"No wrapper", false, bounded(func(next Service, _ Config) Service { return next })}
+	Loop        = Library{"Plain loop", false, bounded(newLoop)}
 	Limiter     = Library{"failsafe-go limiter", false, bounded(newLimiter)}
 	Throttler   = Library{"failsafe-go throttler", false, bounded(newThrottler)}
 	AWSAdaptive = Library{"AWS adaptive", false, bounded(newAWSAdaptive)}
 
-	// Adaptive are retrygen, no wrapper, and the peers that adapt to overload.
-	Adaptive = []Library{Retrygen, Bare, Limiter, Throttler, AWSAdaptive}
+	// Adaptive are retrygen, no wrapper, a plain loop, and the peers that adapt to overload.
+	Adaptive = []Library{Retrygen, Bare, Loop, Limiter, Throttler, AWSAdaptive}
 )
 
 // Names returns the names of All.
@@ -75,6 +83,9 @@ func newRetrygen(next Service, c Config) Service {
 	}
 	if c.Breaker == Latching { // the default is tolerant already
 		opts = append(opts, retry.WithBreaker(retry.NewBreaker(retry.BreakerConfig{Failures: 1, Cooldown: time.Hour})))
+	}
+	if c.Unmarked {
+		return NewRetryingWrites(next, opts...)
 	}
 	if c.Partition != nil {
 		rules := []retry.Rule{{Class: retry.ClassTransient, Match: retry.Is(ErrUnavailable)}}

@@ -17,9 +17,9 @@ type resiliency struct {
 }
 
 func newResiliency(next Service, c Config) Service {
-	waits := retrier.ExponentialBackoff(attempts-1, 100*time.Millisecond)
+	waits := retrier.ExponentialBackoff(c.attempts()-1, 100*time.Millisecond)
 	if c.Wait > 0 {
-		waits = retrier.ConstantBackoff(attempts-1, c.Wait)
+		waits = retrier.ConstantBackoff(c.attempts()-1, c.Wait)
 	}
 	r := &resiliency{next: next, retrier: retrier.New(waits, classifier{})}
 	r.retrier.SetJitter(0.5)

@@ -21,6 +21,15 @@ type Service interface {
 	List(ctx context.Context, from int) (users []User, next int, more bool, err error)
 }
 
+// Writes is a Service whose methods are not marked.
+//
+//retry:transient ErrUnavailable
+type Writes interface {
+	Ping(ctx context.Context) error
+	Get(ctx context.Context, id int) (User, error)
+	List(ctx context.Context, from int) (users []User, next int, more bool, err error)
+}
+
 // A User is a small result.
 type User struct {
 	ID   int

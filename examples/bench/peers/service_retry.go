@@ -77,3 +77,67 @@ func (r *RetryingService) List(ctx context.Context, from int) ([]User, int, bool
 	})
 	return users, next, more, err
 }
+
+// RetryingWrites implements [Writes] by calling another under a retry policy.
+type RetryingWrites struct {
+	next Writes
+
+	ping *retry.Method
+	get  *retry.Method
+	list *retry.Method
+}
+
+var _ Writes = &RetryingWrites{}
+
+// NewRetryingWrites puts next behind the policy below, which options override.
+func NewRetryingWrites(next Writes, opts ...retry.Option) *RetryingWrites {
+	rules := []retry.Rule{
+		{Class: retry.ClassTransient, Match: retry.Is(ErrUnavailable)},
+	}
+	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules}
+	methods := retry.NewMethods("peers.Writes", map[string]retry.Policy{
+		"Ping": unmarked,
+		"Get":  unmarked,
+		"List": unmarked,
+	}, opts...)
+	return &RetryingWrites{
+		next: next,
+		ping: methods["Ping"],
+		get:  methods["Get"],
+		list: methods["List"],
+	}
+}
+
+// Ping is never repeated.
+//
+// Retry policy: unmarked; transient ErrUnavailable.
+func (r *RetryingWrites) Ping(ctx context.Context) error {
+	return retry.Do(ctx, r.ping, func(ctx context.Context) error {
+		return r.next.Ping(ctx)
+	})
+}
+
+// Get is never repeated.
+//
+// Retry policy: unmarked; transient ErrUnavailable.
+func (r *RetryingWrites) Get(ctx context.Context, id int) (User, error) {
+	return retry.Call(ctx, r.get, func(ctx context.Context) (User, error) {
+		return r.next.Get(ctx, id)
+	})
+}
+
+// List is never repeated.
+//
+// Retry policy: unmarked; transient ErrUnavailable.
+func (r *RetryingWrites) List(ctx context.Context, from int) ([]User, int, bool, error) {
+	var (
+		users []User
+		next  int
+		more  bool
+	)
+	err := retry.Do(ctx, r.list, func(ctx context.Context) (err error) {
+		users, next, more, err = r.next.List(ctx, from)
+		return err
+	})
+	return users, next, more, err
+}

@@ -9,17 +9,20 @@ import (
 
 // sethvargo is sethvargo/go-retry. Its backoffs keep state, so each call needs its own.
 type sethvargo struct {
-	next Service
-	wait time.Duration
+	next    Service
+	wait    time.Duration
+	retries uint64
 }
 
-func newSethvargo(next Service, c Config) Service { return &sethvargo{next, c.Wait} }
+func newSethvargo(next Service, c Config) Service {
+	return &sethvargo{next, c.Wait, uint64(c.attempts() - 1)}
+}
 
 func (s *sethvargo) backoff() retry.Backoff {
 	if s.wait > 0 {
-		return retry.WithMaxRetries(attempts-1, retry.NewConstant(s.wait))
+		return retry.WithMaxRetries(s.retries, retry.NewConstant(s.wait))
 	}
-	return retry.WithMaxRetries(attempts-1, retry.WithFullJitter(retry.NewExponential(100*time.Millisecond)))
+	return retry.WithMaxRetries(s.retries, retry.WithFullJitter(retry.NewExponential(100*time.Millisecond)))
 }
 
 func markRetryable[T any](v T, err error) (T, error) {

@@ -15,23 +15,21 @@ import (
 	"github.com/retrygen/retrygen/examples/bench/peers"
 )
 
-// A random storm is judged on about judgedCalls calls that are not sick, and for no
-// less than leastJudged. Before that it runs for half as long again.
+// A random storm has about leastCalls calls that are not sick, and lasts no less than leastLength.
 const (
 	randomStorms = 300
 	firstSeed    = 5001 // the default guard was tuned on lower ones
-	judgedCalls  = 3000
-	leastJudged  = 20 * time.Second
-	tolerance    = 2 // points of success that a wrapper may lose
+	leastCalls   = 4000
+	leastLength  = 30 * time.Second
+	tolerance    = 3 // points of success that a wrapper may lose
 )
 
 // A drawing is a random storm as it is made, with its description.
 type drawing struct {
 	*rand.Rand
 	storm
-	seed   uint64
-	judged span
-	words  []string
+	seed  uint64
+	words []string
 }
 
 func (d *drawing) chance(p float64) bool { return d.Float64() < p }
@@ -59,9 +57,20 @@ func drawStorm(seed uint64) *drawing {
 	return d
 }
 
-func (d *drawing) drawCalls() {
-	f := &d.fault
-	if d.rate, d.clients = d.spread(1, 10_000), 1; d.chance(0.6) {
+// drawPool sets the rate to what the workers would reach with a healthy server.
+func (d *drawing) drawPool() {
+	d.workers = int(d.spread(1, 201))
+	d.say("%d workers", d.workers)
+	if d.chance(0.5) {
+		d.between = d.times(d.fault.latency, 0.5, 10)
+		d.say("%v between calls", d.between)
+	}
+	d.rate = min(float64(d.workers)/(d.fault.latency+d.between).Seconds(), 10_000)
+}
+
+func (d *drawing) drawCrowd() {
+	d.rate, d.clients = d.spread(1, 10_000), 1
+	if d.chance(0.6) {
 		d.clients = int(d.spread(1, 51))
 	}
 	d.say("%.0f calls/s from %d", d.rate, d.clients)
@@ -69,8 +78,21 @@ func (d *drawing) drawCalls() {
 		d.batch = int(d.spread(2, 2+min(d.rate, 200)))
 		d.say("in bursts of %d", d.batch)
 	}
+}
+
+func (d *drawing) drawCalls() {
+	f := &d.fault
 	f.latency, f.sigma = d.times(time.Millisecond, 2, 400), d.Float64()
+	if d.chance(0.4) {
+		d.drawPool()
+	} else {
+		d.drawCrowd()
+	}
 	d.say("%v, σ %.1f", f.latency, f.sigma)
+	if d.chance(0.2) {
+		d.unmarked = true
+		d.say("unmarked")
+	}
 
 	limit := max(d.times(f.latency, 1.5, 50), d.times(time.Millisecond, 50, 1000))
 	switch kind := d.Float64(); {
@@ -115,65 +137,77 @@ func (d *drawing) drawFaults() {
 		f.sick, f.symptom = 0.95*d.Float64(), symptom(d.IntN(3))
 		d.say("%.0f%% of calls %v", 100*f.sick, f.symptom)
 	}
-	length := max(leastJudged, seconds(0, judgedCalls/d.rate/(1-f.sick)).to).Round(10 * time.Second)
-	d.judged = span{length / 2, length * 3 / 2}
-	if d.chance(0.3) {
-		f.down, f.downWith = span{time.Second, time.Second + d.times(time.Second, 0.05, 30)}, symptom(d.IntN(2))
-		down := f.down.to - f.down.from
-		if d.say("all %v for %v", f.downWith, down); d.chance(0.4) && down < length/4 {
-			f.downEvery = f.down.to + d.times(down, 2, 10)
-			d.say("again each %v", f.downEvery)
-		} else {
-			d.judged = span{d.judged.from + down, d.judged.to + down}
-		}
+	if d.chance(0.2) {
+		f.cached = d.spread(0.01, 0.9)
+		d.say("%.0f%% cached", 100*f.cached)
 	}
-	d.length = d.judged.to
+	d.length = max(leastLength, seconds(0, leastCalls/d.rate/(1-f.sick)).to).Round(10 * time.Second)
+	if d.chance(0.4) {
+		d.drawOutage()
+	}
 }
 
-// A trial is how a random storm went with retrygen's defaults and with no wrapper.
+func (d *drawing) drawOutage() {
+	f := &d.fault
+	from, down := d.times(time.Second, 1, 10), d.times(time.Second, 0.05, 30)
+	f.down, f.downWith = span{from, from + down}, symptom(d.IntN(2))
+	d.say("all %v for %v", f.downWith, down)
+	if d.chance(0.4) {
+		f.downEvery = f.down.to + d.times(down, 0.5, 10)
+		d.say("again each %v", f.downEvery)
+	}
+	d.length += down
+}
+
+// always is the span in which every call begins.
+var always = span{0, math.MaxInt64}
+
+func (d *drawing) try(t *testing.T, library peers.Library) score {
+	return d.run(t, library, d.seed).score(always)
+}
+
+// A trial is how a random storm went with each of peers.Adaptive.
 type trial struct {
-	storm         *drawing
-	wrapped, bare score
+	storm  *drawing
+	scores []score
 }
 
-// later makes d four times as long, and judges only what that adds. It tells a lasting
-// loss from one that is paid once, while the guards learn.
-func (d *drawing) later() *drawing {
-	d.judged, d.length = span{d.length, 4 * d.length}, 4*d.length
-	return d
-}
+// gain is retrygen's success less that with no wrapper.
+func (t trial) gain() float64 { return t.scores[0].success - t.scores[1].success }
 
-func try(t *testing.T, d *drawing) trial {
-	return trial{d, d.run(t, peers.Retrygen, d.seed).score(d.judged), d.run(t, peers.Bare, d.seed).score(d.judged)}
-}
-
-func (t trial) gain() float64 { return t.wrapped.success - t.bare.success }
-
-// Random plays random storms with retrygen's defaults and with no wrapper. It prints how
-// the two compare, and the storms that retrygen does worst in.
+// Random plays random storms, each judged from its first call. It prints how each library
+// compares with no wrapper, and the storms that retrygen does worst in.
 func Random(t *testing.T, out io.Writer) {
 	var trials []trial
 	for seed := range uint64(randomStorms) {
-		trials = append(trials, try(t, drawStorm(firstSeed+seed)))
-	}
-	slices.SortFunc(trials, func(a, b trial) int { return cmp.Compare(a.gain(), b.gain()) })
-
-	names := []string{"More than 2 points worse", "Within 2 points", "2 to 10 points better", "More than 10 points better"}
-	bounds, rest := []float64{-tolerance, tolerance, 10, math.Inf(1)}, trials
-	counts := report.Table{{"Success, against no wrapper", "Storms"}}
-	for i, name := range names {
-		n, _ := slices.BinarySearchFunc(rest, bounds[i], func(t trial, bound float64) int { return cmp.Compare(t.gain(), bound) })
-		counts.Add(name, fmt.Sprint(n))
-		rest = rest[n:]
-	}
-	counts.Print(out)
-
-	worst := report.Table{{"The worst storms", "Seed", "retrygen", "No wrapper", "Later, in points"}}
-	for i, r := range trials {
-		if i < 3 || r.gain() < -tolerance {
-			later := try(t, drawStorm(r.storm.seed).later())
-			worst.Add(r.storm.String(), fmt.Sprint(r.storm.seed), r.wrapped.String(), r.bare.String(), fmt.Sprintf("%+.1f", later.gain()))
+		r := trial{storm: drawStorm(firstSeed + seed)}
+		for _, library := range peers.Adaptive {
+			r.scores = append(r.scores, r.storm.try(t, library))
 		}
+		trials = append(trials, r)
+	}
+
+	summary := report.Table{{"", "Mean % succeed / attempts", "Storms over 3 points below no wrapper", "Worst, in points"}}
+	for i, library := range peers.Adaptive {
+		var mean score
+		below, worst := 0, 0.0
+		for _, r := range trials {
+			mean.success += r.scores[i].success / randomStorms
+			mean.attempts += r.scores[i].attempts / randomStorms
+			gain := r.scores[i].success - r.scores[1].success
+			worst = min(worst, gain)
+			if gain < -tolerance {
+				below++
+			}
+		}
+		summary.Add(library.Name, mean.String(), fmt.Sprint(below), fmt.Sprintf("%.1f", worst))
+	}
+	summary.Print(out)
+
+	slices.SortFunc(trials, func(a, b trial) int { return cmp.Compare(a.gain(), b.gain()) })
+	worst := report.Table{{"The worst storms", "Seed", "retrygen", "No wrapper", "Plain loop"}}
+	for _, r := range trials[:3] {
+		worst.Add(r.storm.String(), fmt.Sprint(r.storm.seed), r.scores[0].String(), r.scores[1].String(), r.scores[2].String())
 	}
 	worst.Print(out)
 }

@@ -18,6 +18,7 @@ type fault struct {
 	deadKeys bool    // odd keys always fail
 	sick     float64 // share of calls whose attempts always meet symptom
 	symptom  symptom
+	cached   float64 // share of attempts that are answered at once, whatever else happens
 
 	down      span          // every attempt meets downWith
 	downEvery time.Duration // if that comes again
@@ -84,8 +85,11 @@ func (s *server) Get(ctx context.Context, id int) (peers.User, error) {
 		symptom, ill = s.downWith, true
 	}
 
-	queued, admitted := s.enqueue(ctx, now, took)
+	hit := s.cached > 0 && luck.Float64() < s.cached
+	queued, admitted := s.enqueue(ctx, now, took, hit)
 	switch {
+	case hit:
+		took, err = time.Millisecond, nil
 	case !admitted, ill && symptom == throttled:
 		took, err = usualLatency, peers.ErrThrottled
 	case ill && symptom == hangs:
@@ -110,10 +114,13 @@ func (f *fault) isDown(now time.Duration) bool {
 
 // enqueue counts an attempt, and returns how long it spends in the queue if it is
 // within the quota.
-func (s *server) enqueue(ctx context.Context, now, work time.Duration) (queued time.Duration, admitted bool) {
+func (s *server) enqueue(ctx context.Context, now, work time.Duration, hit bool) (queued time.Duration, admitted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.load[int(now/time.Second)]++
+	if hit {
+		return 0, true
+	}
 	if s.quota > 0 && !s.spend(now) {
 		return 0, false
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,6 +23,12 @@ type storm struct {
 
 	clients int // wrappers that share the calls, if more than one
 	batch   int // calls that arrive together, if more than one
+
+	// With workers, the calls are a list of jobs, and each worker takes the next when it is free.
+	workers int
+	between time.Duration // its other work for each job
+
+	unmarked bool
 
 	// Callers' own deadlines: a share of them has hurry, and the rest patience. Zero is none.
 	hurried         float64
@@ -79,7 +86,7 @@ func (s storm) plan(seed uint64) (calls []call) {
 // faults; each library's jitter is its own.
 func (s storm) run(t *testing.T, library peers.Library, seed uint64) history {
 	h := history{calls: s.plan(seed), load: map[int]int{}}
-	config := peers.Config{Timeout: s.timeout}
+	config := peers.Config{Timeout: s.timeout, Unmarked: s.unmarked}
 	if s.sickPartition {
 		config.Partition = func(id int) bool { return h.calls[id].sick }
 	}
@@ -90,19 +97,46 @@ func (s storm) run(t *testing.T, library peers.Library, seed uint64) history {
 		for i := range clients {
 			clients[i] = library.Wrap(server, config)
 		}
-		var calls sync.WaitGroup
-		for id := range h.calls {
+		play := func(id, client int) {
 			c := &h.calls[id]
-			time.Sleep(c.began - time.Since(start))
-			calls.Go(func() {
-				c.ok = s.call(clients[c.client], id, c) == nil
-				c.took = time.Since(start) - c.began
-			})
+			c.began = time.Since(start)
+			c.ok = s.call(clients[client], id, c) == nil
+			c.took = time.Since(start) - c.began
 		}
-		calls.Wait()
+		if s.workers > 0 {
+			s.pool(len(h.calls), play)
+		} else {
+			crowd(h.calls, play)
+		}
 		time.Sleep(time.Minute) // go-resiliency's open breaker leaves a goroutine asleep
 	})
 	return h
+}
+
+// crowd starts each call at its time.
+func crowd(calls []call, play func(id, client int)) {
+	var running sync.WaitGroup
+	start := time.Now()
+	for id := range calls {
+		time.Sleep(calls[id].began - time.Since(start))
+		running.Go(func() { play(id, calls[id].client) })
+	}
+	running.Wait()
+}
+
+// pool has the workers make each call once.
+func (s storm) pool(calls int, play func(id, client int)) {
+	var running sync.WaitGroup
+	var taken atomic.Int64
+	for worker := range s.workers {
+		running.Go(func() {
+			for id := taken.Add(1); id <= int64(calls); id = taken.Add(1) {
+				play(int(id-1), worker%max(s.clients, 1))
+				time.Sleep(s.between)
+			}
+		})
+	}
+	running.Wait()
 }
 
 func (s storm) call(service peers.Service, id int, c *call) (err error) {
@@ -132,9 +166,12 @@ func (h history) score(judged span) score {
 		if !judged.holds(c.began) {
 			continue
 		}
-		if calls, attempts = calls+1, attempts+float64(c.attempts); !c.sick {
-			well++
+		calls++
+		attempts += float64(c.attempts)
+		if c.sick {
+			continue
 		}
+		well++
 		if c.ok {
 			ok++
 		}

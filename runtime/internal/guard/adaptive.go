@@ -24,14 +24,11 @@ import (
 //  7. A caller with clearly more time than those who ran out of it is not restricted.
 type Adaptive struct {
 	Slot
-	word     atomic.Uint64 // the State, and whether it is watching
-	shedding atomic.Pointer[Shedding]
-	notice   atomic.Bool // nobody has been told of that yet
+	word atomic.Uint64 // the State, and whether it is watching
 
-	mu      sync.Mutex
-	read    time.Time     // when the clock was last read
-	now     time.Duration // the same on a clock that never stands still or goes back
-	noticed time.Duration // when shedding was last reported
+	mu   sync.Mutex
+	read time.Time     // when the clock was last read
+	now  time.Duration // the same on a clock that never stands still or goes back
 	signs
 	restriction
 	line line
@@ -48,28 +45,25 @@ type restriction struct {
 	inFlight int
 	round    round
 	before   float64       // answers a second without the limit or the pace
+	hits     float64       // and during the jam
 	credit   float64       // answers that it may still cost
 	doubt    time.Duration // how long to go without after it has cost more
 	retryAt  time.Duration // and when that is over
 }
 
-// Shedding is how far the default guard holds attempts back. Both are 0 if it does not.
-type Shedding struct {
-	Limit int     // attempts that may be in flight
-	Pace  float64 // attempts that may start each second
-}
-
 const (
 	firstProbeGap = 100 * time.Millisecond
 	lastProbeGap  = time.Second
-	noticeEvery   = 10 * time.Second
 )
 
 func (g *Adaptive) lock() {
 	g.mu.Lock()
 	now := time.Now()
-	g.now += max(min(elapsed(g.read, now), time.Hour), 1) // an hour outlasts all that g remembers
+	g.now += max(min(elapsed(g.read, now), time.Hour), 1) // an hour outlasts all that g remembers, so 0 is long ago
 	g.read = now
+	if g.now-g.line.used > max(5*time.Second, 2*g.timeout) {
+		g.limit, g.pace = 0, 0
+	}
 }
 
 // unlock admits the waiting attempts that may go, and publishes what has changed.
@@ -84,16 +78,6 @@ func (g *Adaptive) unlock() {
 		word |= watching
 	}
 	g.word.Store(word)
-
-	was, now := g.Shedding(), Shedding{int(math.Ceil(g.limit)), math.Ceil(g.pace)}
-	if now == was {
-		return
-	}
-	g.shedding.Store(new(now))
-	if was == (Shedding{}) || now == (Shedding{}) || g.now-g.noticed >= noticeEvery {
-		g.noticed = g.now
-		g.notice.Store(true)
-	}
 }
 
 // Acquire implements [Guard].
@@ -104,14 +88,10 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 	g.lock()
 	defer g.unlock()
 	if !r.Retry {
-		g.retries = 0
+		g.first, g.retries = g.now, 0
 	}
 	if r.WaitOut && g.failures.count >= leastFailures && !g.down {
 		g.startOutage()
-	}
-	g.dispatch()
-	if !g.down && g.now-g.line.used > max(5*time.Second, 2*g.timeout) {
-		g.limit, g.pace = 0, 0
 	}
 	switch {
 	case r.Limit-r.Limit/8 > g.patience:
@@ -149,7 +129,8 @@ func (g *Adaptive) admit() (p Permit) {
 
 // probeGap is a twentieth of the outage so far, so that little is lost between its end and the next probe.
 func (g *Adaptive) probeGap() time.Duration {
-	return min(max((g.now-g.failures.began)/20, firstProbeGap), lastProbeGap)
+	gap := min(max((g.now-g.failures.began)/20, firstProbeGap), lastProbeGap)
+	return gap / time.Duration(max(g.failures.usual/3, 1))
 }
 
 func (g *Adaptive) startOutage() {
@@ -195,37 +176,19 @@ func (g *Adaptive) Open(d time.Duration) {
 	g.lock()
 	defer g.unlock()
 	g.startOutage()
-	g.patience, g.failed, g.next = forever, g.now+d, g.now+d
+	g.next = g.now + min(d, lastProbeGap)
+	g.patience, g.failed = forever, g.next
 }
-
-// OpenFor implements [Opener].
-func (g *Adaptive) OpenFor() time.Duration {
-	var s Status
-	g.describe(&s)
-	return s.OpenFor
-}
-
-// Cooldown implements [Opener].
-func (g *Adaptive) Cooldown() time.Duration { return lastProbeGap }
 
 // Fresh returns an unused guard.
 func (g *Adaptive) Fresh() Guard { return new(Adaptive) }
 
-// Shedding returns how far g held attempts back when it was last used.
-func (g *Adaptive) Shedding() Shedding {
-	if s := g.shedding.Load(); s != nil {
-		return *s
-	}
-	return Shedding{}
-}
-
 func (g *Adaptive) describe(s *Status) {
 	g.lock()
-	defer g.mu.Unlock()
+	defer g.unlock()
 	s.Waiting += g.line.Len()
+	s.Limit, s.Pace, s.InFlight = int(math.Ceil(g.limit)), math.Ceil(g.pace), g.inFlight
 	if g.down {
 		s.OpenFor = max(g.next-g.now, 0)
-	} else if g.now-g.line.used <= max(5*time.Second, 2*g.timeout) { // or the next call lifts it
-		s.Limit, s.Pace, s.InFlight = g.Shedding().Limit, g.Shedding().Pace, g.inFlight
 	}
 }

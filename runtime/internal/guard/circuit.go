@@ -51,14 +51,13 @@ func (b *Circuit) Fresh() Guard { return &Circuit{Config: b.Config} }
 // State implements [Breaker].
 func (b *Circuit) State() State {
 	state := stateOf(b.word.Load())
-	if state == Open && b.OpenFor() == 0 {
+	if state == Open && b.openFor() == 0 {
 		return HalfOpen
 	}
 	return state
 }
 
-// OpenFor implements [Opener].
-func (b *Circuit) OpenFor() time.Duration {
+func (b *Circuit) openFor() time.Duration {
 	if stateOf(b.word.Load()) != Open {
 		return 0
 	}
@@ -69,15 +68,13 @@ func (b *Circuit) OpenFor() time.Duration {
 func (b *Circuit) Open(d time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if d > b.OpenFor() {
+	d = min(d, b.Config.Cooldown)
+	if d > b.openFor() {
 		b.move(Open, d)
 	}
 }
 
-// Cooldown implements [Opener].
-func (b *Circuit) Cooldown() time.Duration { return b.Config.Cooldown }
-
-func (b *Circuit) describe(s *Status) { s.OpenFor = b.OpenFor() }
+func (b *Circuit) describe(s *Status) { s.OpenFor = b.openFor() }
 
 func (b *Circuit) move(to State, cooldown time.Duration) {
 	b.failures, b.passes, b.probes, b.lasted = 0, 0, 0, 0
@@ -90,7 +87,7 @@ func (b *Circuit) Acquire(context.Context, Request) (Permit, error) {
 	if word := b.word.Load(); stateOf(word) == Closed {
 		return Permit{ticket: word}, nil
 	}
-	if b.OpenFor() > 0 {
+	if b.openFor() > 0 {
 		return Permit{}, ErrBreakerOpen
 	}
 	b.mu.Lock()

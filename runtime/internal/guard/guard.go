@@ -44,18 +44,16 @@ type Breaker interface {
 // An Opener is a breaker of this package, which a fleet may open.
 type Opener interface {
 	Breaker
-	// Open opens it for d, unless it is open for longer. Probes then go as usual.
+	// Open opens it for d, or for its cooldown if that is less. Probes then go as usual.
 	Open(d time.Duration)
-	// OpenFor returns the time until the next probe, or 0 if it is not open.
-	OpenFor() time.Duration
-	// Cooldown returns the longest time between its probes.
-	Cooldown() time.Duration
+	describer
 }
 
 // A Slot is the state that others keep about a guard, so that both are collected together.
 type Slot struct {
-	Value    any           // a decorator's, which does the locking
-	reported atomic.Uint32 // the State of a breaker, as last reported
+	Value    any                    // a decorator's, which does the locking
+	reported atomic.Uint32          // the State of a breaker, as last reported
+	notice   atomic.Pointer[notice] // likewise its shedding; nil for none
 }
 
 // Shared returns s, for the guards that embed it.

@@ -23,7 +23,7 @@ type place struct {
 
 const longestLine = 1000
 
-func (l *line) overflowing(now time.Duration) bool { return l.gaveUp > 0 && now-l.gaveUp < time.Second }
+func (l *line) overflowing(now time.Duration) bool { return now-l.gaveUp < time.Second }
 
 func (l *line) remove(e *list.Element) *place {
 	p := l.Remove(e).(*place)
@@ -31,21 +31,25 @@ func (l *line) remove(e *list.Element) *place {
 	return p
 }
 
-// wait holds an attempt in line for as long as a failed attempt and the backoffs would have
-// taken, and while answers keep coming, for as long as all its attempts could have.
+// wait holds an attempt in line. In an outage that is for as long as a failed attempt and the
+// backoffs would have taken. Otherwise the line moves, and it is as long as all its attempts could have.
 func (g *Adaptive) wait(ctx context.Context, r Request) (Permit, error) {
 	refusal := ErrOverloaded
 	if g.down {
 		refusal = ErrBreakerOpen
 	}
-	least := g.took + r.Backoffs
+	between := r.Backoffs
 	if hint := g.hintEnds - g.now; r.Attempts > 1 && hint <= r.MaxHint {
-		least += max(hint+hint/5, 0)
+		between += max(hint+hint/5, 0)
 	}
-	most := min(least+times(r.Attempts, max(g.took, g.timeout, time.Second)), r.Queue)
-	began, self := g.now, &place{left: make(chan struct{})}
+	each := g.took
+	if !g.down {
+		each = times(r.Attempts, min(max(g.took, g.timeout, time.Second), r.Limit))
+	}
+	wait := min(each+between, r.Queue)
+	self := &place{left: make(chan struct{})}
 	g.line.used = g.now
-	if most <= 0 {
+	if wait <= 0 {
 		return Permit{}, refusal
 	}
 	e := g.line.PushBack(self)
@@ -53,25 +57,19 @@ func (g *Adaptive) wait(ctx context.Context, r Request) (Permit, error) {
 		g.line.remove(g.line.Front())
 		g.line.gaveUp = g.now
 	}
-	for step := max(least, time.Millisecond); ; step = max(step, firstProbeGap) {
-		step = min(step, most-(g.now-began))
-		g.unlock()
-		err := r.Await(ctx, step, self.left, refusal)
-		g.lock()
-		select {
-		case <-self.left:
-			if self.permit != nil {
-				return *self.permit, nil
-			}
-			return Permit{Waited: true}, refusal
-		default:
-		}
-		if moving := !g.down && g.now-g.answered < max(step, g.timeout); err != nil || !moving || g.now-began >= most {
-			g.line.remove(e)
-			g.line.gaveUp = g.now
-			return Permit{Waited: true}, cmp.Or(err, refusal)
-		}
+	g.unlock()
+	err := r.Await(ctx, wait, self.left, refusal)
+	g.lock()
+	select {
+	case <-self.left:
+	default:
+		g.line.remove(e)
+		g.line.gaveUp = g.now
 	}
+	if self.permit == nil {
+		return Permit{Waited: true}, cmp.Or(err, refusal)
+	}
+	return *self.permit, nil
 }
 
 // dispatch admits the waiting attempts that the restriction has room for.
@@ -87,17 +85,14 @@ func (g *Adaptive) dispatch() {
 		l.remove(e).permit = &permit
 		l.used = g.now
 	}
-	switch {
-	case l.Len() == 0 && l.timer != nil:
+	if l.timer != nil {
 		l.timer.Stop()
 		l.timer = nil
-	case l.Len() == 0 || g.limit > 0:
-	case l.timer == nil:
+	}
+	if l.Len() > 0 && g.limit == 0 {
 		l.timer = time.AfterFunc(g.next-g.now, func() {
 			g.lock()
 			g.unlock()
 		})
-	default:
-		l.timer.Reset(g.next - g.now)
 	}
 }

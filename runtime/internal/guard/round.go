@@ -7,31 +7,29 @@ import (
 
 // A round is the attempts that have ended since the limit or the pace last changed.
 type round struct {
-	began                          time.Duration
-	done, answers, slow, throttled float64
-	latency                        time.Duration // of the answers, added up
+	began                    time.Duration
+	done, answers, throttled float64
+	latency                  float64 // of the answers, in seconds, added up
 }
 
 // count adds an attempt to the round, and ends the round once it shows enough.
 func (g *Adaptive) count(r Result) {
-	if g.now-g.round.began > memory {
-		g.round = round{began: g.now}
-	}
 	n := &g.round
 	n.done++
 	n.throttled += share(r.Throttled)
 	if r.Outcome == Healthy {
 		n.answers++
-		n.latency += r.Latency
-		n.slow += share(r.Latency > g.timeout/3)
+		n.latency += r.Latency.Seconds()
 	}
 	span := g.now - n.began
+	// The queue may take a fifth of the time that there is to spare.
+	room := (g.timeout + 4*g.best).Seconds() / 5 * n.answers / max(n.latency, 1e-9)
 	switch {
-	case g.limit > 0 && (n.done >= max(g.limit, 6) || n.done >= g.limit && (n.slow == 0 || span > 2*g.timeout)):
-		g.steerLimit(span.Seconds())
+	case g.limit > 0 && n.done >= g.limit && (n.done >= 6 || room > 2 || span > 4*g.timeout):
+		g.steerLimit(room, span.Seconds())
 	case g.limit == 0 && span >= time.Second && n.done >= 40:
 		g.steerPace(span.Seconds())
-	default:
+	case span < memory:
 		return
 	}
 	g.round = round{began: g.now}
@@ -39,27 +37,28 @@ func (g *Adaptive) count(r Result) {
 
 // startLimit allows a quarter of the attempts that the dependency has been working on.
 func (g *Adaptive) startLimit() {
+	timeout := g.timeout.Seconds()
 	g.before = max(g.before, g.round.answers/(g.now-g.round.began).Seconds())
-	g.limit, g.pace = max(g.before*g.timeout.Seconds()/4, 1), 0
-	g.patience = g.timeouts.patience
-	g.credit = 4
+	g.limit, g.pace, g.patience = max(g.before*timeout/4, 1), 0, g.timeouts.patience
+	g.hits = float64(g.quick) / (g.now - g.timeouts.began).Seconds()
+	g.credit = 4 + (8*g.hits+g.before/2)*timeout
 	g.round, g.line.used = round{began: g.now}, g.now
 }
 
-func (g *Adaptive) steerLimit(seconds float64) {
-	n := g.round
+// steerLimit takes how many times slower the answers could have been.
+func (g *Adaptive) steerLimit(room, seconds float64) {
 	switch {
-	case n.answers == 0 || g.jammed():
+	case room == 0 || g.jammed():
 		g.limit = max(g.limit/2, 1)
 		g.line.used = g.now
-	case n.slow >= 0.75*n.answers:
+		g.charge(g.hits*seconds - g.round.answers)
+	case room < 1:
 		// A queue keeps the dependency busy, so a lower limit costs no answers. If it does, the
 		// latency is the dependency's own.
-		g.limit = max(g.limit*0.8, 1)
-		g.charge(g.before*seconds/4 - n.answers)
-	case g.line.used >= n.began:
-		mean := n.latency.Seconds() / n.answers
-		g.limit *= min(max(g.timeout.Seconds()/3/mean, 1.05), 4)
+		g.limit = max(g.limit*max(room, 0.8), 1)
+		g.charge(g.before*seconds/4 - g.round.answers)
+	case g.line.used >= g.round.began:
+		g.limit *= min(room, 4)
 	}
 }
 
@@ -72,7 +71,7 @@ func (g *Adaptive) steerPace(seconds float64) {
 	case g.pace > 0:
 		g.pace = max(1.5*max(accepted, g.before), g.pace/2)
 		g.charge((0.97*g.before - accepted) * seconds)
-	case n.throttled > n.done/3 && accepted*seconds >= 20 && g.now >= g.retryAt && accepted < 1.1*g.before:
+	case n.throttled > 0.45*n.done && accepted >= 20 && g.now >= g.retryAt && accepted < 1.1*g.before:
 		g.before = min(accepted, g.before)
 		g.pace, g.patience = max(1.5*accepted, 0.7*sent), forever
 		g.credit = 2 * math.Sqrt(accepted*seconds)
@@ -86,8 +85,8 @@ func (g *Adaptive) steerPace(seconds float64) {
 func (g *Adaptive) charge(lost float64) {
 	g.credit = min(g.credit-lost, max(g.credit, 2*math.Sqrt(g.before)))
 	if g.credit < 0 {
-		g.limit, g.pace = 0, 0
-		g.doubt = min(max(4*g.doubt, 15*time.Second), time.Hour)
+		g.limit, g.pace, g.best = 0, 0, 0
+		g.doubt = min(max(4*g.doubt, 30*time.Second), time.Hour)
 		g.retryAt = g.now + g.doubt
 	}
 }

@@ -88,41 +88,8 @@ func (s *Set) State() State {
 	return s.breaker.State()
 }
 
-// StateChanged reports, once for each change, that the breaker is in a new state.
-func (s *Set) StateChanged() bool {
-	if s.breaker == nil {
-		return false
-	}
-	reported := &s.breaker.Shared().reported
-	was, now := reported.Load(), uint32(s.State())
-	return now != was && reported.CompareAndSwap(was, now)
-}
-
-// ReportedState returns the breaker's state as of the latest StateChanged.
-func (s *Set) ReportedState() State {
-	if s.breaker == nil {
-		return Closed
-	}
-	return State(s.breaker.Shared().reported.Load())
-}
-
 // Budget returns the local budget, or nil.
 func (s *Set) Budget() *Budget { return s.budget }
-
-// Shedding returns how far the default guard holds attempts back.
-func (s *Set) Shedding() Shedding {
-	if g, ok := s.breaker.(*Adaptive); ok {
-		return g.Shedding()
-	}
-	return Shedding{}
-}
-
-// SheddingChanged reports, once, that shedding has begun or ended, and now and then that
-// its amount has changed.
-func (s *Set) SheddingChanged() bool {
-	g, ok := s.breaker.(*Adaptive)
-	return ok && g.notice.Load() && g.notice.Swap(false)
-}
 
 // Withholds reports whether the default guard has no room for a retry or a hedge with the
 // given time limit. throttled says that it follows a throttle.
@@ -133,24 +100,3 @@ func (s *Set) Withholds(throttled bool, limit time.Duration) bool {
 
 // Watching reports whether the breaker wants the latency of each attempt.
 func (s *Set) Watching() bool { return s.word != nil && !idle(s.word.Load()) }
-
-// A Status has the fields of retry.Status.
-type Status struct {
-	OpenFor           time.Duration
-	Limit, InFlight   int
-	Pace              float64
-	Tokens, MaxTokens float64
-	Slots, SlotsUsed  int
-	Waiting           int
-	Paused            time.Duration
-}
-
-// Status returns the state of s now.
-func (s *Set) Status() (status Status) {
-	for _, g := range s.Local {
-		if g, ok := g.(interface{ describe(*Status) }); ok {
-			g.describe(&status)
-		}
-	}
-	return status
-}

@@ -1,32 +1,43 @@
 package guard
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // signs are what the default guard has seen of its dependency.
 type signs struct {
-	failures run  // since the last answer
-	timeouts run  // since the last slow answer
-	queued   bool // answers were slow when that run began
-	hinted   int  // failures in a row that were throttles with a hint
-	answers  int  // in a row
+	failures run // since the last answer
+	timeouts run // since the last slow answer, or since quick ones became common
+	quick    int // answers during that run, as from a cache
+	hinted   int // failures in a row that were throttles with a hint
+	answers  int // in a row
+	retries  int // that have asked since the last first attempt
 
-	failed, answered, timedOut time.Duration // when an attempt last did
-	took                       time.Duration // the latest failure
-	hintEnds                   time.Duration
-	timeout                    time.Duration // the longest in the latest run of timeouts
+	first, failed, answered, timedOut time.Duration // when an attempt last was or did
 
-	// Moving averages of the latency of answers, and of the shares of attempts that time out
-	// and that are throttled. best is the least latency, and drifts up to it.
-	latency, best                time.Duration
-	timeoutShare, throttledShare float64
+	took     time.Duration // the latest failure
+	hintEnds time.Duration
+	timeout  time.Duration // the longest in the latest run of timeouts
+	onset    time.Duration // the latency when that run began
+	averages
+}
 
-	retries int // that have asked since the last first attempt
+// averages are moving ones. A minute of silence clears them.
+type averages struct {
+	since   time.Duration
+	latency time.Duration // of answers
+	best    time.Duration // the least that latency has been
+	floor   time.Duration // follows the quickest of the last few answers
+	usual   time.Duration // follows latency down at once, and up in minutes
+
+	samples   float64
+	busy      float64 // the share of its time limit that an attempt uses
+	throttled float64 // the share of attempts
 }
 
 const (
 	leastFailures = 20
-	leastTimeouts = 10
-	outageAfter   = 2 * time.Second
 	memory        = time.Minute
 )
 
@@ -44,9 +55,8 @@ func (r *run) add(result Result, now time.Duration) {
 		r.began, r.patience = now, 0
 	}
 	r.count++
-	if result.Expired {
-		r.patience = max(r.patience, result.Limit)
-	} else {
+	r.patience = max(r.patience, result.Limit)
+	if !result.Expired {
 		r.patience = forever
 	}
 }
@@ -61,52 +71,48 @@ func (r *run) long(least int) bool { return r.count >= max(least, int(5*r.usual)
 // observe takes in an answer or a failure.
 func (s *signs) observe(r Result, now time.Duration) {
 	if now-max(s.failed, s.answered) > memory {
-		s.timeoutShare, s.throttledShare, s.latency = 0, 0, 0
+		s.averages = averages{since: now}
 	}
-	s.timeoutShare += (share(r.TimedOut) - s.timeoutShare) / 8
-	s.throttledShare += (share(r.Throttled) - s.throttledShare) / 32
+	s.samples++
+	used := max(share(r.TimedOut), r.Latency.Seconds()/max(r.Limit, r.Latency, 1).Seconds())
+	s.busy += (used - s.busy) / min(s.samples+4, 32)
+	s.throttled += (share(r.Throttled) - s.throttled) / 32
 	if r.Outcome == Healthy {
-		s.observeAnswer(r, now)
+		s.observeAnswer(r.Latency, now)
 		return
 	}
 	s.failures.add(r, now)
-	s.failed, s.took, s.hintEnds = now, r.Latency, now+r.Hint
-	s.answers = 0
+	s.failed, s.took, s.hintEnds, s.answers = now, r.Latency, now+r.Hint, 0
 	s.hinted++
 	if !r.Throttled || r.Hint == 0 {
 		s.hinted = 0
 	}
 	if r.TimedOut {
 		if s.timeouts.count == 0 {
-			s.queued, s.timeout = s.latency > r.Latency/2, 0
+			s.onset, s.timeout, s.quick = s.latency, 0, 0
 		}
 		s.timeouts.add(r, now)
 		s.timedOut, s.timeout = now, max(s.timeout, r.Latency)
 	}
 }
 
-func (s *signs) observeAnswer(r Result, now time.Duration) {
-	if r.Latency > min(r.Limit, s.timeoutOr(r.Limit))/2 {
+func (s *signs) observeAnswer(latency, now time.Duration) {
+	s.quick++
+	if latency > s.timeout/2 || s.quick > 4+s.timeouts.count/2 {
 		s.timeouts.end()
 	}
-	if r.Latency > 0 {
-		if s.latency == 0 || s.failures.long(leastFailures) {
-			s.latency = r.Latency
+	if latency > 0 {
+		s.latency = (7*cmp.Or(s.latency, latency) + latency) / 8
+		s.best = min(cmp.Or(s.best, forever), s.latency)
+		s.floor = min(s.floor+(latency-s.floor)/4, latency)
+		s.usual = min(cmp.Or(s.usual, s.latency)+time.Duration(float64(s.latency)*(now-s.answered).Minutes()/10), s.latency)
+		if now-s.since < 3*s.latency { // a pool's queue is there from its first calls
+			s.usual = s.latency
 		}
-		s.latency += (r.Latency - s.latency) / 8
-		drift := min(float64(now-s.answered)/float64(10*memory), 1)
-		s.best = min(s.best+time.Duration(drift*float64(s.latency-s.best)), s.latency)
 	}
 	s.failures.end()
 	s.answered, s.hinted = now, 0
 	s.answers++
-}
-
-func (s *signs) timeoutOr(d time.Duration) time.Duration {
-	if s.timeout == 0 {
-		return d
-	}
-	return s.timeout
 }
 
 func share(yes bool) float64 {
@@ -118,15 +124,17 @@ func share(yes bool) float64 {
 
 // outage reports whether nothing gets an answer.
 func (s *signs) outage(now time.Duration) bool {
-	return s.hinted >= leastFailures || s.failures.long(leastFailures) && now-s.failures.began >= outageAfter
+	return s.hinted >= leastFailures || s.failures.long(leastFailures) && now-s.failures.began >= 2*time.Second
 }
 
 // jammed reports whether the dependency's queue has grown past the timeout.
-func (s *signs) jammed() bool { return s.queued && s.timeouts.long(leastTimeouts) }
+func (s *signs) jammed() bool {
+	return min(s.onset, s.timedOut-s.timeouts.began) > s.timeout/2 && s.timeouts.long(10)
+}
 
 // troubled reports whether the guard has to watch every attempt.
 func (s *signs) troubled(now time.Duration) bool {
-	return s.answers < 16 || s.failures.usual > leastFailures/5 || s.timedOut > 0 && now-s.timedOut < memory
+	return s.answers < 16 || s.failures.usual > 4 || now-s.timedOut < memory
 }
 
 // withholds reports whether a retry or a hedge is likely to take the place of a first attempt.
@@ -136,10 +144,13 @@ func (g *Adaptive) withholds(throttled bool, limit time.Duration) bool {
 	defer g.mu.Unlock()
 	g.retries++
 	switch {
-	case g.down, g.retries > 2: // it waits in line, or there are no first attempts to yield to
+	case g.retries > 4 && g.now-g.first > g.took*7/8: // there are no first attempts to yield to
 		return false
-	case g.line.overflowing(g.now), g.timeoutShare > 0.3, g.throttledShare > 0.05 && !throttled:
+	case g.busy > 0.55 && g.now-g.timedOut < memory,
+		g.timedOut > g.answered && g.failures.count > max(g.retries, 3): // more than one call's
 		return true
+	case g.down: // it waits in line
+		return false
 	}
-	return g.latency > 3*g.best && g.latency-g.best > limit/32
+	return g.floor > 2*g.usual+limit/256 || g.line.overflowing(g.now) || g.throttled > 0.05 && !throttled
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -23,7 +25,9 @@ func TestExplainedBackoffsAreTheRuntimes(t *testing.T) {
 	for kind, backoff := range map[string]retry.Backoff{
 		"exponential": retry.Exponential{}, "linear": retry.Linear{}, "decorrelated": retry.Decorrelated{},
 	} {
-		explained := directive.Backoff{Kind: kind}.WithDefaults()
+		explained := model.Policy{Safety: model.Idempotent}
+		explained.Backoff = directive.Backoff{Kind: kind}.WithDefaults()
+		var before float64
 		var longest time.Duration
 		for n := 1; n < 60; n++ {
 			previous := longest
@@ -31,7 +35,10 @@ func TestExplainedBackoffsAreTheRuntimes(t *testing.T) {
 			for range 3000 {
 				longest = max(longest, backoff.Delay(n, previous))
 			}
-			if bound := longestWait(explained, n); float64(longest) > bound || float64(longest) < 0.9*bound {
+			explained.MaxAttempts = n + 1
+			bound := explained.LongestWaits(0) - before
+			before += bound
+			if float64(longest) > bound || float64(longest) < 0.9*bound {
 				t.Fatalf("%s: retry %d waits up to %v, but -explain says %v", kind, n, longest, time.Duration(bound))
 			}
 		}
@@ -47,7 +54,7 @@ func TestExplainedDefaultsAreTheRuntimes(t *testing.T) {
 		flaky := retry.Transient(errors.New("flaky"))
 		maxHint := directive.Backoff{}.WithDefaults().MaxHint
 		m := retry.New(retry.Policy{Safety: retry.Idempotent})
-		if got := fail(m, retry.After(flaky, maxHint)).Attempts; got != attemptsOf(&model.Policy{Safety: model.Idempotent}) {
+		if got := fail(m, retry.After(flaky, maxHint)).Attempts; got != (&model.Policy{Safety: model.Idempotent}).Attempts() {
 			t.Errorf("a call makes %d attempts", got)
 		}
 		if got := fail(m, retry.After(flaky, maxHint+1)).Attempts; got != 1 {
@@ -99,4 +106,47 @@ func TestTheExplainedBreakerIsTheRuntimes(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestNoCallOutlastsItsWorstCase(t *testing.T) {
+	const timeout = 2 * time.Second
+	for _, waitOut := range []time.Duration{0, 20 * time.Second} {
+		for _, hint := range []time.Duration{0, 30 * time.Second} {
+			for safety, marked := range map[retry.Safety]model.Safety{retry.Unmarked: model.Unmarked, retry.Idempotent: model.Idempotent} {
+				explained := &model.Policy{Safety: marked, Settings: directive.Settings{Timeout: timeout, WaitOut: waitOut}}
+				_, bound := longestCall(explained, hint)
+				synctest.Test(t, func(t *testing.T) {
+					m := retry.New(retry.Policy{Safety: safety, Timeout: timeout, WaitOut: waitOut})
+					var pool sync.WaitGroup
+					for range 100 {
+						pool.Go(func() {
+							for range 20 {
+								began := time.Now()
+								_ = retry.Do(t.Context(), m, func(ctx context.Context) error { return struggle(ctx, hint) })
+								if took := time.Since(began); float64(took) > bound+1e3 { // the guard's clock never stands still
+									t.Errorf("%v, wait-out %v, hint %v: a call took %v, but -explain says %v",
+										safety, waitOut, hint, took, time.Duration(bound))
+									return
+								}
+							}
+						})
+					}
+					pool.Wait()
+				})
+			}
+		}
+	}
+}
+
+// struggle is an attempt that mostly times out or is throttled, and sometimes succeeds slowly.
+func struggle(ctx context.Context, hint time.Duration) error {
+	switch n := rand.N(30); {
+	case n == 0:
+		time.Sleep(time.Second)
+		return nil
+	case n < 15:
+		return retry.After(retry.Transient(errors.New("busy")), hint)
+	}
+	<-ctx.Done()
+	return ctx.Err()
 }

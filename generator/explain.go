@@ -25,6 +25,7 @@ type methodExplained struct {
 	Safety      string   `json:"safety"`
 	Backoff     string   `json:"backoff,omitempty"`
 	MaxElapsed  string   `json:"max_elapsed,omitempty"`
+	WaitOut     string   `json:"wait_out,omitempty"`
 	Timeout     string   `json:"timeout,omitempty"`
 	Deadline    string   `json:"deadline,omitempty"`
 	Hedge       string   `json:"hedge,omitempty"`
@@ -102,7 +103,7 @@ const defaultGuard = "a default guard each, which opens in an outage " +
 
 func (e *methodExplained) addDirectives(m *model.Method) {
 	texts := map[string]*string{
-		"backoff": &e.Backoff, "max-elapsed": &e.MaxElapsed, "hedge": &e.Hedge,
+		"backoff": &e.Backoff, "max-elapsed": &e.MaxElapsed, "wait-out": &e.WaitOut, "hedge": &e.Hedge,
 		"breaker": &e.Breaker, "budget": &e.Budget, "bulkhead": &e.Bulkhead, "rate-limit": &e.RateLimit,
 		"partition": &e.Partition, "on-result": &e.OnResult, "resume": &e.Resume,
 	}

@@ -13,6 +13,7 @@ const (
 	BackoffBase       = 100 * time.Millisecond
 	BackoffCap        = 5 * time.Second
 	BackoffMultiplier = 2
+	ThrottleBase      = time.Second // of the default backoff, after a throttle that names no wait
 
 	BreakerRate     = 0.8
 	BreakerMin      = 20

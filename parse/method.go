@@ -42,6 +42,7 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 	default:
 		method := values.Method{Method: m, Type: fn.Signature(), Directives: directives, Foreign: foreign, Position: position}
 		b.guard(method)
+		directives.RecordReach(m)
 		b.wrapResults(method)
 		b.checkBuiltins(m, position(fn))
 	}

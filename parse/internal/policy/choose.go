@@ -51,6 +51,7 @@ func (d *Directives) Choose(sig Signature) *model.Policy {
 	d.chooseRules(p, sig)
 	p.LastError = d.Take("errors", diag.None) != nil
 	d.chooseGuards(p, sig)
+	d.chooseWaitOut(p)
 	d.chooseLogged(p, sig)
 	d.chooseReused(p, sig)
 	return p
@@ -128,7 +129,6 @@ func (d *Directives) Needs(p *model.Policy, wanted model.Safety) diag.Problem {
 func (d *Directives) chooseRetries(p *model.Policy) {
 	d.causes[setting.NeverRetried] = d.Needs(p, model.Atomic)
 	p.MaxAttempts = d.setting("max-attempts").Count
-	p.WaitOut = d.setting("wait-out").Duration
 	p.MaxElapsed = d.setting("max-elapsed").Duration
 	if d.Take("backoff", d.misfit("backoff")) != nil {
 		for _, e := range slices.Backward(d.All("backoff")) {
@@ -138,6 +138,17 @@ func (d *Directives) chooseRetries(p *model.Policy) {
 	// A method's own budget needs retries to limit. An unmarked method's successes feed a shared one.
 	if e := d.Nearest("budget"); e.Directive != nil && (!e.Own || d.Fits(e, d.misfit("max-attempts"))) {
 		p.Budget = &e.Budget
+	}
+}
+
+func (d *Directives) chooseWaitOut(p *model.Policy) {
+	var obstacle diag.Problem
+	if p.Breaker != nil && p.Breaker.Off && d.Needs(p, model.Atomic) != diag.None {
+		obstacle = diag.Aboutf(d.Method, "is never retried, and has no breaker to wait at").
+			Fixf("remove the directive or breaker off")
+	}
+	if dir := d.Take("wait-out", obstacle); dir != nil {
+		p.WaitOut = dir.Duration
 	}
 }
 

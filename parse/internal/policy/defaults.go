@@ -17,6 +17,7 @@ type Defaults struct {
 	report    *diag.Reporter
 	iface     string
 	surprises []surprise
+	reach     map[*directive.Directive]float64      // by max-elapsed, the longest that its methods retry
 	used      map[directive.Word]bool               // the names that fit some method
 	obstacles map[*directive.Directive]diag.Problem // to each so far; none once it has fitted a method
 }
@@ -24,6 +25,7 @@ type Defaults struct {
 // NewDefaults checks the directives on the interface that has the given name and methods.
 func NewDefaults(report *diag.Reporter, iface string, methods []string, directives []*directive.Directive) *Defaults {
 	d := &Defaults{report: report, iface: iface, used: map[directive.Word]bool{}, obstacles: map[*directive.Directive]diag.Problem{}}
+	d.reach = map[*directive.Directive]float64{}
 	var general []*directive.Directive
 	for _, dir := range slices.Backward(directives) {
 		if dir.Methods == nil {

@@ -3,8 +3,10 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/retrygen/retrygen/internal/directive"
+	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 )
 
@@ -35,8 +37,35 @@ func (d *Directives) passOver(e Entry, obstacle diag.Problem, instead string) {
 // maxSurprises is how many warnings an interface gets before they are merged by directive.
 const maxSurprises = 20
 
-// Warn reports the time limits and marks that were dropped unexpectedly.
+// slowAttempt stands in for a timeout where the author has thought of neither that nor max-attempts.
+const slowAttempt = 10 * time.Second
+
+// RecordReach notes how long m can go on retrying, if it has a max-elapsed. Hints count only
+// where max-hint is written, since an outage gives none.
+func (d *Directives) RecordReach(m *model.Method) {
+	e := d.Nearest("max-elapsed")
+	if m.Policy == nil || m.Policy.MaxElapsed == 0 || e.Inherited {
+		return
+	}
+	p := *m.Policy
+	if p.Timeout == 0 && p.MaxAttempts == 0 {
+		p.Timeout = slowAttempt
+	}
+	reach := model.Unbounded
+	if p.Attempts() != directive.Unlimited && p.WaitOut == 0 && (m.Stream == nil || m.Stream.Resume == nil) {
+		reach = float64(p.Attempts())*p.LongestAttempt() + p.LongestWaits(p.Backoff.MaxHint)
+	}
+	d.defaults.reach[e.Directive] = max(d.defaults.reach[e.Directive], reach)
+}
+
+// Warn reports a max-elapsed that no method reaches, and the time limits and marks that were dropped unexpectedly.
 func (d *Defaults) Warn() {
+	for dir, reach := range d.reach {
+		if reach < float64(dir.Duration) {
+			d.report.Warn(dir.Pos, diag.Newf("%q adds no attempts, and max-attempts ends the call first", dir.Text).
+				Fixf("to ride out an outage, write //retry:wait-out in its place, or else raise max-attempts"))
+		}
+	}
 	for _, s := range d.surprises {
 		if s.directive.Methods != nil && d.obstacles[s.directive] != diag.None {
 			continue // it fits none, which is an error

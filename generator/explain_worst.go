@@ -46,7 +46,7 @@ func longestCall(p *model.Policy, hint time.Duration) (waits, call float64) {
 		}
 		waits += float64(p.WaitOut)
 	case p.Breaker == nil && !p.Fallback && waits < model.Unbounded:
-		line = (attempts+1)*float64(max(p.Timeout, time.Second)) + p.LongestWaits(0)
+		line = attempts*float64(p.Timeout) + p.LongestWaits(0)
 		if attempts > 1 {
 			line += 1.2 * float64(hint)
 		}

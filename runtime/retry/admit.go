@@ -105,7 +105,7 @@ func (c *Loop) checkStart() *Error {
 
 // request tells the guards about the next attempt.
 func (c *Loop) request(hedge bool) guard.Request {
-	r := guard.Request{Patience: c.untilDeadline(), Limit: c.limit(), Retry: c.attempts > 0, WaitOut: c.waitsOut()}
+	r := guard.Request{Patience: c.untilDeadline(), Limit: c.limit(), Retry: c.attempts > 0, Patient: c.patient()}
 	if hedge {
 		r.Patience = 0
 		return r
@@ -128,12 +128,20 @@ func (c *Loop) request(hedge bool) guard.Request {
 		r.Attempts = 1
 	default:
 		r.Attempts, r.MaxHint = min(c.s.maxAttempts()-c.used(), 100), c.s.MaxHint
-		for delay, n := c.delay, 1; n < r.Attempts && delay >= 0; n++ {
-			delay = c.s.Backoff.Delay(c.used()+n, delay)
-			r.Backoffs += min(max(delay, 0), time.Hour)
+		if c.guards.State() != guard.Closed || c.guards.Shedding() != (guard.Shedding{}) {
+			r.Backoffs = c.backoffs(r.Attempts)
 		}
 	}
 	return r
+}
+
+// backoffs draws the waits between the next attempts, and adds them up.
+func (c *Loop) backoffs(attempts int) (total time.Duration) {
+	for delay, n := c.delay, 1; n < attempts && delay >= 0; n++ {
+		delay = c.s.Backoff.Delay(c.used()+n, delay)
+		total += min(max(delay, 0), time.Hour)
+	}
+	return total
 }
 
 // reserve asks whether there is room for a retry or a hedge, and has the budget pay for it.
@@ -141,7 +149,7 @@ func (c *Loop) reserve() (refused error) {
 	budget := c.guards.Active[guard.BudgetKind]
 	switch {
 	case c.token.IsToken() || c.stream.free:
-	case c.guards.Withholds(c.outcome.Throttled, c.limit()):
+	case c.guards.Withholds(c.limit()):
 		return ErrOverloaded
 	case budget != nil && (c.s.Budget != nil || !c.worker()):
 		c.token, refused = budget.Acquire(c.ctx, guard.Request{Patience: c.remaining()})

@@ -217,7 +217,7 @@ func TestCustomBreakerHearsOfEachAttemptOnce(t *testing.T) {
 
 func TestBreakerOpensForAPoolWhoseAttemptsHangLongerThanTheWindow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := method(retry.Unmarked, retry.WithTimeout(3*time.Second))
+		m := method(retry.Unmarked, retry.WithTimeout(3*time.Second), breakers["breaker"]())
 		for range 2 {
 			for range 64 {
 				go func() { _ = retry.Do(t.Context(), m, hang) }()

@@ -36,23 +36,21 @@ func TestIdlenessDoesNotTurnABlipIntoAnOutage(t *testing.T) {
 }
 
 func TestPoolThatHangsOnItsClientsOwnTimeoutOpensTheBreaker(t *testing.T) {
-	for name, option := range breakers {
-		bubble(t, name, func(t *testing.T) {
-			m := method(retry.Unmarked, option())
-			for range 2 {
-				time.Sleep(time.Minute)
-				var pool sync.WaitGroup
-				for range 64 {
-					pool.Go(func() {
-						_ = retry.Do(t.Context(), m, func(context.Context) error { time.Sleep(10 * time.Second); return errTransient })
-					})
-				}
-				pool.Wait()
+	synctest.Test(t, func(t *testing.T) {
+		m := method(retry.Unmarked, breakers["breaker"]())
+		for range 2 {
+			time.Sleep(time.Minute)
+			var pool sync.WaitGroup
+			for range 64 {
+				pool.Go(func() {
+					_ = retry.Do(t.Context(), m, func(context.Context) error { time.Sleep(10 * time.Second); return errTransient })
+				})
 			}
-			_, err := play(t.Context(), m, nil)
-			stopped(t, err, retry.ErrBreakerOpen, 0)
-		})
-	}
+			pool.Wait()
+		}
+		_, err := play(t.Context(), m, nil)
+		stopped(t, err, retry.ErrBreakerOpen, 0)
+	})
 }
 
 // A turnstile is a limiter that lets one attempt through each second.

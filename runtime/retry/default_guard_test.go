@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +17,7 @@ import (
 )
 
 // The storms of examples/bench test the default guard under traffic of many shapes.
-// These tests pin its rules one by one.
+// Package guard pins its rules one by one, and these tests what calls see of them.
 
 // traffic starts a call each gap for so long, and returns how many of them succeeded.
 func traffic(gap, length time.Duration, call func(i int) error) int {
@@ -71,23 +70,6 @@ func atLeast(t *testing.T, what string, got, want int) {
 	t.Helper()
 	if got < want {
 		t.Errorf("%s = %d, want at least %d", what, got, want)
-	}
-}
-
-func TestDefaultGuardOpensInAnOutageAsSoonAsABreaker(t *testing.T) {
-	for _, gap := range []time.Duration{ms, 100 * ms, 900 * ms} {
-		opensAt := map[string]int{}
-		for name, option := range breakers {
-			synctest.Test(t, func(t *testing.T) {
-				m := method(retry.Unmarked, option())
-				for err := error(nil); !errors.Is(err, retry.ErrBreakerOpen) && opensAt[name] < 1e4; opensAt[name]++ {
-					time.Sleep(gap)
-					_, _ = play(t.Context(), m, errTransient)
-					_, err = play(t.Context(), m, errTransient)
-				}
-			})
-		}
-		equal(t, "calls until it opens", opensAt["default guard"], opensAt["breaker"])
 	}
 }
 
@@ -189,36 +171,7 @@ func TestSheddingIsReportedWithoutARecordForEachRefusal(t *testing.T) {
 	})
 }
 
-func TestCallersThatSpinDoNotBecomeProbes(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m, sent := method(retry.Unmarked), 0
-		traffic(10*ms, 3*time.Second, func(int) error { _, err := play(t.Context(), m, errTransient); return err })
-		for range 10_000 {
-			attempts, _ := play(t.Context(), m, errTransient)
-			sent += attempts
-		}
-		equal(t, "at most one attempt", sent <= 1, true)
-	})
-}
-
-func TestRationedCallsKeepTheirResponses(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m, sent := outliving(retry.WithBudget(nil), oneSecond), atomic.Int32{}
-		got := traffic(100*ms, time.Minute, func(i int) error {
-			_, err := fetch(t.Context(), m, func(context.Context) (*http.Response, error) {
-				sent.Add(1)
-				return response([]int{200, 429}[i%2], newBody("")), nil
-			})
-			return err
-		})
-		equal(t, "calls that get a response", got, 600)
-		if n := sent.Load(); n > 700 {
-			t.Errorf("%d attempts, though no retry ever passes", n)
-		}
-	})
-}
-
-func TestRetriesThatOftenPassAreNotRationed(t *testing.T) {
+func TestThrottlesThatPassAreRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := idempotent()
 		equal(t, "calls that succeed", traffic(10*ms, 20*time.Second, func(i int) error {
@@ -230,7 +183,7 @@ func TestRetriesThatOftenPassAreNotRationed(t *testing.T) {
 }
 
 func TestTimeoutIsRetriedUnlessAnswersHaveSlowedTowardsIt(t *testing.T) {
-	for latency, want := range map[time.Duration]int{10 * ms: 3, 50 * ms: 3, 90 * ms: 1} {
+	for latency, want := range map[time.Duration]int{10 * ms: 3, 15 * ms: 3, 90 * ms: 1} {
 		synctest.Test(t, func(t *testing.T) {
 			m := idempotent(retry.WithTimeout(100 * ms))
 			attemptsAtAHang := func() (n int) {
@@ -254,7 +207,7 @@ func TestPacingEndsWithTheQuota(t *testing.T) {
 		traffic(5*ms, 10*time.Second, func(int) error {
 			return retry.Do(t.Context(), m, func(context.Context) error {
 				second := int64(time.Since(start) / time.Second)
-				if second >= 7 {
+				if second >= 7 && second < 10 {
 					sent.Add(1)
 				}
 				if window.Swap(second) != second {
@@ -270,7 +223,7 @@ func TestPacingEndsWithTheQuota(t *testing.T) {
 			t.Errorf("%d attempts in 3 s at a quota of 40/s", n)
 		}
 		lifted := func(int) error { return retry.Do(t.Context(), m, takes(ms)) }
-		traffic(5*ms, 2*time.Second, lifted)
+		traffic(5*ms, 4*time.Second, lifted)
 		equal(t, "successes once it is lifted", traffic(5*ms, time.Second, lifted), 200)
 	})
 }

@@ -9,10 +9,9 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/redact"
 )
 
-// log writes the line for e, if it has one. Messages are constant, and
+// logEvent writes the line for e, if it has one. Messages are constant, and
 // whatever comes from users or servers is an attribute, without queries or credentials.
-func (c *Loop) log(e Event) {
-	ctx, logger := c.ctx, c.s.logger
+func logEvent(ctx context.Context, logger *slog.Logger, e Event, args []slog.Attr, stop *Error) {
 	level, message := describe(e)
 	if message == "" || !logger.Enabled(ctx, level) {
 		return
@@ -35,7 +34,7 @@ func (c *Loop) log(e Event) {
 		logger.LogAttrs(ctx, level, message, attrs...)
 		return
 	}
-	attrs = append(append(attrs, c.args.Logged...), slog.Int("attempt", e.Attempt))
+	attrs = append(append(attrs, args...), slog.Int("attempt", e.Attempt))
 	if e.Err != nil {
 		attrs = append(attrs, slog.String("error", redact.Text(fmt.Sprint(e.Err))), slog.String("class", e.Class.String()))
 	}
@@ -43,8 +42,8 @@ func (c *Loop) log(e Event) {
 		attrs = append(attrs, slog.Duration("wait", e.Wait))
 	}
 	if e.Reason != nil {
-		attrs = append(attrs, slog.String("reason", redact.Text(c.stop.why())))
-		if c.stop.fallback != nil {
+		attrs = append(attrs, slog.String("reason", redact.Text(stop.why())))
+		if stop.fallback != nil {
 			attrs = append(attrs, slog.Bool("fallback", true))
 		}
 	}

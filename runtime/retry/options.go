@@ -102,7 +102,7 @@ func WithObserver(observe func(context.Context, Event)) Option {
 // changes. A call that succeeds at once logs nothing and costs no more for it.
 func WithLogger(l *slog.Logger) Option {
 	require(l != nil, "WithLogger needs a logger")
-	return set(func(s *settings) { s.logger, s.log = l, (*Loop).log })
+	return set(func(s *settings) { s.logger, s.log = l, logEvent })
 }
 
 // WithBreaker replaces the default guard or the breaker, or removes it if b is nil.

@@ -77,7 +77,7 @@ func (c *Loop) emit(e Event) {
 		observe(c.ctx, e)
 	}
 	if c.s.logger != nil {
-		c.s.log(c, e)
+		c.s.log(c.ctx, c.s.logger, e, c.args.Logged, c.stop)
 	}
 }
 

@@ -30,11 +30,12 @@ type settings struct {
 	errorMap   func(*Error) error
 	observers  []func(context.Context, Event)
 	logger     *slog.Logger
-	log        func(*Loop, Event) // set with logger, so that a program without one links no logging
-	breaker    guard.Guard        // for Policy.Breaker
-	limiter    guard.Guard
-	decorate   option.Decorator
-	control    *control
+	// log is set with logger, so that a program without one links no logging.
+	log      func(context.Context, *slog.Logger, Event, []slog.Attr, *Error)
+	breaker  guard.Guard // for Policy.Breaker
+	limiter  guard.Guard
+	decorate option.Decorator
+	control  *control
 }
 
 // publish completes s and puts it in force.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/retrygen/retrygen/internal/setting"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
@@ -27,6 +28,9 @@ func (c *Loop) backOff() *Error {
 		}
 		if refused == ErrBudget && c.s.Budget != nil && !c.worker() { //nolint:errorlint // returned bare
 			return refusal(refused)
+		}
+		if refused != nil && c.worker() { // whose backoff may be too short to wait for room
+			wait = max(wait, min(between(time.Second/2, time.Second), c.remaining()))
 		}
 		if stop := c.pause(wait, refused == nil && !c.waitOut.last); stop != nil {
 			return stop
@@ -131,7 +135,7 @@ func (c *Loop) outOfAttempts() bool {
 }
 
 // afterThrottle is the default backoff after a throttle that names no wait.
-var afterThrottle Backoff = Exponential{Base: time.Second}
+var afterThrottle Backoff = Exponential{Base: setting.ThrottleBase}
 
 // chooseWait returns the longer of the backoff and the server's hint, as the decider
 // changes it, if the call has that much time.

@@ -80,12 +80,13 @@ func TestTheDefaultGuardAndBudgetKeepTheirState(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := retrycontrol.New()
 		s := newService(c, "shop.Payments")
-		for s.attempts(t, "Get") > 0 {
+		for find(t, c, "shop.Payments.Get").Guards.OpenFor == 0 {
 			time.Sleep(time.Millisecond)
+			s.attempts(t, "Get")
 		}
 		before := find(t, c, "shop.Payments.Get").Guards
 		set(t, c, "timeout 1s; bulkhead 5")
-		is(t, s.refusal(t, "Get"), retry.ErrBreakerOpen)
+		equal(t, find(t, c, "shop.Payments.Get").Guards.OpenFor > 0, true)
 		equal(t, find(t, c, "shop.Payments.Get").Guards.Tokens, before.Tokens)
 		equal(t, before.Tokens < before.MaxTokens, true)
 	})

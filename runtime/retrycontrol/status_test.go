@@ -11,6 +11,8 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -96,15 +98,20 @@ func TestSheddingShows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := retrycontrol.New()
 		s := newService(c, "shop.Payments")
-		tokens := 0.0
-		for range 10_000 { // 1,000 calls a second at a quota of 100
-			tokens = min(tokens+0.1, 10)
-			_ = retry.Do(t.Context(), s["Send"], func(context.Context) error {
-				if tokens < 1 {
-					return retry.After(errDown, time.Millisecond)
-				}
-				tokens--
-				return nil
+		var tokens atomic.Int64
+		var calls sync.WaitGroup
+		defer calls.Wait()
+		for i := range 10_000 { // 1,000 calls a second at a quota of 100
+			if i%10 == 0 {
+				tokens.Store(1)
+			}
+			calls.Go(func() {
+				_ = retry.Do(t.Context(), s["Send"], func(context.Context) error {
+					if tokens.Add(-1) < 0 {
+						return retry.After(errDown, time.Millisecond)
+					}
+					return nil
+				})
 			})
 			time.Sleep(time.Millisecond)
 		}

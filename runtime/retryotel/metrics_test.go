@@ -110,10 +110,23 @@ func TestSheddingIsShownWhileItLasts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, reader := newMethod(retry.Policy{Timeout: 100 * time.Millisecond})
 		var calls sync.WaitGroup
-		for range 200 {
+		var mu sync.Mutex
+		free := time.Now()
+		for range 600 { // twice what the server can do
 			time.Sleep(5 * time.Millisecond)
 			calls.Go(func() {
-				_ = retry.Do(t.Context(), m, func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() })
+				_ = retry.Do(t.Context(), m, func(ctx context.Context) error {
+					mu.Lock()
+					free = time.Now().Add(max(time.Until(free), 0) + 10*time.Millisecond)
+					done := time.After(time.Until(free))
+					mu.Unlock()
+					select {
+					case <-done:
+						return nil
+					case <-ctx.Done():
+						return ctx.Err()
+					}
+				})
 			})
 		}
 		calls.Wait()

@@ -8,19 +8,15 @@ import (
 	"time"
 )
 
-// An Adaptive is the default guard. The zero value admits everything, and counts nothing
-// until an attempt fails or takes half of its time.
+// An Adaptive is the default guard. The zero value counts nothing until an attempt fails or is slow.
 //
-//  1. An attempt that is not admitted waits in a [line]. One restriction is in force at a time.
-//  2. Outage: after a long run of failures only probes go, ten a second and then fewer.
-//     The first answer ends it.
-//  3. Limit: if answers slow down and then turn into a long run of timeouts, the attempts in
-//     flight are limited. Each round moves the limit towards a latency of a third of the timeout.
-//  4. Pace: if over a third of a round is throttled, attempts are spaced out, down to one and
-//     a half times the rate that is accepted.
-//  5. A limit or a pace ends when nothing has waited for it lately, or when it costs answers.
-//     After each time that it did, the guard waits four times as long to try another.
-//  6. Retries are withheld while there are signs that they would take a first attempt's place.
+//  1. One restriction is in force at a time. An attempt that it does not admit waits in a [line].
+//  2. Outage: after a long run of failures only probes go, until one is answered.
+//  3. Limit: if slow answers turn into a long run of timeouts, the attempts in flight are limited,
+//     to as many as keep the dependency's queue short.
+//  4. Pace: if about half are throttled, attempts are spaced out, to 1.5 times the accepted rate.
+//  5. A limit or a pace ends when nothing waits for it, or when it costs answers. Then the next is put off.
+//  6. Retries are withheld while answers slow down, attempts time out, or the line overflows.
 //  7. A caller with clearly more time than those who ran out of it is not restricted.
 type Adaptive struct {
 	Slot
@@ -90,7 +86,7 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 	if !r.Retry {
 		g.first, g.retries = g.now, 0
 	}
-	if r.WaitOut && g.failures.count >= leastFailures && !g.down {
+	if r.Patient && g.failures.count >= leastFailures && !g.down {
 		g.startOutage()
 	}
 	switch {
@@ -152,13 +148,16 @@ func (g *Adaptive) Release(p Permit, r Result) {
 	if r.Outcome == Ignored {
 		return
 	}
+	queued := g.timedOut == g.failed && r.Latency > max(g.timeout/2, 2*g.best) && g.now >= g.retryAt
 	g.observe(r, g.now)
 	switch {
+	case r.Outcome == Healthy && g.down && queued: // the outage was a queue, which the line would fill again
+		g.startLimit()
 	case r.Outcome == Healthy && g.down:
 		g.down = false
 		g.round = round{began: g.now}
 	case g.down:
-		g.patience = max(g.patience, g.failures.patience)
+		g.patience = g.failures.patience
 	case g.limit == 0 && g.jammed() && g.now >= g.retryAt:
 		g.startLimit()
 	case g.outage(g.now) && (g.limit == 0 || !r.TimedOut):

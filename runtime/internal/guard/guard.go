@@ -70,7 +70,7 @@ type Request struct {
 	Attempts int           // that the call has left
 	Backoffs time.Duration // what it would wait between those
 	MaxHint  time.Duration
-	WaitOut  bool // twenty failures in a row are an outage to it
+	Patient  bool // it waits out an outage, and twenty failures in a row are one
 
 	set     *Set
 	breaker State // as it was when it admitted the attempt

@@ -39,7 +39,8 @@ func (g *Adaptive) count(r Result) {
 func (g *Adaptive) startLimit() {
 	timeout := g.timeout.Seconds()
 	g.before = max(g.before, g.round.answers/(g.now-g.round.began).Seconds())
-	g.limit, g.pace, g.patience = max(g.before*timeout/4, 1), 0, g.timeouts.patience
+	g.down, g.pace = false, 0
+	g.limit, g.patience = max(g.before*timeout/4, 1), g.timeouts.patience
 	g.hits = float64(g.quick) / (g.now - g.timeouts.began).Seconds()
 	g.credit = 4 + (8*g.hits+g.before/2)*timeout
 	g.round, g.line.used = round{began: g.now}, g.now
@@ -48,7 +49,7 @@ func (g *Adaptive) startLimit() {
 // steerLimit takes how many times slower the answers could have been.
 func (g *Adaptive) steerLimit(room, seconds float64) {
 	switch {
-	case room == 0 || g.jammed():
+	case room == 0 || g.jammed() && g.round.answers < g.round.done/2:
 		g.limit = max(g.limit/2, 1)
 		g.line.used = g.now
 		g.charge(g.hits*seconds - g.round.answers)
@@ -64,26 +65,26 @@ func (g *Adaptive) steerLimit(room, seconds float64) {
 
 func (g *Adaptive) steerPace(seconds float64) {
 	n := g.round
-	sent, accepted := n.done/seconds, (n.done-n.throttled)/seconds
+	sent, accepted, answers := n.done/seconds, (n.done-n.throttled)/seconds, n.answers/seconds
 	switch {
 	case g.pace > 0 && n.throttled == 0:
 		g.pace *= 2
 	case g.pace > 0:
 		g.pace = max(1.5*max(accepted, g.before), g.pace/2)
-		g.charge((0.97*g.before - accepted) * seconds)
-	case n.throttled > 0.45*n.done && accepted >= 20 && g.now >= g.retryAt && accepted < 1.1*g.before:
-		g.before = min(accepted, g.before)
+		g.charge((0.97*g.before - answers) * seconds)
+	case n.throttled > 0.45*n.done && accepted >= 20 && g.now >= g.retryAt && answers < 1.1*g.before:
+		g.before = min(answers, g.before)
 		g.pace, g.patience = max(1.5*accepted, 0.7*sent), forever
-		g.credit = 2 * math.Sqrt(accepted*seconds)
+		g.credit = 4 * math.Sqrt(n.answers)
 		g.line.used = g.now
-	default:
-		g.before = accepted
+	case answers > 0:
+		g.before = answers
 	}
 }
 
 // charge takes answers that the limit or the pace has cost from its credit, and lifts it when that is spent.
 func (g *Adaptive) charge(lost float64) {
-	g.credit = min(g.credit-lost, max(g.credit, 2*math.Sqrt(g.before)))
+	g.credit = min(g.credit-lost, max(g.credit, 4*math.Sqrt(g.before)))
 	if g.credit < 0 {
 		g.limit, g.pace, g.best = 0, 0, 0
 		g.doubt = min(max(4*g.doubt, 30*time.Second), time.Hour)

@@ -92,10 +92,10 @@ func (s *Set) State() State {
 func (s *Set) Budget() *Budget { return s.budget }
 
 // Withholds reports whether the default guard has no room for a retry or a hedge with the
-// given time limit. throttled says that it follows a throttle.
-func (s *Set) Withholds(throttled bool, limit time.Duration) bool {
+// given time limit.
+func (s *Set) Withholds(limit time.Duration) bool {
 	g, ok := s.breaker.(*Adaptive)
-	return ok && g.withholds(throttled, limit)
+	return ok && g.withholds(limit)
 }
 
 // Watching reports whether the breaker wants the latency of each attempt.

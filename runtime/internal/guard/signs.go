@@ -31,9 +31,8 @@ type averages struct {
 	floor   time.Duration // follows the quickest of the last few answers
 	usual   time.Duration // follows latency down at once, and up in minutes
 
-	samples   float64
-	busy      float64 // the share of its time limit that an attempt uses
-	throttled float64 // the share of attempts
+	samples float64
+	busy    float64 // the share of its time limit that an attempt uses
 }
 
 const (
@@ -47,7 +46,7 @@ type run struct {
 	count    int
 	usual    float64 // the longest of late; each answer wears it down
 	began    time.Duration
-	patience time.Duration // the most time that a caller in it had run out of
+	patience time.Duration // the most time that its latest callers have run out of
 }
 
 func (r *run) add(result Result, now time.Duration) {
@@ -55,7 +54,7 @@ func (r *run) add(result Result, now time.Duration) {
 		r.began, r.patience = now, 0
 	}
 	r.count++
-	r.patience = max(r.patience, result.Limit)
+	r.patience = max(r.patience-r.patience/4, result.Limit)
 	if !result.Expired {
 		r.patience = forever
 	}
@@ -71,12 +70,11 @@ func (r *run) long(least int) bool { return r.count >= max(least, int(5*r.usual)
 // observe takes in an answer or a failure.
 func (s *signs) observe(r Result, now time.Duration) {
 	if now-max(s.failed, s.answered) > memory {
-		s.averages = averages{since: now}
+		s.averages, s.failures.count = averages{since: now}, 0
 	}
 	s.samples++
 	used := max(share(r.TimedOut), r.Latency.Seconds()/max(r.Limit, r.Latency, 1).Seconds())
 	s.busy += (used - s.busy) / min(s.samples+4, 32)
-	s.throttled += (share(r.Throttled) - s.throttled) / 32
 	if r.Outcome == Healthy {
 		s.observeAnswer(r.Latency, now)
 		return
@@ -98,7 +96,7 @@ func (s *signs) observe(r Result, now time.Duration) {
 
 func (s *signs) observeAnswer(latency, now time.Duration) {
 	s.quick++
-	if latency > s.timeout/2 || s.quick > 4+s.timeouts.count/2 {
+	if latency > s.timeout/2 || s.quick > 4+s.timeouts.count/2 || s.answers >= 16 {
 		s.timeouts.end()
 	}
 	if latency > 0 {
@@ -138,8 +136,8 @@ func (s *signs) troubled(now time.Duration) bool {
 }
 
 // withholds reports whether a retry or a hedge is likely to take the place of a first attempt.
-// throttled says that it follows a throttle, and limit is its time limit.
-func (g *Adaptive) withholds(throttled bool, limit time.Duration) bool {
+// limit is its time limit.
+func (g *Adaptive) withholds(limit time.Duration) bool {
 	g.lock()
 	defer g.mu.Unlock()
 	g.retries++
@@ -152,5 +150,5 @@ func (g *Adaptive) withholds(throttled bool, limit time.Duration) bool {
 	case g.down: // it waits in line
 		return false
 	}
-	return g.floor > 2*g.usual+limit/256 || g.line.overflowing(g.now) || g.throttled > 0.05 && !throttled
+	return g.floor > 2*g.usual+limit/256 || g.line.overflowing(g.now)
 }

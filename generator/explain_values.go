@@ -11,8 +11,11 @@ func valueNotes(m *model.Method) (notes []string) {
 	p := m.Policy
 	for _, s := range m.Replayed {
 		if p.Safety != model.Unmarked || p.Fallback {
-			notes = append(notes, s.Label+" "+argumentNote(s, p.Hedge > 0))
+			notes = append(notes, s.Label+" "+argumentNotes[s.Use])
 		}
+	}
+	if m.Moves {
+		notes = append(notes, "it is not repeated once it has moved a byte")
 	}
 	if m.Borrowed {
 		notes = append(notes, "an argument can change, so the call waits for the attempts that it cancels")
@@ -27,24 +30,19 @@ func valueNotes(m *model.Method) (notes []string) {
 	return notes
 }
 
-func argumentNote(s model.Place, hedged bool) (note string) {
-	switch s.Use {
-	case model.Reset:
-		return "is put back by its " + s.Path[len(s.Path)-1].Field + " method before a retry"
-	case model.Inspect, model.InspectEach:
-		return "is inspected at run time; if it holds a reader, a writer or a transaction, the call stops"
-	case model.Watch:
-		note = "is a callback; once it has been handed data, the call stops"
-	case model.WatchReplayable:
-		note = "is a callback that may be handed the same data again; an error from it ends the call"
-	default:
-		if s.Once {
-			return "is sent again only if it is a seeker held wholly in memory; for others, declare an io.ReadSeeker or use //retry:reset"
-		}
-		return "is rewound before a retry; if it cannot be, the call stops"
-	}
-	if hedged {
-		note += "; if it is set, the call is not hedged"
-	}
-	return note
+var argumentNotes = map[model.Use]string{
+	model.Rewind:          "is sent again if it is in memory, a file or a seeker, or has GetBody; otherwise the call stops",
+	model.Restore:         "is put back before a retry, if an attempt has changed it",
+	model.Map:             "is a map; if an attempt changes its length, the call stops",
+	model.Inspect:         inspected,
+	model.InspectEach:     inspected,
+	model.Search:          inspected,
+	model.Hidden:          inspected,
+	model.Options:         "are options; if one has set a reader or a writer, the call stops",
+	model.Once:            "can be used only once; if it is set, the call stops",
+	model.Watch:           "is a callback; once it has been called, the call stops",
+	model.WatchReplayable: "is a callback that may be called again; an error from it ends the call",
+	model.Reset:           "is reset before each attempt",
 }
+
+const inspected = "is inspected at run time; if it holds a reader, a writer, a transaction or a callback, the call stops"

@@ -76,7 +76,7 @@ func (b *builder) guard(m values.Method) {
 		m.Directives.Notes = append(m.Directives.Notes,
 			"the context is "+selector.ParamName(m.Type, c.Param)+".Context()")
 	}
-	m.Judged = m.Error != 0 && shape.HasStatus(m.Type.Results().At(0).Type())
+	m.StatusAt, m.Judged = statusAt(m.Type)
 	if m.Stream = b.streams.Find(m); m.Stream != nil {
 		b.streams.Analyse(m)
 	}
@@ -94,6 +94,20 @@ func (b *builder) guard(m values.Method) {
 	analysis.Finish()
 }
 
+// statusAt returns the result that is an HTTP response, or else the first that has a status.
+func statusAt(sig *types.Signature) (result int, found bool) {
+	for i := range sig.Results().Len() {
+		t := sig.Results().At(i).Type()
+		if shape.PointsTo(t, "net/http", "Response") {
+			return i, true
+		}
+		if !found && shape.HasStatus(t) {
+			result, found = i, true
+		}
+	}
+	return result, found
+}
+
 // checkBuiltins checks that the package does not hide a name that the method's code needs.
 func (b *builder) checkBuiltins(m *model.Method, pos token.Pos) {
 	var needed []string
@@ -105,11 +119,12 @@ func (b *builder) checkBuiltins(m *model.Method, pos token.Pos) {
 				places = append(places, *place)
 			}
 		}
-		if p.Fallback || p.OnResult != nil || slices.ContainsFunc(places, func(p model.Place) bool { return p.Path != nil || p.Holder != nil }) {
+		if p.Fallback || p.OnResult != nil || slices.ContainsFunc(places, func(p model.Place) bool { return p.Path != nil || p.Holder != nil || p.Use >= model.Once }) {
 			needed = append(needed, "nil", "append")
 		}
 	}
-	if s := m.Stream; s != nil && s.Resume != nil && (s.Resume.Elements || s.Resume.Pages) {
+	counts := m.Stream != nil && m.Stream.Resume != nil && (m.Stream.Resume.Elements || m.Stream.Resume.Pages)
+	if counts || slices.ContainsFunc(m.Replayed, func(p model.Place) bool { return p.Unset == model.Empty }) {
 		needed = append(needed, "len")
 	}
 	if m.Wrapped != nil || m.Stream != nil {

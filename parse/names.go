@@ -26,7 +26,7 @@ func namesDeclarations(d *directive.Directive) bool {
 // needNames asks the loader for what the directives name.
 func (r *run) needNames(at site, directives []*directive.Directive) {
 	for _, d := range directives {
-		for _, w := range slices.Concat(d.Selectors(), []directive.Word{d.From}) {
+		for _, w := range slices.Concat(d.Selectors(), []directive.Word{d.From, d.Length, {Text: d.Unit}}) {
 			r.program.LookFor(strings.Split(w.Text, ".")...)
 		}
 		for _, w := range d.Names {

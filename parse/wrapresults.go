@@ -16,8 +16,13 @@ type sibling struct {
 	source *source
 }
 
-// wrapResults finds the results of m that come back wrapped.
+// wrapResults finds the results of m that come back wrapped, and the parameters that may be such.
 func (b *builder) wrapResults(m values.Method) {
+	for i := range m.Type.Params().Len() {
+		if s, args := b.siblingOf(m.Type.Params().At(i).Type()); s.annotated != nil && s.source.builtWith(b.source) {
+			m.Handed = append(m.Handed, b.wrapped(i, s, args))
+		}
+	}
 	e := m.Directives.Nearest("wrap-results")
 	if e.Directive == nil || e.Off {
 		return
@@ -35,12 +40,7 @@ func (b *builder) wrapResults(m values.Method) {
 				Fixf("declare the two under the same build constraints")
 			obstacle.Surprising = true
 		default:
-			result := model.WrappedResult{Result: i, Of: &s.model}
-			for arg := range args.Types() {
-				source, _ := b.writer.Type(arg) // it is part of the signature, which has been written
-				result.TypeArgs = append(result.TypeArgs, source)
-			}
-			wrapped = append(wrapped, result)
+			wrapped = append(wrapped, b.wrapped(i, s, args))
 		}
 	}
 	if wrapped != nil {
@@ -49,6 +49,15 @@ func (b *builder) wrapResults(m values.Method) {
 	if m.Directives.Fits(e, obstacle) {
 		m.Wrapped = wrapped
 	}
+}
+
+func (b *builder) wrapped(i int, s sibling, args *types.TypeList) model.WrappedResult {
+	result := model.WrappedResult{Result: i, Of: &s.model}
+	for arg := range args.Types() {
+		source, _ := b.writer.Type(arg) // it is part of the signature, which has been written
+		result.TypeArgs = append(result.TypeArgs, source)
+	}
+	return result
 }
 
 // siblingOf returns the annotated interface that t is, if any, and its type arguments.

@@ -20,7 +20,7 @@ func (e *method) attempt() jen.Code {
 	default:
 		closure, body = closure.Params(e.code(e.Results[1-e.m.Error].Type...), jen.Error()), e.oneResult()
 	}
-	return closure.Block(append(e.cloneInside(), body...)...)
+	return closure.Block(append(e.watchCallbacks(), body...)...)
 }
 
 // oneResult returns the body of an attempt that has one result beside its error.
@@ -41,6 +41,9 @@ func (e *method) callNext() jen.Code {
 	}
 	for n, i := range e.m.Outputs {
 		args[i] = e.output(n)
+		if e.isVariadic(i) {
+			args[i] = e.output(n).Op("...")
+		}
 	}
 	return e.invoke(args)
 }
@@ -49,14 +52,14 @@ func (e *method) callNext() jen.Code {
 func (e *method) steps(assign string) []jen.Code {
 	var steps []jen.Code
 	for n, i := range e.m.Outputs {
-		steps = append(steps, e.output(n).Op("=").Add(e.retrywrap("Copy")).Call(jen.Id(e.params[i])))
+		steps = append(steps, e.output(n).Op("=").Add(e.retryarg("Own")).Call(jen.Id(e.params[i])))
 	}
 	steps = append(steps, jen.List(e.results()...).Op(assign).Add(e.callNext()))
 	for _, p := range e.m.Held {
 		steps = append(steps, e.hold(p))
 	}
 	if e.m.Judged {
-		judge := e.retrywrap("Judge").Call(e.resultAt(0), jen.Id(e.err))
+		judge := e.retrywrap("Judge").Call(e.resultAt(e.m.StatusAt), jen.Id(e.err))
 		if e.bundle == "" && e.m.Policy.OnResult == nil {
 			return append(steps, jen.Return(judge))
 		}

@@ -38,9 +38,7 @@ func (e *method) withContext(args []jen.Code, ctx jen.Code) []jen.Code {
 	switch c := e.m.Context; c.Kind {
 	case model.StandardContext:
 		args[c.Param] = ctx
-	case model.RequestContext:
-		args[c.Param] = jen.Add(args[c.Param]).Dot("WithContext").Call(ctx)
-	case model.DerivedContext:
+	case model.RequestContext, model.DerivedContext:
 		args[c.Param] = e.retrywrap("WithContext").Call(ctx, args[c.Param])
 	default:
 	}

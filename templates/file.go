@@ -18,17 +18,23 @@ import (
 
 // Render returns the source of each of pkg's files, by its path.
 func Render(pkg *model.Package) (map[string][]byte, error) {
-	generated := scope{}
+	generated, wrapped := scope{}, map[*model.Interface]bool{}
 	for _, f := range pkg.Files {
 		for _, iface := range f.Interfaces {
 			generated.reserve(iface.Wrapper, iface.Constructor, iface.Fallback)
+			for _, m := range iface.Methods {
+				for _, r := range m.Wrapped {
+					wrapped[r.Of] = true
+				}
+			}
 		}
 	}
 	var files []*file
 	wrappers := map[*model.Interface]*wrapper{}
 	for _, m := range pkg.Files { // all are named first, since one may wrap results in another
 		f := newFile(m, generated)
-		f.wrappers, files = wrappers, append(files, f)
+		f.wrappers, f.wrapped = wrappers, wrapped
+		files = append(files, f)
 		for _, iface := range f.Interfaces {
 			f.wrapperOf(iface)
 		}
@@ -49,6 +55,7 @@ func Render(pkg *model.Package) (map[string][]byte, error) {
 type file struct {
 	*model.File
 	wrappers  map[*model.Interface]*wrapper // of the whole package
+	wrapped   map[*model.Interface]bool     // those that come back as results
 	generated scope                         // package-level names that this run adds
 	names     scope                         // what else an import must not be called
 	imports   map[model.Import]string

@@ -70,6 +70,8 @@ func (w *wrapper) retryName(name string) string { return w.text(from(retryPackag
 // retrywrap writes a name from the part of the runtime that is for generated code.
 func (w *wrapper) retrywrap(name string) *jen.Statement { return w.code(from(retrywrapPackage, name)) }
 
+func (w *wrapper) retryarg(name string) *jen.Statement { return w.code(from(retryargPackage, name)) }
+
 // A signature is a method's parameters and results, with their names in one function.
 type signature struct {
 	*function

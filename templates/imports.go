@@ -14,6 +14,7 @@ import (
 var (
 	retryPackage     = model.Import{Path: model.Runtime, Name: "retry"}
 	retrywrapPackage = model.Import{Path: model.Runtime + "wrap", Name: "retrywrap"}
+	retryargPackage  = model.Import{Path: model.Runtime + "arg", Name: "retryarg"}
 	contextPackage   = model.Import{Path: "context", Name: "context"}
 	timePackage      = model.Import{Path: "time", Name: "time"}
 )

@@ -16,18 +16,23 @@ type method struct {
 	receiver string // "" in the closure of a function type
 
 	ctx, err string
-	result   string   // the variable for what Call or Hedge returns; "" with Do
-	bundle   string   // its type, if that holds several results
-	names    []string // of several results, by index: fields of the bundle, or else variables
-	outputs  []string // the fields of the bundle for Values.Outputs
-	named    []arg    // the arguments that directives name
+	result   string            // the variable for what Call or Hedge returns; "" with Do
+	bundle   string            // its type, if that holds several results
+	names    []string          // of several results, by index: fields of the bundle, or else variables
+	outputs  []string          // the fields of the bundle for Values.Outputs
+	watches  map[string]string // the variables for callbacks, by label
+	shadowed []int             // the parameters of which an attempt has its own variable
 }
 
 func (f *function) newMethod(m *model.Method) *method {
 	if m.Policy != nil {
 		f.referBody(m)
 	}
-	return &method{signature: f.declare(m.Signature), m: m}
+	for _, h := range m.Handed {
+		f.reserve(h.Of.Wrapper)
+		f.refer(slices.Concat(h.TypeArgs...)...)
+	}
+	return &method{signature: f.declare(m.Signature), m: m, watches: map[string]string{}}
 }
 
 func (w *wrapper) method(m *model.Method) jen.Code {
@@ -39,7 +44,7 @@ func (w *wrapper) method(m *model.Method) jen.Code {
 
 // referBody reserves what the body of a guarded method refers to.
 func (f *function) referBody(m *model.Method) {
-	f.refer(from(retryPackage, "Call"), from(retrywrapPackage, "Key"), from(contextPackage, "Context"))
+	f.refer(from(retryPackage, "Call"), from(retrywrapPackage, "Key"), from(retryargPackage, "Map"), from(contextPackage, "Context"))
 	for _, r := range m.Results {
 		f.refer(r.Type...)
 	}
@@ -69,7 +74,9 @@ func (e *method) callOn(field string, args []jen.Code) *jen.Statement {
 func (e *method) guard() *jen.Statement { return e.member(e.guards[e.m]) }
 
 // body returns the statements of the method. Its header must have been written.
-func (e *method) body() []jen.Code {
+func (e *method) body() []jen.Code { return append(e.unwrapParams(), e.calls()...) }
+
+func (e *method) calls() []jen.Code {
 	if e.m.Stream != nil {
 		return e.streamBody()
 	}
@@ -96,7 +103,7 @@ func (e *method) guardedBody() []jen.Code {
 		e.Results = append(slices.Clip(e.Results), model.Var{})
 	}
 	body, ctx := e.nameContext()
-	body = slices.Concat(body, e.nameResults(), e.nameArgs())
+	body = append(body, e.nameResults()...)
 	prelude, args := e.args()
 	body = append(body, prelude...)
 
@@ -118,8 +125,13 @@ func (e *method) guardedBody() []jen.Code {
 		return append(body, e.finish(call))
 	}
 	body = append(body, jen.List(outcome...).Op(":=").Add(call))
-	if body = append(body, e.copyBack()...); e.m.Policy.Fallback {
+	switch copyBack := e.copyBack(); {
+	case !e.m.Policy.Fallback:
+		body = append(body, copyBack...)
+	case copyBack == nil:
 		body = append(body, e.fallBack(ctx))
+	default:
+		body = append(body, e.fallBack(ctx).Else().Block(copyBack...))
 	}
 	return append(body, e.finish(e.wrapResults(e.results()...)...))
 }
@@ -138,7 +150,11 @@ func (e *method) finish(results ...jen.Code) jen.Code {
 
 // invoke calls the wrapped method in an attempt, with the attempt's context.
 func (e *method) invoke(args []jen.Code) jen.Code {
-	return e.withError(e.callOn(e.next, e.withContext(args, jen.Id(e.ctx))))
+	call := e.callOn(e.next, e.withContext(args, jen.Id(e.ctx)))
+	if e.m.Moves {
+		return e.retryarg("Moved").Call(call)
+	}
+	return e.withError(call)
 }
 
 // withError has call return its error beside its result, if it keeps it inside.
@@ -150,7 +166,7 @@ func (e *method) withError(call jen.Code) jen.Code {
 }
 
 // fallBack calls the fallback if the call with the context ctx has given up.
-func (e *method) fallBack(ctx jen.Code) jen.Code {
+func (e *method) fallBack(ctx jen.Code) *jen.Statement {
 	cause := jen.Id(e.take("cause"))
 	call := e.callOn(e.fallback, e.withContext(e.arguments(cause), e.guard().Dot("FallbackContext").Call(ctx, cause)))
 	check := jen.If(cause.Clone().Op(":=").Id(e.err), e.guard().Dot("ShouldFallBack").Call(cause))

@@ -159,11 +159,13 @@ func (w *wrapper) wrapMethod(n *nested) jen.Code {
 
 // wrapFunc writes the signature and body of a function that puts its argument in a copy of shared.
 func (f *function) wrapFunc(n *nested, shared jen.Code) jen.Code {
+	f.refer(from(retryargPackage, "IsTransaction"))
 	inner, next, wrapped := f.wrapperOf(n.Of), f.take("next"), f.take("wrapped")
 	body := []jen.Code{
-		jen.If(jen.Id(next).Op("==").Nil()).Block(jen.Return(jen.Nil())),
+		jen.If(jen.Id(next).Op("==").Nil().Op("||").Add(f.retryarg("IsTransaction")).Call(jen.Id(next))).Block(jen.Return(jen.Id(next))),
 		jen.Id(wrapped).Op(":=").Op("*").Add(shared),
 		jen.Id(wrapped).Dot(inner.next).Op("=").Id(next),
+		jen.Id(wrapped).Dot(inner.isResult).Op("=").Id(f.flag(true)),
 	}
 	if inner.Sealed {
 		body = append(body, jen.Id(wrapped).Dot(inner.embedded).Op("=").Id(next))
@@ -177,4 +179,18 @@ func (e *method) wrapResults(results ...jen.Code) []jen.Code {
 		results[r.Result] = e.member(e.nestedByKey[nestedKey(r)].wrap).Call(results[r.Result])
 	}
 	return results
+}
+
+// unwrapParams gives the wrapped value its own results back.
+func (e *method) unwrapParams() (steps []jen.Code) {
+	for _, h := range e.m.Handed {
+		if !e.wrapped[h.Of] {
+			continue
+		}
+		inner, param, own, ok := e.wrapperOf(h.Of), jen.Id(e.params[h.Result]), jen.Id(e.take("own")), jen.Id(e.take("ok"))
+		asserted := param.Clone().Assert(jen.Op("*").Add(e.of(&nested{WrappedResult: h}, h.Of.Wrapper)))
+		steps = append(steps, jen.If(jen.List(own, ok).Op(":=").Add(asserted), ok.Clone().Op("&&").Add(own).Dot(inner.isResult)).Block(
+			param.Clone().Op("=").Add(own).Dot(inner.next)))
+	}
+	return steps
 }

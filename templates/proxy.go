@@ -29,6 +29,9 @@ func (w *wrapper) streamNames(m *model.Method) []model.Piece {
 		return nil
 	}
 	names := slices.Concat(s.Item, s.Sink.Names())
+	for _, how := range s.Kept {
+		names = append(names, copier(how))
+	}
 	if r := s.Resume; r != nil {
 		if names = append(names, r.Convert...); r.Elements || r.Pages {
 			names = append(names, model.Piece{Kind: model.Unscoped, Text: "len"})

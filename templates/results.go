@@ -20,7 +20,11 @@ func (e *method) nameResults() []jen.Code {
 		list := e.declareResults(fields)
 		for _, i := range e.m.Outputs {
 			e.outputs = append(e.outputs, fields.take(e.params[i]))
-			list = append(list, jen.Id(e.outputs[len(e.outputs)-1]).Add(e.code(e.Params[i].Type...)))
+			field := jen.Id(e.outputs[len(e.outputs)-1])
+			if e.isVariadic(i) {
+				field.Index()
+			}
+			list = append(list, field.Add(e.code(e.Params[i].Type...)))
 		}
 		return []jen.Code{jen.Type().Id(e.bundle).Struct(list...)}
 	case len(e.Results) == 1 && hedged:
@@ -70,7 +74,7 @@ func (e *method) output(n int) *jen.Statement { return jen.Id(e.result).Dot(e.ou
 // copyBack gives the caller what the attempt that counts has set.
 func (e *method) copyBack() (steps []jen.Code) {
 	for n, i := range e.m.Outputs {
-		steps = append(steps, e.retrywrap("CopyBack").Call(jen.Id(e.params[i]), e.output(n)))
+		steps = append(steps, e.retryarg("CopyBack").Call(jen.Id(e.params[i]), e.output(n)))
 	}
 	return steps
 }

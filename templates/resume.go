@@ -18,21 +18,10 @@ type edit struct {
 // stand-in before its sink.
 func (m *streamMethod) prepare() []jen.Code {
 	r := m.stream.Resume
-	steps, shadowed := m.cloneInside(), map[int]bool{}
-	for _, p := range m.m.ClonedInside {
-		shadowed[p.Var] = true
-	}
-	// shadow gives the attempt a variable of its own for a parameter.
-	shadow := func(i int) *jen.Statement {
-		param := jen.Id(m.params[i])
-		if !shadowed[i] {
-			shadowed[i], steps = true, append(steps, param.Clone().Op(":=").Add(param))
-		}
-		return param
-	}
-	if c := m.m.Context; m.stream.OwnsCarrier && !m.ownsRequest(c.Param) { // its WithContext may change it in place
-		param := shadow(c.Param)
-		steps = append(steps, m.retrywrap("Own").Call(jen.Id(m.s), jen.Op("&").Add(param)))
+	steps := m.watchCallbacks()
+	if m.stream.OwnsCarrier { // its WithContext may change it in place
+		param, declaration := m.shadow(m.m.Context.Param)
+		steps = append(steps, declaration, param.Clone().Op("=").Add(m.retrywrap("Copy")).Call(param))
 	}
 	if r == nil {
 		return steps
@@ -57,18 +46,12 @@ func (m *streamMethod) prepare() []jen.Code {
 	}
 
 	for i, e := range edits {
-		param := shadow(e.Var)
+		param, declaration := m.shadow(e.Var)
 		// A length that is not set must stay so, and needs no struct made for it.
 		optional := r.Length != nil && i == 1
-		steps = append(steps, m.own(param, e, optional))
+		steps = append(steps, declaration, m.own(param, e, optional))
 	}
 	return steps
-}
-
-// ownsRequest reports whether parameter i points to the struct that has the position.
-func (m *streamMethod) ownsRequest(i int) bool {
-	r := m.stream.Resume
-	return r != nil && r.Param.Var == i && len(r.Param.Path) > 0 && r.Param.Path[0].Nilable
 }
 
 // own applies e once each pointer on the way leads to a copy.
@@ -103,7 +86,8 @@ func (m *streamMethod) note(item string) jen.Code {
 	switch r := m.stream.Resume; {
 	case r == nil:
 	case r.Elements:
-		return jen.Id(m.s).Dot("Count").Call(jen.Len(jen.Id(item)))
+		count := func(list *jen.Statement) jen.Code { return jen.Id(m.s).Dot("Count").Call(jen.Len(list)) }
+		return m.reach(jen.Id(item), r.Counted, false, count)
 	case r.Pages:
 		page := jen.Id(item)
 		return jen.If(jen.Id(m.s).Dot("Count").Call(jen.Len(page)), jen.Len(page).Op(">").Lit(0)).
@@ -124,6 +108,9 @@ func (m *streamMethod) mark(item *jen.Statement) jen.Code {
 		if r.Convert != nil {
 			value = m.code(r.Convert...).Call(value)
 		}
+		if r.Mutable {
+			return m.retrywrap("MarkCopy").Call(jen.Id(m.s), value)
+		}
 		return m.retrywrap("Mark").Call(jen.Id(m.s), value)
 	})
 }
@@ -143,12 +130,14 @@ func (m *streamMethod) guardSink(value *jen.Statement) jen.Code {
 		return value.Clone().Op("=").Id(m.s).Dot("Writer").Call(value)
 	}
 	sink, sig := jen.Id(m.take("sink")), m.stream.Sink
-	sig.Params = slices.Clone(sig.Params)
-	if p := &sig.Params[max(m.stream.ItemAt, 0)]; p.Name == "" && len(sig.Params) == 1 {
-		p.Name = "item"
+	s := m.declareCallback(sig)
+	args := s.arguments()
+	for i, p := range sig.Params {
+		if slices.Equal(p.Type, model.Type{from(contextPackage, "Context")}) && !s.isVariadic(i) {
+			args[i] = jen.Id(m.s).Dot("SinkContext").Call(args[i])
+		}
 	}
-	s := m.declare(sig)
-	call, note := sink.Clone().Call(s.arguments()...), m.note(s.params[max(m.stream.ItemAt, 0)])
+	call, note := sink.Clone().Call(args...), m.note(s.params[max(m.stream.ItemAt, 0)])
 	deliver := func(name string, result jen.Code, body ...jen.Code) *jen.Statement {
 		return jen.Id(m.s).Dot(name).Call(jen.Func().Params().Add(result).Block(append([]jen.Code{note}, body...)...))
 	}

@@ -26,19 +26,16 @@ func streamSummary(s *model.Stream) string {
 func (e *method) streamBody() []jen.Code {
 	m := &streamMethod{method: e, stream: e.m.Stream}
 	body, ctx := e.nameContext()
-	for _, i := range m.stream.Kept {
-		keep := "Keep"
-		if m.ownsRequest(i) {
-			keep = "KeepRequest"
+	for i, how := range m.stream.Kept {
+		if how != "" {
+			body = append(body, jen.Defer().Add(e.retrywrap("Keep")).Call(jen.Op("&").Id(e.params[i]), e.code(copier(how))).Call())
 		}
-		body = append(body, jen.Defer().Add(e.retrywrap(keep)).Call(jen.Op("&").Id(e.params[i])).Call())
 	}
 	if m.stream.Pushed() {
 		body = append(body, m.declarePushedResults()...)
 	} else {
 		body = append(body, e.nameResults()...)
 	}
-	body = append(body, e.nameArgs()...)
 	if e.m.Error < 0 {
 		e.result = e.take("res", "result")
 	}
@@ -131,7 +128,7 @@ func (m *streamMethod) judge() jen.Code {
 	if !m.m.Judged || m.m.Error < 0 {
 		return nil
 	}
-	return jen.List(jen.Id("_"), jen.Id(m.err)).Op("=").Add(m.retrywrap("Judge")).Call(m.resultAt(0), jen.Id(m.err))
+	return jen.List(jen.Id("_"), jen.Id(m.err)).Op("=").Add(m.retrywrap("Judge")).Call(m.resultAt(m.m.StatusAt), jen.Id(m.err))
 }
 
 func (m *streamMethod) ifFallingBack(use func(call jen.Code) jen.Code) *jen.Statement {
@@ -165,4 +162,12 @@ func along(value *jen.Statement, path []model.Step) *jen.Statement {
 		value = value.Clone().Dot(step.Field)
 	}
 	return value
+}
+
+// copier returns the function that copies a kept parameter in the given way.
+func copier(how string) model.Piece {
+	if how == model.CopySlice || how == model.CopyMap {
+		return from(model.Import{Path: how, Name: how}, "Clone")
+	}
+	return from(retrywrapPackage, model.CopyPointer)
 }

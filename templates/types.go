@@ -32,6 +32,9 @@ func (w *wrapper) structFields(g *jen.Group) {
 	if w.Fallback != "" {
 		g.Id(w.fallback).Add(w.instance(w.Fallback))
 	}
+	if w.wrapped[w.Interface] {
+		g.Id(w.isResult).Id("bool").Comment("// and not from the constructor")
+	}
 	if w.guarded != nil {
 		g.Line()
 		for _, m := range w.guarded {

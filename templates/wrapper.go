@@ -16,12 +16,12 @@ type wrapper struct {
 	typeParams map[string]string // from the interface's names to the wrapper's
 	typeArgs   []string          // the same, in order
 
-	embedded       string          // what the wrapper embeds, if the interface is sealed
-	next, fallback string          // its fields
-	guarded        []*model.Method // those with a policy
-	guards         map[*model.Method]string
-	holders        map[*model.Holder]string
-	proxies        map[*model.Proxy]string
+	embedded                 string          // what the wrapper embeds, if the interface is sealed
+	next, fallback, isResult string          // its fields
+	guarded                  []*model.Method // those with a policy
+	guards                   map[*model.Method]string
+	holders                  map[*model.Holder]string
+	proxies                  map[*model.Proxy]string
 
 	nested      []*nested
 	nestedByKey map[string]*nested
@@ -46,6 +46,7 @@ func newWrapper(f *file, iface *model.Interface) *wrapper {
 			w.guarded, w.guards[m] = append(w.guarded, m), members.take(unexport(m.Name), unexport(m.Name)+"Method")
 		}
 	}
+	w.isResult = members.take("isResult")
 	w.nameNested(members)
 	for _, h := range iface.Holders {
 		noun := h.Field
@@ -86,6 +87,9 @@ func (w *wrapper) nameTypeParams() {
 	for _, m := range w.Methods {
 		signature(m.Signature)
 		refer(policyNames(m.Policy)...)
+		for _, p := range m.Replayed {
+			refer(p.Func.Names()...)
+		}
 		refer(w.streamNames(m)...)
 	}
 	refer(w.nestedNames()...)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -194,7 +195,7 @@ func (r *RetryingLedger) UploadPart(ctx context.Context, id string, body *io.Sec
 func (r *RetryingLedger) Submit(ctx context.Context, id string, form map[string]any) (Receipt, error) {
 	return retry.Call(ctx, r.submit, func(ctx context.Context) (Receipt, error) {
 		return r.next.Submit(ctx, id, form)
-	}, retrywrap.Inspect("form", form))
+	}, retryarg.Map("form", form), retryarg.Search("form", form))
 }
 
 // Print hands the receipt to emit as it arrives, and is not repeated once it has begun to.
@@ -202,9 +203,19 @@ func (r *RetryingLedger) Submit(ctx context.Context, id string, form map[string]
 // Retry policy: idempotent key=auto; max-attempts 3;
 // backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingLedger) Print(ctx context.Context, e Entry, emit func([]byte)) error {
+	var watch retryarg.Callback
 	return retry.Do(ctx, r.print, func(ctx context.Context) error {
+		emit := emit
+		if fn, calls := emit, watch.Calls(); fn != nil {
+			emit = func(item []byte) {
+				if !calls.Begin() {
+					return
+				}
+				fn(item)
+			}
+		}
 		return r.next.Print(ctx, e, emit)
-	}, retrywrap.Sink("emit", &emit))
+	}, watch.Arg("emit", emit != nil))
 }
 
 // Export writes the receipt to out, which is emptied before a retry.
@@ -212,13 +223,13 @@ func (r *RetryingLedger) Print(ctx context.Context, e Entry, emit func([]byte)) 
 // Retry policy: idempotent key=auto; max-attempts 3;
 // backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s; reset out.Reset.
 func (r *RetryingLedger) Export(ctx context.Context, e Entry, out *bytes.Buffer) error {
-	var args []retry.Arg
+	var args [1]retry.Arg
 	if out != nil {
-		args = append(args, retrywrap.Reset("out", out.Reset))
+		args[0] = retryarg.Reset("out", out.Reset)
 	}
 	return retry.Do(ctx, r.export, func(ctx context.Context) error {
 		return r.next.Export(ctx, e, out)
-	}, args...)
+	}, args[:]...)
 }
 
 // Rush is sent again while it is slow. The caller may reuse text once it has returned.
@@ -227,9 +238,17 @@ func (r *RetryingLedger) Export(ctx context.Context, e Entry, out *bytes.Buffer)
 // backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s; hedge 20ms;
 // budget off.
 func (r *RetryingLedger) Rush(ctx context.Context, id string, text []byte) (Receipt, error) {
-	return retry.Hedge(ctx, r.rush, func(ctx context.Context) (Receipt, error) {
-		return r.next.Rush(ctx, id, text)
+	type results struct {
+		r1   Receipt
+		text []byte
+	}
+	res, err := retry.Hedge(ctx, r.rush, func(ctx context.Context) (res results, err error) {
+		res.text = retryarg.Own(text)
+		res.r1, err = r.next.Rush(ctx, id, res.text)
+		return res, err
 	}, retrywrap.Borrowed())
+	retryarg.CopyBack(text, res.text)
+	return res.r1, err
 }
 
 // Archive is tried once, and then handed to a fallback with its body and its key.

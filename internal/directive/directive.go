@@ -39,6 +39,7 @@ type Directive struct {
 	Names     []Word // errors, a function, selectors such as req.ID, or a type name
 	From      Word   // the from= of resume, if its Text is set
 	Unit      string // its count=, or ""
+	Length    Word   // its length=
 	Backoff   Backoff
 	Breaker   Breaker
 	Budget    Budget

@@ -150,20 +150,28 @@ func parseReset(a *args, _ *Directive) {
 }
 
 func parseResume(a *args, d *Directive) {
-	from, count := a.value("from"), a.value("count")
-	if from == nil && count == nil && a.off() { // with a key, off is a parameter
+	from, count, length := a.value("from"), a.value("count"), a.value("length")
+	if from == nil && count == nil && length == nil && a.off() { // with a key, off is a parameter
 		return
 	}
 	a.selector(a.required("a parameter"))
-	if from != nil {
-		if d.From = *from; !isSelector(from.Text) {
-			a.fail(from.Pos, "%q is not a field", from.Text).Fix = "name a field of the stream's items, such as from=Version"
+	for _, w := range []*Word{from, count, length} {
+		switch {
+		case w == nil:
+		case !isSelector(w.Text):
+			a.fail(w.Pos, "%q is not a field", w.Text).Fix = "write a name, as in from=Version, count=Data or length=limit"
+		case from != nil && w != from:
+			a.fail(w.Pos, "a position that comes from the items counts nothing").Fix = "write count= and length= only without from="
 		}
 	}
+	if from != nil {
+		d.From = *from
+	}
+	if length != nil {
+		d.Length = *length
+	}
 	if count != nil {
-		if d.Unit = strings.ToLower(count.Text); d.Unit != "items" && d.Unit != "elements" || from != nil {
-			a.fail(count.Pos, "count=%s does not fit", count.Text).Fix = "write count=items or count=elements, and only without from="
-		}
+		d.Unit = count.Text
 	}
 }
 

@@ -78,11 +78,11 @@ func init() { // the parsers refer to the table
 
 	add("hedge", "hedge", parseDuration, form{"D|off", "start another attempt after D, and take the first answer"})
 	add("fallback", "fallback", parseSwitch, form{"[off]", "call the constructor's second argument on giving up"})
-	add("replayable", "", parseParameters, form{"PARAM[.Field], ...", "a retry may use this writer, channel or callback as it is"})
-	add("reset", "", parseReset, form{"PARAM.Method, ...", "call that method before each retry and before a fallback"})
+	add("replayable", "", parseParameters, form{"PARAM[.Field]|TYPE, ...", "a retry may use this argument as it is"})
+	add("reset", "", parseReset, form{"PARAM.Method, ...", "call that method before each attempt and before a fallback"})
 	add("resume", "resume", parseResume,
 		form{"PARAM[.Field] [from=Field]", "go on after a failure in mid-stream, with PARAM moved on"},
-		form{"PARAM[.Field] count=items|elements", "the same, where items are slices"},
+		form{"PARAM[.Field] [count=items|elements|Field] [length=PARAM|none]", "the same, with what it counts and what shrinks"},
 		form{"off", "do not"})
 	add("wrap-results", "wrap-results", parseSwitch,
 		form{"[off]", "wrap results that are annotated interfaces of this package"})

@@ -92,8 +92,10 @@ type Method struct {
 	Error       int // which result is the error; one past the last with a ResultError
 	ResultError ResultError
 	Wrapped     []WrappedResult
+	Handed      []WrappedResult // the parameters that may be results which were wrapped
 	Context     Context
-	Judged      bool    // the first result has an HTTP status
+	Judged      bool    // a result has an HTTP status
+	StatusAt    int     // which
 	Stream      *Stream // nil if it has none that is retried
 	Values
 }
@@ -111,7 +113,7 @@ const (
 
 // A WrappedResult is a result whose type is an annotated interface, and which comes back wrapped.
 type WrappedResult struct {
-	Result   int
+	Result   int // or parameter
 	Of       *Interface
 	TypeArgs []Type
 }

@@ -6,7 +6,7 @@ type Stream struct {
 	Place  Place     // a parameter for Sink and Writer, and otherwise a result
 	Item   Type      // for Iterator and Receiver
 	Resume *Resume   // nil if it is retried only before its first item
-	Kept   []int     // the parameters that the caller could change before a later attempt
+	Kept   []string  // by parameter, how to copy one that the caller could change before a later attempt
 	Info   *Place    // for Reader, the result that may describe the object
 	Proxy  *Proxy    // for Receiver
 	Sink   Signature // for Sink
@@ -17,6 +17,13 @@ type Stream struct {
 	// OwnsCarrier says that each attempt needs a copy of the parameter that carries the context.
 	OwnsCarrier bool
 }
+
+// The ways to copy a parameter.
+const (
+	CopyPointer = "Copy"
+	CopySlice   = "slices"
+	CopyMap     = "maps"
+)
 
 // A StreamKind is a way to deliver items or bytes.
 type StreamKind uint8
@@ -49,7 +56,9 @@ type Resume struct {
 	Param    Position
 	From     *Position // in an item; nil if Param is a count
 	Elements bool      // an item counts as its length
+	Counted  []Step    // or as that of this field
 	Pages    bool      // From is in the last element of an item
+	Mutable  bool      // From is not comparable, or is a pointer
 	Convert  Type      // Param's type, if From is of another
 	Length   *Position // a parameter that shrinks as Param grows
 }

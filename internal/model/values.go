@@ -4,24 +4,25 @@ import "slices"
 
 // Values says what a call does about a method's arguments and results.
 type Values struct {
-	Cloned       []int   // the parameters that are requests, of which each attempt gets a copy
-	ClonedInside []Place // and the requests inside parameters
-	Replayed     []Place // arguments that attempts may consume
-	Borrowed     bool    // it is hedged, and the caller could change an argument under a loser
-	Outputs      []int   // it is hedged, and these parameters point to variables that attempts may set
-	Held         []Place // results that outlive the call
-	MayKeep      bool    // some result could keep its context, so the runtime must see them all
+	Replayed []Place // arguments that attempts may change or use up
+	Moves    bool    // it is shaped like Read or Write
+	Borrowed bool    // it is hedged, and the caller could change an argument under a loser
+	Cloned   []int   // it is hedged, and each attempt gets a clone of these requests
+	Outputs  []int   // and a copy of these parameters, which it may change
+	Held     []Place // results that outlive the call
+	MayKeep  bool    // some result could keep its context, so the runtime must see them all
 }
 
 // A Place is a parameter or result, or a value inside one.
 type Place struct {
 	Var    int
 	Path   []Step
-	Label  string   // as people write it, such as "in.Body"
-	Use    Use      // for Values.Replayed and Values.Held
-	Once   bool     // for Rewind: its type admits no stand-in
-	Except []string // for Inspect: the labels of fields to pass over
-	Holder *Holder  // for Values.Held, if the value is to be wrapped
+	Label  string    // as people write it, such as "in.Body"
+	Use    Use       // for Values.Replayed and Values.Held
+	Unset  Unset     // for Once
+	Func   Signature // for Watch and WatchReplayable
+	Fails  bool      // its last result is an error
+	Holder *Holder   // for Values.Held, if the value is to be wrapped
 }
 
 // Indirect reports whether the way to p leads through a pointer or a loop.
@@ -38,16 +39,35 @@ type Step struct {
 // Use says what a call does about an argument or a result.
 type Use uint8
 
-// The uses. A Place of a sink has no Path, since the runtime follows its Label.
+// The uses. Most are named for a function of package retryarg.
 const (
 	Rewind          Use = iota // a reader or a request
-	Inspect                    // its type does not say what it holds
+	Restore                    // a pointer to data
+	Map                        // a map
+	Inspect                    // an interface
 	InspectEach                // a slice of those
-	Watch                      // a sink
-	WatchReplayable            // a sink that may be handed the same data again
+	Search                     // what has interfaces further in
+	Hidden                     // what has a reader or the like in an unexported field
+	Options                    // a list of options that can set one
+	Once                       // what only one attempt can use
+	Watch                      // a callback
+	WatchReplayable            // one that may be called again
 	Reset                      // the last step is the method to call
 	KeepContext                // a result that uses the context, but has nothing to close
 )
+
+// Unset says how to tell that a value holds nothing.
+type Unset uint8
+
+// The ways.
+const (
+	Nil Unset = iota
+	Empty
+	Never
+)
+
+// Pointee is the Field of a step that only follows a pointer.
+const Pointee = "*"
 
 // A Holder wraps a result of interface type, to see when it is finished with.
 type Holder struct {

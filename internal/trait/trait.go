@@ -2,11 +2,7 @@
 // a signature, and the runtime about those that an interface hides, so that both agree.
 package trait
 
-import (
-	"context"
-	"reflect"
-	"slices"
-)
+import "slices"
 
 // Methods says how a type has the method with the given name.
 type Methods func(name string) Form
@@ -19,6 +15,7 @@ const (
 	Missing Form = iota
 	TakesNothing
 	TakesContext // and nothing else
+	TakesBytes   // likewise
 	TakesData
 )
 
@@ -31,13 +28,38 @@ func (m Methods) Any(names ...string) bool {
 func (m Methods) command(name string) bool { return m(name) == TakesNothing || m(name) == TakesContext }
 
 // IsTransaction recognises what has Commit and Rollback.
-func IsTransaction(m Methods) bool { return m.command("Commit") && m.command("Rollback") }
+func (m Methods) IsTransaction() bool { return m.command("Commit") && m.command("Rollback") }
+
+// IsReader recognises an io.Reader.
+func (m Methods) IsReader() bool { return m("Read") == TakesBytes }
+
+// IsWriter recognises an io.Writer.
+func (m Methods) IsWriter() bool { return m("Write") == TakesBytes }
+
+// IsUsedUp recognises what a second attempt cannot use as it is.
+func (m Methods) IsUsedUp() bool {
+	return m.IsTransaction() || m.IsReader() || m.IsWriter() || m.Any("RecvMsg")
+}
+
+// IsService recognises a logger, a context, an HTTP client, and what is read or written only at an
+// offset. Attempts can share one, and the readers, writers and functions in it are not their data.
+func (m Methods) IsService() bool {
+	logs := slices.ContainsFunc([]string{"Printf", "Infof", "Logf", "Log", "Info", "Warn"}, func(name string) bool {
+		return m(name) == TakesData
+	})
+	return logs || m.Any("Enabled") && m.Any("Handle", "Check") || m.Any("Deadline") && m.Any("Done") ||
+		m.Any("RoundTrip", "CloseIdleConnections") || m.Any("ReadAt", "WriteAt") && !m.Any("Read", "Write")
+}
+
+// IsConn recognises a network connection. What holds one is a client of its server, unless it
+// has WriteMessage, as a WebSocket has.
+func (m Methods) IsConn() bool { return m.Any("LocalAddr") }
 
 // Ends returns the methods that end a value, in the order in which to call them. On a
 // machine or a ticket, Stop, Cancel, Rollback or Close(ctx) would be a write. So those count
 // only beside a method that shows a transaction, a stream or a connection.
-func Ends(m Methods) (names []string) {
-	if IsTransaction(m) {
+func (m Methods) Ends() (names []string) {
+	if m.IsTransaction() {
 		names = append(names, "Rollback")
 	}
 	stream := m.Any("Read", "Next", "Recv", "ResultChan")
@@ -50,47 +72,4 @@ func Ends(m Methods) (names []string) {
 		return append(names, "Cancel")
 	}
 	return names
-}
-
-// Of returns the methods of a concrete type.
-func Of(t reflect.Type) Methods {
-	return func(name string) Form {
-		switch sig := Method(t, name).Type; {
-		case sig == nil:
-			return Missing
-		case sig.NumIn() == 1:
-			return TakesNothing
-		case sig.NumIn() == 2 && sig.In(1) == reflect.TypeFor[context.Context]():
-			return TakesContext
-		}
-		return TakesData
-	}
-}
-
-// Method is t.MethodByName for the names that this package asks about. Were that given a
-// variable, the linker would keep every method in the program.
-func Method(t reflect.Type, name string) (m reflect.Method) {
-	switch name {
-	case "Cancel":
-		m, _ = t.MethodByName("Cancel")
-	case "Close":
-		m, _ = t.MethodByName("Close")
-	case "Commit":
-		m, _ = t.MethodByName("Commit")
-	case "Next":
-		m, _ = t.MethodByName("Next")
-	case "Ping":
-		m, _ = t.MethodByName("Ping")
-	case "Read":
-		m, _ = t.MethodByName("Read")
-	case "Recv":
-		m, _ = t.MethodByName("Recv")
-	case "ResultChan":
-		m, _ = t.MethodByName("ResultChan")
-	case "Rollback":
-		m, _ = t.MethodByName("Rollback")
-	case "Stop":
-		m, _ = t.MethodByName("Stop")
-	}
-	return m
 }

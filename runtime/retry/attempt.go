@@ -61,7 +61,7 @@ func (c *Loop) begin() {
 		a.expires = a.began + min(limit, forever-a.began)
 	}
 
-	outlives, bounded := s.Outlives || c.args.Stream, limit > 0 || c.hedging || c.args.Stream
+	outlives, bounded := s.Outlives || c.args.Stream, limit > 0 || c.hedging || c.args.Stream || c.args.Cancels
 	if outlives || s.KeepsContext && bounded {
 		a.scope = new(hold.Scope)
 	}
@@ -77,7 +77,7 @@ func (c *Loop) begin() {
 	default:
 		ctx, a.cancel = context.WithCancel(ctx)
 	}
-	if a.number > 1 || c.nested || c.keys != nil || outlives {
+	if a.number > 1 || c.nested || c.keys != nil || outlives || c.args.Cancels {
 		ctx = &callctx.Attempt{Context: ctx, Number: a.number, Keys: c.keys.Attempt(), Scope: a.scope}
 	}
 	a.ctx = c.args.Start(ctx)

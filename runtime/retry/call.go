@@ -10,8 +10,8 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
-// An Arg tells a call about one of its arguments. Package retrywrap makes them,
-// each for one call. The zero value says nothing.
+// An Arg tells a call about one of its arguments. Packages retryarg and retrywrap make
+// them, each for one call. The zero value says nothing.
 type Arg arg.Arg
 
 // Call runs fn under m's policy and returns what its last attempt returned. fn
@@ -45,7 +45,7 @@ func Do(ctx context.Context, m *Method, fn func(context.Context) error, args ...
 // isPlain reports whether the first attempt of a call with these arguments can take the shortcut.
 func (s *settings) isPlain(args []Arg) bool {
 	for i := range args {
-		if !arg.Passive((*arg.Arg)(&args[i])) {
+		if arg.IsActive(arg.Arg(args[i])) {
 			return false
 		}
 	}

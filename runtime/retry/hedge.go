@@ -23,7 +23,7 @@ func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, e
 	h := &hedger[T]{fn: fn}
 	c := &h.loop
 	c.init(ctx, m.settings.Load(), args)
-	c.hedging = c.s.Hedge > 0 && c.safety == Idempotent && !c.args.Consumed
+	c.hedging = c.s.Hedge > 0 && c.safety == Idempotent && c.args.Shared()
 	defer h.close()
 	for c.Next() {
 		if c.hedging {

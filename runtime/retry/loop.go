@@ -72,6 +72,9 @@ func (c *Loop) init(ctx context.Context, s *settings, args []Arg) {
 	if s.Safety == KeyParam && c.args.Key == "" {
 		c.safety = Unmarked
 	}
+	if c.args.Err != nil {
+		c.stop = unsafeArgument(c.args.Err)
+	}
 	if s.timed || c.args.Stream {
 		c.clock.read()
 	}
@@ -157,7 +160,8 @@ func (c *Loop) Err() error {
 func (c *Loop) describeStop() {
 	cancelled := c.stop.Reason == context.Canceled //nolint:errorlint // set bare
 	// A fallback takes over only if it can have the arguments as they were.
-	fallback := c.s.Fallback && !cancelled && !c.stream.delivered && (c.attempts == 0 || c.rewind() == nil)
+	fallback := c.s.Fallback && !cancelled && !c.stream.delivered && c.args.Err == nil &&
+		(c.attempts == 0 || c.rewind() == nil)
 	if c.stop == c.s.refusal {
 		if c.attempts == 0 && !fallback {
 			return

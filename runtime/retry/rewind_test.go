@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -113,7 +114,7 @@ func TestFailedAttemptThatGoesOnReadingTakesNothingFromTheNext(t *testing.T) {
 }
 
 func TestAttemptMaySeekOnlyWhileItIsTheLatest(t *testing.T) {
-	var r io.ReadSeeker = tempFile(t, "data", os.O_RDONLY)
+	var r io.ReadSeeker = struct{ io.ReadSeeker }{tempFile(t, "data", os.O_RDONLY)}
 	given := inEachAttempt(t.Context(), idempotent(), func(context.Context) io.Seeker {
 		equal(t, "position", must(r.Seek(0, io.SeekCurrent)), 0)
 		equal(t, "size", must(r.Seek(0, io.SeekEnd)), 4)
@@ -140,23 +141,23 @@ func TestOnlyTheLastAttemptClosesAFile(t *testing.T) {
 	var r io.ReadCloser = file
 	var given []io.ReadCloser
 	_ = retry.Do(t.Context(), idempotent(), func(ctx context.Context) error {
-		if given = append(given, r); retry.Attempt(ctx) == 3 {
-			return nil // with the upload still going on
+		given = append(given, r)
+		if retry.Attempt(ctx) == 3 {
+			given[1].Close()
+			equal(t, "sent", readAll(r), "data")
+			return r.Close()
 		}
 		if retry.Attempt(ctx) == 1 {
 			r.Close()
 		}
 		return errTransient
 	}, retrywrap.Rewind("r", &r))
-	given[1].Close()
-	equal(t, "sent", readAll(given[2]), "data")
-	given[2].Close()
 	matches(t, file.Close(), os.ErrClosed)
 }
 
 func TestInspectStopsACallWhoseAnyHoldsAStream(t *testing.T) {
 	attempts := func(args ...any) int {
-		return len(inEachAttempt(t.Context(), idempotent(), retry.Attempt, retrywrap.Inspect("args", args...)))
+		return len(inEachAttempt(t.Context(), idempotent(), retry.Attempt, retryarg.Inspect("args", args...)))
 	}
 	equal(t, "plain values", attempts(1, "two", nil, []byte("four")), 3)
 	equal(t, "a reader", attempts(1, strings.NewReader("two")), 1)

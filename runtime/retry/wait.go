@@ -61,7 +61,7 @@ func (c *Loop) pause(wait time.Duration, sure bool) *Error {
 		if stop := c.interruption(); stop != nil {
 			return stop
 		}
-		return &Error{Reason: ErrUnsafe, detail: err.Error(), causes: []error{err}}
+		return unsafeArgument(err)
 	}
 	c.reportWait(wait)
 	if sure {
@@ -73,7 +73,18 @@ func (c *Loop) pause(wait time.Duration, sure bool) *Error {
 		wait -= c.clock.elapsed - before
 	}
 	c.sleep(wait)
+	if c.args.Cancels { // the failed attempt may have touched an argument since
+		return unsafeArgument(c.rewind())
+	}
 	return nil
+}
+
+// unsafeArgument returns the stop for an argument that cannot be sent, or nil if err is.
+func unsafeArgument(err error) *Error {
+	if err == nil {
+		return nil
+	}
+	return &Error{Reason: ErrUnsafe, detail: err.Error(), causes: []error{err}}
 }
 
 // checkRetry applies the safety rule, and then the limits that do not depend on the wait.

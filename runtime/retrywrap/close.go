@@ -16,8 +16,8 @@ func closeValue(ctx context.Context, value any) {
 		return
 	}
 	v := reflect.ValueOf(value)
-	for _, name := range trait.Ends(trait.Of(v.Type())) {
-		method := trait.Method(v.Type(), name).Func
+	for _, name := range trait.Of(v.Type()).Ends() {
+		method := trait.SetOf(v.Type())[name].Func
 		method.Call([]reflect.Value{v, reflect.ValueOf(ctx)}[:method.Type().NumIn()])
 	}
 }

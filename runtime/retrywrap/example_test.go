@@ -39,7 +39,7 @@ func ExampleRewind() {
 	// sent "seekable"
 	// Put: stopped after 2 attempts: no attempts left: unexpected EOF
 	// sent "stream"
-	// Put: stopped after 1 attempt: not safe to repeat (body cannot be sent again: it is a reader that cannot seek): unexpected EOF
+	// Put: stopped after 1 attempt: not safe to repeat (body cannot be sent again: it is a reader that cannot seek; pass one that can, or write //retry:reset): unexpected EOF
 }
 
 // Judge retries the 503, and Hold keeps the next response's body readable after the call.

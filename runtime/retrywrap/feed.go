@@ -2,14 +2,13 @@ package retrywrap
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
 
+	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 )
-
-var errAttemptOver = errors.New("retry: use of an argument whose attempt is over")
 
 // sinkState is what an attempt of [Feed] knows of its sink, which may be called from any
 // goroutine, even after the attempt has returned.
@@ -31,6 +30,9 @@ func Feed(
 	for f.loop.Next() {
 		s := f.newStream()
 		s.adopt(struct{}{}, nil, nil)
+		if s.start == 0 {
+			f.sinkKeys = callctx.From(f.loop.Context()).Keys
+		}
 		err := s.feed(feed)
 		switch p := &f.position; {
 		case s.problem != "":
@@ -77,7 +79,7 @@ func (s *Stream) Deliver(sink func() error) (err error) {
 	defer s.sink.Unlock()
 	switch {
 	case s.sink.replaced || s.problem != "":
-		return errAttemptOver
+		return retryarg.ErrAttemptOver
 	case s.sink.returned || s.scope == nil:
 		return sink()
 	}
@@ -86,6 +88,17 @@ func (s *Stream) Deliver(sink func() error) (err error) {
 	})
 	s.sink.refused = s.sink.refused || err != nil
 	return err
+}
+
+// SinkContext returns the context for a sink that the attempt has given ctx. The calls made with
+// those get their idempotency keys from one series, whichever attempt delivers.
+func (s *Stream) SinkContext(ctx context.Context) context.Context {
+	if s.start == 0 || s.flow.sinkKeys == nil {
+		return ctx
+	}
+	resumed := callctx.Derive(ctx)
+	resumed.Keys = s.flow.sinkKeys
+	return resumed
 }
 
 // DeliverWhile is [Stream.Deliver] for a sink that returns false to stop.

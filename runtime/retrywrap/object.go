@@ -5,18 +5,17 @@ import (
 	"io"
 	"net/http"
 	"reflect"
-	"strings"
 
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/response"
 )
 
 // An object is what a download's result says about its bytes, so that the halves of two
-// versions are never joined. What is not known is zero, but for start.
+// versions are never joined. What is not known is zero, but for start and end.
 type object struct {
 	status         int
 	etag, modified string
-	start          int64 // of the body within the whole; -1 if not known
+	start, end     int64 // of the body within the whole; -1 if not known
 	length, total  int64 // of the body, and of the whole
 	decompressed   bool  // by the client, so offsets in the body are not the server's
 }
@@ -27,7 +26,8 @@ func describe(result any) *object {
 		return nil
 	}
 	v := reflect.ValueOf(result)
-	o := &object{status: response.StatusOf(result), etag: etagField(v), start: -1}
+	o := &object{status: response.StatusOf(result), etag: textField(v, "ETag") + textField(v, "Etag"), start: -1, end: -1}
+	o.readRange(textField(v, "ContentRange"))
 	reply := classify.ReplyIn(v)
 	if !reply.Holder.IsValid() {
 		return o
@@ -44,23 +44,21 @@ func describe(result any) *object {
 	}
 	o.modified, o.length, o.decompressed = resp.Header.Get("Last-Modified"), max(resp.ContentLength, 0), resp.Uncompressed
 	if o.status == http.StatusPartialContent {
-		var end int64
-		_, _ = fmt.Sscanf(resp.Header.Get("Content-Range"), "bytes %d-%d/%d", &o.start, &end, &o.total) // what is missing stays unknown
+		o.readRange(resp.Header.Get("Content-Range"))
 	} else if resp.Request != nil && resp.Request.Header.Get("Range") != "" { // the server has ignored it
 		o.start = 0
 	}
 	return o
 }
 
-// etagField returns the field ETag of a struct, as the cloud SDKs have it, or "".
-func etagField(v reflect.Value) string {
-	if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
-		return ""
-	}
-	for f, value := range v.Fields() {
-		if value = reflect.Indirect(value); strings.EqualFold(f.Name, "ETag") && value.Kind() == reflect.String {
-			return value.String()
-		}
+func (o *object) readRange(contentRange string) {
+	_, _ = fmt.Sscanf(contentRange, "bytes %d-%d/%d", &o.start, &o.end, &o.total) // what is missing stays unknown
+}
+
+// textField returns a field of v or of a struct that it embeds, as the cloud SDKs have them, or "".
+func textField(v reflect.Value, name string) string {
+	if field := reflect.Indirect(classify.Field(v, name)); field.Kind() == reflect.String {
+		return field.String()
 	}
 	return ""
 }
@@ -80,6 +78,8 @@ func (o *object) mismatch(first *object, count int64) string {
 		return "its body was compressed, so the server counts other bytes"
 	case o.start >= 0 && o.start != want:
 		return fmt.Sprintf("the server sent the bytes from %d on, not from %d", o.start, want)
+	case o.end >= 0 && o.end < first.end, o.end >= 0 && first.end < 0 && o.end+1 < o.total:
+		return fmt.Sprintf("the server sent the bytes only up to %d", o.end)
 	case o.length > 0 && first.length > 0 && o.length != first.length-count:
 		return fmt.Sprintf("the server sent %d bytes where %d were left", o.length, first.length-count)
 	}

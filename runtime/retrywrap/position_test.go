@@ -7,9 +7,7 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"reflect"
 	"strings"
-	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -18,6 +16,14 @@ import (
 )
 
 func quick() *retry.Method { return newMethod(retry.WithBackoff(retry.Fixed{})).Method }
+
+func mark[P any](s *retrywrap.Stream, at P) {
+	if n, ok := any(at).(int); ok {
+		retrywrap.Mark(s, n)
+	} else {
+		retrywrap.MarkCopy(s, at)
+	}
+}
 
 // resumeAt delivers items and fails, and returns the position of the second attempt.
 func resumeAt[P any](t *testing.T, resume retrywrap.Resume, move func(*retrywrap.Stream, *P), start P, items ...P) string {
@@ -28,7 +34,7 @@ func resumeAt[P any](t *testing.T, resume retrywrap.Resume, move func(*retrywrap
 			return nil
 		}
 		for _, item := range items {
-			_ = s.Deliver(func() error { retrywrap.Mark(s, item); return nil })
+			_ = s.Deliver(func() error { mark(s, item); return nil })
 		}
 		return errTransient
 	})
@@ -53,6 +59,9 @@ func TestAPositionThatWouldLoseOrRepeatStopsTheStream(t *testing.T) {
 		{resumeAt(t, field, retrywrap.Move, "", "a", ""), "unsafe"},
 		{resumeAt(t, field, retrywrap.Move, nil, []byte{1}, []byte{}), "unsafe"},
 		{resumeAt(t, field, retrywrap.Move, 0, 4, 0), "unsafe"},
+		{resumeAt(t, field, retrywrap.Move, -1, -1, 0), "0"},
+		{resumeAt(t, field, retrywrap.Move, 0, 4, 4, 5), "unsafe"},
+		{resumeAt(t, field, retrywrap.Move, 4, 4, 5), "5"},
 		{resumeAt(t, field, retrywrap.Move, -1, 0), "0"},
 		{resumeAt(t, retrywrap.NoResume, retrywrap.Move, 0, 4), "unsafe"},
 	} {
@@ -122,28 +131,46 @@ func TestAFailingResponseIsTheCallersToRead(t *testing.T) {
 	}
 }
 
-func TestKeepCopiesDataAndSharesHandles(t *testing.T) {
-	type locked struct{ Mu sync.Mutex }
-	type request struct {
-		Names   []string
-		Labels  map[string][]byte
-		Self    *request
-		Builder *strings.Builder
-		Locked  *locked
-	}
-	original := &request{Names: []string{"a"}, Labels: map[string][]byte{"k": {1}}, Builder: new(strings.Builder), Locked: new(locked)}
-	original.Self = original
+func TestKeepLeavesTheFirstAttemptTheCallersOwn(t *testing.T) {
+	type request struct{ Name string }
+	original := &request{"a"}
 	kept := original
-	swap := retrywrap.Keep(&kept)
-	original.Names[0], original.Labels["k"][0] = "b", 2
+	swap := retrywrap.Keep(&kept, retrywrap.Copy)
+	original.Name = "b"
 	if kept != original {
 		t.Error("the first attempt would not get the caller's own")
 	}
 	swap()
-	if kept.Names[0] != "a" || !reflect.DeepEqual(kept.Labels, map[string][]byte{"k": {1}}) || kept.Self != kept {
+	if kept.Name != "a" {
 		t.Errorf("the copy is %+v", kept)
 	}
-	if kept.Builder != original.Builder || kept.Locked != original.Locked {
-		t.Error("a handle was copied")
+}
+
+func TestADownloadIsNotResumedFromAnotherVersionOrAShortRange(t *testing.T) {
+	type info struct{ ETag *string }
+	type output struct {
+		*info
+		ContentRange string
+		Body         io.Reader
+	}
+	one, two := &info{new(string)}, &info{new(string)}
+	*one.ETag, *two.ETag = "1", "2"
+	for why, second := range map[string]output{
+		"":             {one, "bytes 3-5/6", strings.NewReader("def")},
+		"has changed":  {two, "bytes 3-5/6", strings.NewReader("def")},
+		"only up to 4": {one, "bytes 3-4/6", strings.NewReader("de")},
+	} {
+		next := output{one, "", io.MultiReader(strings.NewReader("abc"), iotest.ErrReader(io.ErrUnexpectedEOF))}
+		out, _ := retrywrap.Open(t.Context(), quick(), retrywrap.ByCount, func(_ context.Context, s *retrywrap.Stream) (out output, _ error) {
+			out, next = next, second
+			retrywrap.HoldReader(s, &out.Body, out)
+			return out, nil
+		})
+		got, err := io.ReadAll(out.Body)
+		if why == "" {
+			expect(t, string(got), err, "abcdef", nil)
+		} else if err == nil || !strings.Contains(err.Error(), why) {
+			t.Errorf("got %q, %v; want it to stop with %q", got, err, why)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/hold"
+	"github.com/retrygen/retrygen/runtime/internal/inspect"
 	"github.com/retrygen/retrygen/runtime/internal/response"
 )
 
@@ -115,11 +116,4 @@ func (r *heldReader) Read(p []byte) (int, error) {
 // result, unread, and a nil error.
 func Judge[T any](result T, err error) (T, error) { return result, response.Judge(result, err) }
 
-func isNil(v any) bool {
-	switch r := reflect.ValueOf(v); r.Kind() {
-	case reflect.Pointer, reflect.Func, reflect.Chan, reflect.Map, reflect.Slice:
-		return r.IsNil()
-	default:
-		return !r.IsValid()
-	}
-}
+func isNil(v any) bool { return inspect.IsNil(reflect.ValueOf(v)) }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"reflect"
 	"time"
+
+	"github.com/retrygen/retrygen/runtime/retryarg"
 )
 
 // Resume says how a stream goes on if it fails after it has delivered something.
@@ -37,10 +39,11 @@ type position struct {
 	oneChunk bool  // the last chunk had just that length
 
 	// For ByField.
-	last   any  // points to the latest position: at first the caller's own
-	marked bool // it is that of the latest item
-	tied   bool // two items have had one position
-	moved  bool // the latest item's is not the one before
+	last     any  // points to the latest position
+	marked   bool // it is that of the latest item
+	tied     bool // two items have had one position
+	repeated bool // the latest two have
+	follows  bool // this attempt has delivered an item
 }
 
 // obstacle says why the stream cannot be opened again at p, or returns "".
@@ -72,7 +75,7 @@ func (p *position) complete() bool { return p.length > 0 && p.count == p.length 
 // movedPast reports whether the latest item took the stream on from the given count. A server
 // that only repeats the item that it was to start after is making no progress.
 func (p *position) movedPast(count int64) bool {
-	return p.count > count && (p.resume != ByField || p.marked && p.moved)
+	return p.count > count && (p.resume != ByField || p.marked && !p.repeated)
 }
 
 // pass says that an item goes to the caller. note may be nil.
@@ -118,7 +121,9 @@ func Advance[N integer](s *Stream, offset *N) {
 		s.problem = overflow
 		return
 	}
-	*offset = moved
+	if p.count != 0 { // the first attempt has the caller's own
+		*offset = moved
+	}
 }
 
 // Shorten takes what has been delivered from *length, if that is positive. If more than
@@ -129,7 +134,7 @@ func Shorten[N integer](s *Stream, length *N) {
 	}
 	p := &s.flow.position
 	p.length = int64(min(uint64(*length), math.MaxInt64))
-	if p.count < p.length {
+	if p.count != 0 && p.count < p.length {
 		*length -= N(p.count)
 	}
 }
@@ -146,47 +151,53 @@ func (s *Stream) Count(n int) {
 // Move sets *after to the position of the last item delivered, if there is one.
 func Move[P any](s *Stream, after *P) {
 	p := &s.flow.position
+	p.follows = false // a server may begin with the item that it was to start after
 	if last, ok := p.last.(*P); ok && p.marked {
-		*after = clone(*last)
-	} else {
-		p.last = new(*after)
+		*after = detached(*last)
+	} else if !ok {
+		*lastOf[P](s) = *after
 	}
 }
 
 // Mark gives the position of the item that is being delivered. A stream is not resumed after
 // an item whose position is empty, since asking for that would start it over. Only a zero
-// that follows a negative number is taken at its word.
-func Mark[P any](s *Stream, at P) {
+// that follows a negative number is taken at its word. Nor is it once two items have had one position.
+func Mark[P comparable](s *Stream, at P) {
+	var zero P
+	last := lastOf[P](s)
+	known := at != zero || isNegative(*last)
+	s.flow.position.mark(known, *last == at)
+	*last = at
+}
+
+// MarkCopy is [Mark] for a position that is a slice or a pointer, which the caller may change.
+func MarkCopy[P any](s *Stream, at P) {
+	last, v := lastOf[P](s), reflect.ValueOf(&at).Elem()
+	known := !v.IsZero() && (v.Kind() != reflect.Slice || v.Len() > 0)
+	s.flow.position.mark(known, reflect.DeepEqual(*last, at))
+	*last = detached(at)
+}
+
+func (p *position) mark(known, same bool) {
+	p.repeated = known && same
+	p.tied = p.tied || p.repeated && p.follows
+	p.marked, p.follows = known, true
+}
+
+func lastOf[P any](s *Stream) *P {
 	p := &s.flow.position
 	last, ok := p.last.(*P)
 	if !ok {
 		last = new(P)
 		p.last = last
 	}
-	v := reflect.ValueOf(last).Elem()
-	wasNegative := v.CanInt() && v.Int() < 0
-	if v.Kind() < reflect.Array || v.Kind() == reflect.String {
-		p.moved = any(*last) != any(at)
-		*last = at
-	} else {
-		before := *last
-		*last = clone(at) // the caller may change the item
-		p.moved = !reflect.DeepEqual(before, *last)
-	}
-	p.marked = wasNegative || !v.IsZero() && (v.Kind() != reflect.Slice || v.Len() > 0)
+	return last
 }
 
-// Own points *p to a shallow copy, which the attempt may change, and reports whether it is
-// not nil. A nil one stays nil until something has been delivered. It copies protobuf
-// messages safely.
-func Own[T any](s *Stream, p **T) bool {
-	if *p == nil && s.start == 0 {
-		return false
-	}
-	own := new(T)
-	if *p != nil {
-		assign(reflect.ValueOf(own).Elem(), reflect.ValueOf(*p).Elem())
-	}
-	*p = own
-	return true
+func isNegative[P any](position P) bool {
+	v := reflect.ValueOf(position)
+	return v.CanInt() && v.Int() < 0
 }
+
+// detached returns a copy of a position, one level deep.
+func detached[P any](position P) P { return retryarg.Own(position) }

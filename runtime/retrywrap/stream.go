@@ -10,6 +10,7 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/hold"
+	"github.com/retrygen/retrygen/runtime/internal/keys"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -21,6 +22,7 @@ type flow struct {
 	method   *retry.Method
 	reopen   func(context.Context, *Stream) error
 	position position
+	sinkKeys *keys.Scope            // of the attempt that delivered the first item
 	first    *Stream                // the attempt whose results the caller has; nil before that
 	current  atomic.Pointer[Stream] // the latest to have a source
 
@@ -93,7 +95,7 @@ func Open[T any](
 }
 
 func newFlow(ctx context.Context, m *retry.Method, resume Resume, args []retry.Arg) *flow {
-	args = append(slices.Clip(args), retry.Arg(arg.New(arg.Stream, "", nil)))
+	args = append(slices.Clip(args), retry.Arg(arg.Active(func() arg.Fact { return arg.Fact{Stream: true} })))
 	return &flow{ctx: ctx, method: m, loop: m.Start(ctx, args...), position: position{resume: resume}}
 }
 

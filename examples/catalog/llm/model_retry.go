@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -74,9 +75,19 @@ func (r *RetryingModel) Ask(ctx context.Context, tenant, prompt string) (string,
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; rate-limit 60/m burst=5 wait=2s;
 // partition tenant max=10000; fallback.
 func (r *RetryingModel) Stream(ctx context.Context, tenant, prompt string, emit func(token string)) error {
+	var watch retryarg.Callback
 	err := retry.Do(ctx, r.stream, func(ctx context.Context) error {
+		emit := emit
+		if fn, calls := emit, watch.Calls(); fn != nil {
+			emit = func(token string) {
+				if !calls.Begin() {
+					return
+				}
+				fn(token)
+			}
+		}
 		return r.next.Stream(ctx, tenant, prompt, emit)
-	}, retrywrap.Partition(tenant), retrywrap.Sink("emit", &emit))
+	}, retrywrap.Partition(tenant), watch.Arg("emit", emit != nil))
 	if cause := err; r.stream.ShouldFallBack(cause) {
 		err = r.fallback.Stream(r.stream.FallbackContext(ctx, cause), tenant, prompt, emit, cause)
 		err = r.stream.FellBack(cause, err)

@@ -4,6 +4,7 @@ package grpcusers
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/retrygen/retrygen/examples/clients/grpcusers/userpb"
@@ -60,8 +61,8 @@ func (r *RetryingUsers) GetUser(ctx context.Context, in *userpb.GetUserRequest, 
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 2s.
 func (r *RetryingUsers) ListUsers(ctx context.Context, in *userpb.ListUsersRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[userpb.User], error) {
-	defer retrywrap.Keep(&in)()
-	defer retrywrap.Keep(&opts)()
+	defer retrywrap.Keep(&in, retrywrap.Copy)()
+	defer retrywrap.Keep(&opts, slices.Clone)()
 	return retrywrap.Open(ctx, r.listUsers, retrywrap.NoResume, func(ctx context.Context, s *retrywrap.Stream) (res grpc.ServerStreamingClient[userpb.User], err error) {
 		res, err = r.next.ListUsers(ctx, in, opts...)
 		if all := retrywrap.HoldRecv(s, res, nil); all != nil {

@@ -4,6 +4,7 @@ package grpcwatch
 
 import (
 	"context"
+	"slices"
 
 	"github.com/retrygen/retrygen/examples/clients/grpcwatch/feedpb"
 	"github.com/retrygen/retrygen/runtime/retry"
@@ -40,8 +41,8 @@ func NewRetryingFeed(next Feed, opts ...retry.Option) *RetryingFeed {
 // Retry policy: idempotent; max-attempts unlimited;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; resume in.After from=Version.
 func (r *RetryingFeed) Watch(ctx context.Context, in *feedpb.WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[feedpb.Event], error) {
-	defer retrywrap.KeepRequest(&in)()
-	defer retrywrap.Keep(&opts)()
+	defer retrywrap.Keep(&in, retrywrap.Copy)()
+	defer retrywrap.Keep(&opts, slices.Clone)()
 	return retrywrap.Open(ctx, r.watch, retrywrap.ByField, func(ctx context.Context, s *retrywrap.Stream) (res grpc.ServerStreamingClient[feedpb.Event], err error) {
 		in := in
 		if retrywrap.Own(s, &in) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 	apicorev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -117,7 +118,7 @@ func (r *RetryingConfigMaps) Get(ctx context.Context, name string, opts metav1.G
 func (r *RetryingConfigMaps) List(ctx context.Context, opts metav1.ListOptions) (*apicorev1.ConfigMapList, error) {
 	return retry.Call(ctx, r.list, func(ctx context.Context) (*apicorev1.ConfigMapList, error) {
 		return r.next.List(ctx, opts)
-	})
+	}, retryarg.Restore(opts.TimeoutSeconds))
 }
 
 // Watch is repeated after a transient error.
@@ -131,7 +132,7 @@ func (r *RetryingConfigMaps) Watch(ctx context.Context, opts metav1.ListOptions)
 			res = &retryingConfigMapsWatch{res, retrywrap.HoldFunc(ctx, res)}
 		}
 		return res, err
-	})
+	}, retryarg.Restore(opts.TimeoutSeconds))
 }
 
 // Patch is never repeated.
@@ -148,9 +149,16 @@ func (r *RetryingConfigMaps) Patch(ctx context.Context, name string, pt types.Pa
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 5s.
 func (r *RetryingConfigMaps) Apply(ctx context.Context, configMap *applyconfigurationscorev1.ConfigMapApplyConfiguration, opts metav1.ApplyOptions) (*apicorev1.ConfigMap, error) {
+	var args [4]retry.Arg
+	args[0] = retryarg.Restore(configMap)
+	if configMap != nil {
+		args[1] = retryarg.Restore(configMap.ObjectMetaApplyConfiguration)
+		args[2] = retryarg.Map("configMap.Data", configMap.Data)
+		args[3] = retryarg.Map("configMap.BinaryData", configMap.BinaryData)
+	}
 	return retry.Call(ctx, r.apply, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Apply(ctx, configMap, opts)
-	})
+	}, args[:]...)
 }
 
 // retryingConfigMapsWatch releases the context of its call when it is finished with.

@@ -44,13 +44,16 @@ func NewRetryingRepeatable(next Repeatable, opts ...retry.Option) *RetryingRepea
 // Retry policy: idempotent; max-attempts 5;
 // backoff exponential base=1s cap=30s multiplier=2 jitter=full max-hint=30s; partition req.URL.Host max=10000.
 func (r *RetryingRepeatable) RoundTrip(req *http.Request) (*http.Response, error) {
-	var partition retry.Arg
-	if req != nil && req.URL != nil {
-		partition = retrywrap.Partition(req.URL.Host)
+	var args [2]retry.Arg
+	if req != nil {
+		if req.URL != nil {
+			args[0] = retrywrap.Partition(req.URL.Host)
+		}
 	}
+	args[1] = retrywrap.Rewind("req", &req)
 	return retry.Call(req.Context(), r.roundTrip, func(ctx context.Context) (*http.Response, error) {
-		res, err := r.next.RoundTrip(retrywrap.CloneRequest(req).WithContext(ctx))
+		res, err := r.next.RoundTrip(retrywrap.WithContext(ctx, req))
 		retrywrap.Hold(ctx, &res)
 		return retrywrap.Judge(res, err)
-	}, partition, retrywrap.Rewind("req", &req))
+	}, args[:]...)
 }

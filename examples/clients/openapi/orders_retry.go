@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrygen/retrygen/examples/clients/openapi/orderapi"
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -67,7 +68,7 @@ func (r *RetryingOrders) CreateOrderWithBodyWithResponse(ctx context.Context, co
 func (r *RetryingOrders) CreateOrderWithResponse(ctx context.Context, body orderapi.CreateOrderJSONRequestBody, reqEditors ...orderapi.RequestEditorFn) (*orderapi.CreateOrderResponse, error) {
 	return retry.Call(ctx, r.createOrderWithResponse, func(ctx context.Context) (*orderapi.CreateOrderResponse, error) {
 		return retrywrap.Judge(r.next.CreateOrderWithResponse(ctx, body, reqEditors...))
-	})
+	}, retryarg.Restore(body.Id))
 }
 
 // GetOrderWithResponse performs a GET /orders/{id} (the `GetOrder` operationId) request.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -6025,7 +6026,7 @@ func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.Slic
 func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.MSet(ctx, values...))
-	}, retrywrap.Inspect("values", values...)))
+	}, retryarg.Inspect("values", values...)))
 }
 
 // MSetNX is never repeated.

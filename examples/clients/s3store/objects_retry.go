@@ -43,13 +43,13 @@ func NewRetryingObjects(next Objects, opts ...retry.Option) *RetryingObjects {
 // Retry policy: idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; timeout 30s.
 func (r *RetryingObjects) PutObject(ctx context.Context, in *s3.PutObjectInput, opts ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
-	var args []retry.Arg
+	var args [1]retry.Arg
 	if in != nil {
-		args = append(args, retrywrap.Rewind("in.Body", &in.Body))
+		args[0] = retrywrap.Rewind("in.Body", &in.Body)
 	}
 	return retry.Call(ctx, r.putObject, func(ctx context.Context) (*s3.PutObjectOutput, error) {
 		return r.next.PutObject(ctx, in, opts...)
-	}, args...)
+	}, args[:]...)
 }
 
 // GetObject returns a Body that may be read for longer than the timeout.

@@ -15,8 +15,8 @@ type Problem struct {
 	Fix     string
 
 	// These are about an obstacle to a default. A surprising one is worth a warning, and a
-	// routine one not even a note.
-	Surprising, Routine bool
+	// routine one not even a note. A question is an error all the same, since only the author can answer it.
+	Surprising, Routine, Question bool
 }
 
 // None is the absence of a problem.
@@ -35,6 +35,12 @@ func Aboutf(method, format string, args ...any) Problem {
 func (p Problem) Fixf(format string, args ...any) Problem {
 	p.Fix = fmt.Sprintf(format, args...)
 	return p
+}
+
+// Asks is Fixf for a problem that is a question.
+func (p Problem) Asks(format string, args ...any) Problem {
+	p.Question = true
+	return p.Fixf(format, args...)
 }
 
 // Explains returns p as the reason for a fact: "timeout cannot apply: Get takes no context".

@@ -9,10 +9,12 @@ import (
 // shapeMembers are the methods and fields by which the generator recognises a
 // type. They are loaded for every type. To ask Lookup about another, add it here.
 var shapeMembers = []string{
-	"Error", "String", "StatusCode", "Body", "SetErr",
+	"Error", "String", "StatusCode", "Header", "Body", "SetErr",
 	"Deadline", "Done", "Err", "Value", "Context", "WithContext",
-	"Read", "ReadAt", "ReadByte", "ReadRune", "WriteTo", "Seek", "Reset", "Rewind", "Write", "WriteByte", "WriteString",
-	"Close", "Stop", "Commit", "Rollback",
+	"Read", "ReadAt", "ReadByte", "ReadRune", "WriteTo", "Seek", "Reset", "Rewind", "Write", "WriteAt", "WriteByte", "WriteString",
+	"Close", "Stop", "Commit", "Rollback", "Cancel", "Ping", "ResultChan",
+	"Printf", "Infof", "Logf", "Log", "Info", "Warn", "Enabled", "Handle", "Check",
+	"RoundTrip", "CloseIdleConnections", "LocalAddr", "WriteMessage",
 	"Next", "NextPart", "Decode", "Scan", "Recv", "RecvMsg", "Send", "SendMsg", "CloseAndRecv",
 }
 

@@ -41,12 +41,27 @@ func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
 		w.walk(spec.Type, surface)
 	case defined && isInterface && d == surface:
 		for _, f := range iface.Methods.List {
-			if f.Names == nil || w.pkg.program.wanted[f.Names[0].Name] {
+			if f.Names == nil || w.pkg.program.wanted[f.Names[0].Name] || len(iface.Methods.List) == 1 {
 				w.walk(f.Type, surface)
+			} else {
+				w.walkStandard(f.Type)
 			}
 		}
 	default:
 		w.walk(spec.Type, d)
+	}
+}
+
+// walkStandard follows the contexts, readers and requests in a method that is not looked for.
+// They show whether its interface is a handler or a source.
+func (w *walker) walkStandard(method ast.Expr) {
+	for node := range ast.Preorder(method) {
+		if n, ok := node.(*ast.SelectorExpr); ok {
+			x, _ := n.X.(*ast.Ident)
+			if x != nil && w.file.imports[x.Name] != nil && slices.Contains([]string{"context", "io", "os", "net/http"}, w.file.imports[x.Name].PkgPath) {
+				w.selector(n, surface)
+			}
+		}
 	}
 }
 

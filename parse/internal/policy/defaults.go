@@ -93,7 +93,7 @@ func (d *Defaults) CheckUsed() {
 			case e.Name == "idempotent":
 				problem.Reason = "key=" + w.Text + " fits no method that it is the default for"
 			case e.Name == "replayable":
-				problem.Reason = "no retried method has a parameter " + w.Text + " that needs vouching for"
+				problem.Reason = "no retried method has a parameter or type " + w.Text + " that needs vouching for"
 				problem.Fix = "correct it or remove it"
 			default:
 				problem.Reason = e.Name + " " + w.Text + " fits no method that it is the default for"

@@ -105,7 +105,7 @@ func (d *Directives) Fits(e Entry, obstacle diag.Problem) bool {
 	switch {
 	case obstacle == diag.None:
 		return true
-	case e.Binding():
+	case e.Binding(), obstacle.Question:
 		d.defaults.report.Error(e.Pos, obstacle.Explains(e.Name+" cannot apply"))
 		return false
 	case obstacle.Routine:

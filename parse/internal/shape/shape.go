@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/retrygen/retrygen/internal/trait"
 	"github.com/retrygen/retrygen/parse/internal/loader"
 )
 
@@ -35,25 +36,45 @@ func (s Shape) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return s.Method(name) != nil })
 }
 
-func (s Shape) movesBytes(name string) bool {
-	sig := s.Method(name)
-	return Returns(sig, Int, Error) && sig.Params().Len() == 1 && types.Identical(sig.Params().At(0).Type(), Bytes)
+// Traits returns the methods that the type has itself.
+func (s Shape) Traits() trait.Methods {
+	return func(name string) trait.Form { return formOf(s.Method(name)) }
+}
+
+// TraitsOf returns all the methods of a variable of type t.
+func TraitsOf(t types.Type) trait.Methods {
+	if _, isStruct := t.Underlying().(*types.Struct); isStruct {
+		t = types.NewPointer(t)
+	}
+	return func(name string) trait.Form { return formOf(Method(t, name)) }
+}
+
+func formOf(sig *types.Signature) trait.Form {
+	switch {
+	case sig == nil:
+		return trait.Missing
+	case sig.Params().Len() == 0:
+		return trait.TakesNothing
+	case TakesNothing(sig):
+		return trait.TakesContext
+	case sig.Params().Len() == 1 && types.Identical(sig.Params().At(0).Type(), Bytes):
+		return trait.TakesBytes
+	}
+	return trait.TakesData
 }
 
 // IsReader recognises an io.Reader and its relatives.
 func (s Shape) IsReader() bool {
-	return s.movesBytes("Read") || types.IsInterface(s.t) && s.Has("ReadByte", "ReadRune", "WriteTo")
+	return s.Traits().IsReader() || types.IsInterface(s.t) && s.Has("ReadByte", "ReadRune", "WriteTo")
 }
 
 // IsWriter recognises an io.Writer and its relatives.
 func (s Shape) IsWriter() bool {
-	return s.movesBytes("Write") || types.IsInterface(s.t) && s.Has("WriteByte", "WriteString")
+	return s.Traits().IsWriter() || types.IsInterface(s.t) && s.Has("WriteByte", "WriteString")
 }
 
 // IsTransaction recognises what has Commit and Rollback.
-func (s Shape) IsTransaction() bool {
-	return TakesNothing(s.Method("Commit")) && TakesNothing(s.Method("Rollback"))
-}
+func (s Shape) IsTransaction() bool { return s.Traits().IsTransaction() }
 
 // IsChannel recognises a channel.
 func (s Shape) IsChannel() bool {

@@ -3,6 +3,7 @@ package shape
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/loader"
@@ -94,13 +95,51 @@ func IsPredicate(in *loader.Package, t, arg types.Type) bool {
 	return IsValid(param) && in.AssignableTo(arg, param)
 }
 
-// HasStatus reports whether a value of type t shows an HTTP status.
+// HasStatus reports whether a value of type t is or holds an HTTP response, or stands for one.
+// A record with only a field StatusCode is data.
 func HasStatus(t types.Type) bool {
-	if field := Field(t, "StatusCode"); field != nil {
-		basic, ok := field.Underlying().(*types.Basic)
-		return ok && basic.Info()&types.IsInteger != 0
+	for _, v := range FieldsOf(t) {
+		_, isMap := v.Type().Underlying().(*types.Map)
+		headers := Is(v.Type(), "net/http", "Header") || isMap && strings.HasPrefix(v.Name(), "Header")
+		if v.Exported() && (PointsTo(v.Type(), "net/http", "Response") || (headers || v.Embedded() && Field(v.Type(), "Header") != nil) && Field(t, "StatusCode") != nil) {
+			return true
+		}
 	}
 	return HasGetter(t, "StatusCode", Int)
+}
+
+// FieldsOf returns those of the struct that t is or points to, or nil.
+func FieldsOf(t types.Type) []*types.Var {
+	if fields, _ := StructOf(t); fields != nil {
+		return slices.Collect(fields.Fields())
+	}
+	return nil
+}
+
+// HasLock reports whether t is or points to a struct that is made for concurrent use.
+func HasLock(t types.Type) bool {
+	return IsSync(t) || PointsTo(t, "sync", "Mutex", "RWMutex") || slices.ContainsFunc(FieldsOf(t), func(v *types.Var) bool {
+		_, pointer := v.Type().Underlying().(*types.Pointer)
+		return PointsTo(v.Type(), "sync", "Mutex", "RWMutex") || !pointer && HasLock(v.Type())
+	})
+}
+
+// IsSync reports whether t is from package sync or sync/atomic.
+func IsSync(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Pkg() != nil && (named.Obj().Pkg().Path() == "sync" || named.Obj().Pkg().Path() == "sync/atomic")
+}
+
+// IsMessage reports whether t is or points to a struct that protoc has generated.
+func IsMessage(t types.Type) bool {
+	fields, _ := StructOf(t)
+	for i, v := range FieldsOf(t) {
+		state, ok := types.Unalias(v.Type()).(*types.Named)
+		if ok && state.Obj().Name() == "MessageState" || strings.HasPrefix(fields.Tag(i), "protobuf") {
+			return true
+		}
+	}
+	return false
 }
 
 // HoldsError reports whether t keeps an error inside, as a go-redis command does.

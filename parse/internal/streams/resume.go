@@ -23,15 +23,16 @@ func (f *Finder) resume(m values.Method, s *stream, d *directive.Directive) (*mo
 	case key != nil && key.Label == place.Label:
 		problem = diag.Newf("%s is the idempotency key, which must not change", place.Label).Fixf("name the parameter that says where to start")
 	case !f.canOwn(m.Type.Params().At(place.Var).Type(), place.Path):
-		problem = diag.Newf("%s lies behind a pointer type with a name of its own", place.Label).Fixf("pass the position as a parameter")
+		problem = diag.Newf("%s lies in a struct with a lock, or behind a pointer type with a name of its own", place.Label).Fixf("pass the position as a parameter")
 	case d.From.Text != "" && s.items == nil, d.Unit != "" && s.items == nil:
 		problem = diag.Aboutf(m.Name, "delivers bytes, not items").Fixf("write //retry:resume %s, with an integer that says where to start", place.Label)
 	case d.From.Text != "":
 		r.Text += " from=" + d.From.Text
 		problem = f.byField(r, t, s, d.From.Text)
 	default:
-		if problem = f.byCount(r, t, s, d.Unit); problem == diag.None && (s.items == nil || r.Elements && isBytes(s.items[s.ItemAt])) {
-			r.Length = f.lengthOf(m.Type, place)
+		problem = f.byCount(r, t, s, m.Name, d.Unit)
+		if problem == diag.None {
+			problem = f.chooseLength(m, r, d.Length.Text)
 		}
 	}
 	return r, problem
@@ -40,7 +41,7 @@ func (f *Finder) resume(m values.Method, s *stream, d *directive.Directive) (*mo
 // canOwn reports whether the runtime can copy each struct on the way along path.
 func (f *Finder) canOwn(t types.Type, path []model.Step) bool {
 	for _, step := range path {
-		if _, plain := types.Unalias(t).(*types.Pointer); step.Nilable && !plain {
+		if _, plain := types.Unalias(t).(*types.Pointer); step.Nilable && (!plain || shape.HasLock(t) && !shape.IsMessage(t)) {
 			return false
 		}
 		t = f.field(t, step.Field)
@@ -61,7 +62,7 @@ func (f *Finder) field(t types.Type, name string) types.Type {
 }
 
 // byCount checks a position of type t that grows by what has been delivered.
-func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, unit string) diag.Problem {
+func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, method, unit string) diag.Problem {
 	label := r.Param.Label
 	if r.Param.Pointer = isInteger(pointee(t)); !r.Param.Pointer && !isInteger(t) {
 		fix := "name an integer, or add from=Field to take it from the last item"
@@ -70,43 +71,44 @@ func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, unit string) 
 		}
 		return diag.Newf("%s is of type %s, which cannot count what was delivered", label, f.text(t)).Fixf("%s", fix)
 	}
-	s.ItemAt = slices.IndexFunc(s.items, func(t types.Type) bool { return elementOf(t) != nil })
-	switch {
-	case s.ItemAt < 0 && unit == "elements":
-		return diag.Newf("the items are not slices, so they have no elements to count").Fixf("remove count=elements")
-	case s.ItemAt >= 0 && unit == "":
-		item := s.items[s.ItemAt]
-		if unit = usualUnit(label, item, s.items); unit == "" {
-			return diag.Newf("the items are of type %s, so %s could count them or their elements", f.text(item), label).
-				Fixf("add count=items or count=elements")
-		}
-		step := map[string]string{"items": "one for", "elements": "the length of"}[unit]
-		s.doubts = append(s.doubts, diag.Newf("%s is taken to grow by %s each %s", label, step, f.text(item)).
-			Fixf("add count=%s if that is right, and otherwise %s", unit, map[string]string{"items": "count=elements", "elements": "count=items"}[unit]))
-	}
-	if r.Elements = unit == "elements"; unit != "" {
+	if unit != "" {
 		r.Text += " count=" + unit
+	}
+	for i, item := range s.items {
+		s.ItemAt = i
+		choices := f.countChoices(item, 0)
+		switch {
+		case choices == nil || unit == "items":
+		case unit == "":
+			return diag.Newf("an item is a %s, so %s could count the items or what is in them", f.text(item), label).
+				Asks("write //retry:resume %s count=%s on %s, or count=items", label, choices[0], method)
+		case slices.Contains(choices, unit):
+			r.Elements = true
+			if unit != "elements" {
+				r.Counted, _, _ = f.selectors.Fields(item, strings.Split(unit, "."))
+			}
+			return diag.None
+		}
+	}
+	if s.ItemAt = 0; unit != "" && unit != "items" {
+		return diag.Newf("the items have no %s to count", unit).Fixf("write count=items, count=elements for slices, or a field that is a slice")
 	}
 	return diag.None
 }
 
-// usualUnit returns what the position called label counts by convention, or "". An
-// offset counts the bytes in chunks and the records in pages, and a page number the pages.
-// A slice that has a name, comes with a key or holds plain values may be one record.
-func usualUnit(label string, item types.Type, all []types.Type) string {
-	_, unnamed := types.Unalias(item).(*types.Slice)
-	record, _ := shape.StructOf(elementOf(item))
-	if !unnamed || !isBytes(item) && record == nil || slices.ContainsFunc(all, func(t types.Type) bool { return t != item && isData(t) }) {
-		return ""
+// countChoices returns "elements" for a slice, and for a struct the slices in its fields and theirs.
+func (f *Finder) countChoices(item types.Type, depth int) (choices []string) {
+	if elementOf(item) != nil {
+		return []string{"elements"}
 	}
-	name := strings.ToLower(label[strings.LastIndexByte(label, '.')+1:])
-	switch {
-	case slices.Contains([]string{"page", "pagenum", "pagenumber", "pageindex", "startpage"}, name):
-		return "items"
-	case slices.Contains([]string{"offset", "off", "pos", "position", "start", "from", "skip", "readoffset", "startoffset", "byteoffset"}, name):
-		return "elements"
+	for _, v := range shape.FieldsOf(item) {
+		if depth < 2 && f.isOwnField(item, v) {
+			for _, inner := range f.countChoices(v.Type(), depth+1) {
+				choices = append(choices, strings.TrimSuffix(v.Name()+"."+inner, ".elements"))
+			}
+		}
 	}
-	return ""
+	return choices
 }
 
 // byField checks a position of type t that is taken from the last item.
@@ -126,7 +128,8 @@ func (f *Finder) byField(r *model.Resume, t types.Type, s *stream, from string) 
 		return problem
 	}
 	r.From = &model.Position{Place: model.Place{Path: path, Label: from}}
-	if types.Identical(t, field) {
+	if _, basic := cmp.Or(pointee(t), t).Underlying().(*types.Basic); !basic && types.Identical(t, field) {
+		r.Mutable = pointee(t) != nil || !types.Comparable(t) || types.IsInterface(t)
 		return diag.None
 	}
 	r.Param.Pointer, r.From.Pointer = pointee(t) != nil, pointee(field) != nil
@@ -142,32 +145,69 @@ func (f *Finder) byField(r *model.Resume, t types.Type, s *stream, from string) 
 	return diag.None
 }
 
-// lengthNames are what the length of a range of bytes is called.
-var lengthNames = []string{"length", "len", "count", "limit", "n", "readlimit", "readlength", "maxbytes", "numbytes"}
+// lengthNames are the names that can mean only the length of a range.
+var lengthNames = []string{"length", "len", "readlength", "readlimit", "numbytes"}
 
-// lengthOf returns the length that stands beside an offset, or nil.
-func (f *Finder) lengthOf(sig *types.Signature, offset model.Place) *model.Position {
-	siblings, last := slices.Collect(sig.Params().Variables()), len(offset.Path)-1
-	if last >= 0 {
-		t := sig.Params().At(offset.Var).Type()
-		for _, step := range offset.Path[:last] {
-			t = f.field(t, step.Field)
+// chooseLength finds the parameter that shrinks as the offset grows. named is the directive's length=.
+func (f *Finder) chooseLength(m values.Method, r *model.Resume, named string) diag.Problem {
+	candidates := f.integersBeside(m.Type, r.Param.Place)
+	known := slices.IndexFunc(candidates, func(p model.Position) bool {
+		return slices.Contains(lengthNames, strings.ToLower(p.Label[strings.LastIndexByte(p.Label, '.')+1:]))
+	})
+	switch {
+	case named == "" && known >= 0:
+		r.Length, named = &candidates[known], candidates[known].Label
+	case named == "" && candidates != nil:
+		return diag.Newf("%s may be a length, which would have to shrink as %s grows", candidates[0].Label, r.Param.Label).
+			Asks("write //retry:resume %s length=%s on %s, or length=none", r.Text, candidates[0].Label, m.Name)
+	case named == "":
+		return diag.None
+	case named != "none":
+		place, t, problem := f.selectors.Param(m.Name, m.Type, named)
+		if problem != diag.None {
+			return problem
 		}
-		fields, _ := shape.StructOf(t)
-		siblings = slices.Collect(fields.Fields())
+		r.Length = &model.Position{Place: place, Pointer: isInteger(pointee(t))}
+		if !r.Length.Pointer && !isInteger(t) || named == r.Param.Label || !f.canOwn(m.Type.Params().At(place.Var).Type(), place.Path) {
+			return diag.Newf("%s cannot be the length", named).Fixf("name an integer beside %s, or write length=none", r.Param.Label)
+		}
 	}
-	for i, v := range siblings {
-		p := &model.Position{Place: model.Place{Var: i}, Pointer: isInteger(pointee(v.Type()))}
-		if last < 0 {
-			p.Label = selector.ParamName(sig, i)
-		} else {
-			p.Var, p.Label = offset.Var, offset.Label[:strings.LastIndexByte(offset.Label, '.')+1]+v.Name()
-			p.Path = append(slices.Clone(offset.Path[:last]), model.Step{Nilable: offset.Path[last].Nilable, Field: v.Name()})
-		}
-		if p.Label != offset.Label && (p.Pointer || isInteger(v.Type())) && slices.Contains(lengthNames, strings.ToLower(v.Name())) &&
-			(last < 0 || shape.Visible(v, f.selectors.Source.Package)) {
-			return p
+	r.Text += " length=" + named
+	return diag.None
+}
+
+// integersBeside returns the other integers among the parameters, or among the fields that offset is one of.
+func (f *Finder) integersBeside(sig *types.Signature, offset model.Place) (found []model.Position) {
+	add := func(p model.Place, t types.Type) {
+		if isInteger(cmp.Or(pointee(t), t)) && p.Label != offset.Label {
+			found = append(found, model.Position{Place: p, Pointer: pointee(t) != nil})
 		}
 	}
-	return nil
+	if offset.Path == nil {
+		for i := range sig.Params().Len() {
+			add(model.Place{Var: i, Label: selector.ParamName(sig, i)}, sig.Params().At(i).Type())
+		}
+		return found
+	}
+	t, last := sig.Params().At(offset.Var).Type(), len(offset.Path)-1
+	for _, step := range offset.Path[:last] {
+		t = f.field(t, step.Field)
+	}
+	for _, v := range shape.FieldsOf(t) {
+		if f.isOwnField(t, v) {
+			p := offset
+			p.Label = p.Label[:strings.LastIndexByte(p.Label, '.')+1] + v.Name()
+			p.Path = append(slices.Clone(p.Path[:last]), model.Step{Nilable: p.Path[last].Nilable, Field: v.Name()})
+			add(p, v.Type())
+		}
+	}
+	return found
+}
+
+// isOwnField reports whether v, a field of t, is visible and is not protobuf's bookkeeping.
+func (f *Finder) isOwnField(t types.Type, v *types.Var) bool {
+	if shape.IsMessage(t) {
+		return v.Exported() && !strings.HasPrefix(v.Name(), "XXX_")
+	}
+	return shape.Visible(v, f.selectors.Source.Package)
 }

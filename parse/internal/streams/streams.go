@@ -12,7 +12,6 @@ import (
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/selector"
-	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/values"
 )
 
@@ -102,8 +101,11 @@ func (f *Finder) resumed(m values.Method) *model.Stream {
 		s.Resume, obstacle = f.resume(m, &s, e.Directive)
 	}
 	obstacle = cmp.Or(d.Needs(m.Policy, model.Idempotent), obstacle, policy.NeedsAttempts(m.Policy))
+	if obstacle.Question {
+		d.Use(e.Names[0])
+	}
 	if !d.Fits(e, obstacle) {
-		if e.Binding() && s.Stream != nil && s.Pushed() { // one error is enough
+		if (e.Binding() || obstacle.Question) && s.Stream != nil && s.Pushed() { // one error is enough
 			cover(d, s.Place)
 		}
 		return nil
@@ -144,11 +146,6 @@ func (f *Finder) complete(m values.Method, s *model.Stream) *model.Stream {
 	if s.Pushed() {
 		return s
 	}
-	for i := range m.Type.Params().Len() {
-		if t := m.Type.Params().At(i).Type(); shape.ContextKind(t) == model.NoContext && canChange(t) {
-			s.Kept = append(s.Kept, i)
-		}
-	}
 	s.OwnsCarrier = m.Context.Kind == model.DerivedContext && pointee(m.Type.Params().At(m.Context.Param).Type()) != nil
 	if s.Proxy != nil && !slices.Contains(f.iface.Proxies, s.Proxy) {
 		f.iface.Proxies = append(f.iface.Proxies, s.Proxy)
@@ -164,25 +161,13 @@ func (f *Finder) Analyse(m values.Method) {
 	if !m.Stream.Pushed() {
 		m.Held = []model.Place{m.Stream.Place}
 	}
+	if kind := m.Stream.Kind; kind == model.Receiver || kind == model.Reader {
+		for i := range m.Type.Params().Len() {
+			m.Stream.Kept = append(m.Stream.Kept, f.values.Keeps(m, i))
+		}
+	}
 }
 
 func anyResult(sig *types.Signature, is func(types.Type) bool) bool {
 	return slices.ContainsFunc(slices.Collect(sig.Results().Variables()), func(v *types.Var) bool { return is(v.Type()) })
-}
-
-// canChange reports whether the caller can change what an argument of type t refers to.
-func canChange(t types.Type) bool {
-	switch u := t.Underlying().(type) {
-	case *types.Pointer, *types.Slice, *types.Map:
-		return true
-	case *types.Array:
-		return canChange(u.Elem())
-	case *types.Struct:
-		for field := range u.Fields() {
-			if (field.Exported() || field.Embedded()) && canChange(field.Type()) {
-				return true
-			}
-		}
-	}
-	return shape.IsTypeParam(t)
 }

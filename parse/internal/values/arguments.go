@@ -3,7 +3,6 @@ package values
 import (
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/directive"
@@ -58,101 +57,55 @@ func (f *Finder) inputKind(t types.Type) kind {
 	return nothing
 }
 
+func (a *Analysis) repeated() bool { return a.Policy.Safety != model.Unmarked || a.Policy.Fallback }
+
 // findReplayed finds the arguments that a retry or the fallback would need again,
-// and refuses those that cannot be put back. It returns an obstacle to hedging.
-func (a *Analysis) findReplayed() (unhedgeable diag.Problem) {
-	repeated := a.Policy.Safety != model.Unmarked || a.Policy.Fallback
-	resets := a.findResets(repeated)
-	var labels []string
+// and refuses those that cannot be put back.
+func (a *Analysis) findReplayed() {
+	resets := a.findResets(a.repeated())
 	for i := range a.Type.Params().Len() {
 		param := a.Type.Params().At(i)
-		if shape.ContextKind(param.Type()) == model.CustomContext {
+		if isContext(param.Type()) {
 			continue
 		}
 		at := model.Place{Var: i, Label: selector.ParamName(a.Type, i)}
-		var seen []string
-		for _, f := range a.finder.inputs.find(i, at.Label, param.Type()) {
-			if f.kind == request && !f.unreachable && repeated {
-				a.clone(f.Place)
-			}
-			switch seen = append(seen, f.Label); {
-			case !repeated:
-				if f.kind == request && !f.unreachable { // a call that is refused must still close the body
-					a.Replayed = append(a.Replayed, f.Place)
-				}
-			case a.seenTo(f.Label):
-			case !f.unreachable && f.kind == reader:
-				unhedgeable = diag.Newf("attempts in flight cannot share the reader %s", f.Label).Fixf("pass bytes, or remove the directive")
-				f.Once = !canStandIn(f.typ)
-				fallthrough
-			case !f.unreachable && f.kind == request:
-				a.Replayed = append(a.Replayed, f.Place)
-			default:
-				a.refuse(f, param)
-			}
+		if a.repeated() {
+			a.findData(at, param.Type(), true) // first, since a struct is restored before a reader is put in it
+			a.findCallbacks(at, param.Type())
 		}
-		if repeated {
-			labels = slices.Concat(labels, seen, a.findUnseen(at, param.Type(), seen), a.findSinks(at, param.Type()))
-		}
+		a.findConsumed(at, param)
 	}
-	a.checkReplayable(labels)
-	if a.Replayed = append(a.Replayed, resets...); resets != nil { // last, so that nothing is reset for a call that then stops
-		unhedgeable = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0]).Fixf("remove the directive")
+	a.checkReplayable()
+	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
+	if resets != nil {
+		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0]).Fixf("remove the directive")
 	}
-	return unhedgeable
-}
-
-// clone gives each attempt a copy of the request at p.
-func (a *Analysis) clone(p model.Place) {
-	if p.Path == nil {
-		a.Cloned = append(a.Cloned, p.Var)
-	} else {
-		a.ClonedInside = append(a.ClonedInside, p)
+	data := dataOf(a.Type)
+	a.Moves = a.repeated() && len(data) == 1 && types.Identical(data[0], shape.Bytes) && shape.Returns(a.Type, shape.Int, shape.Error)
+	if a.Moves {
+		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does").Fixf("remove the directive")
 	}
 }
 
-// canStandIn reports whether the runtime may be able to give each attempt its own reader of type t.
-func canStandIn(t types.Type) bool {
-	return types.IsInterface(t) || shape.PointsTo(t, "os", "File") || shape.PointsTo(t, "io", "SectionReader") ||
-		shape.PointsTo(t, "bytes", "Reader") || shape.PointsTo(t, "strings", "Reader")
-}
-
-// seenTo reports whether a directive says what a retry does about the value at label.
-func (a *Analysis) seenTo(label string) bool {
-	return a.markedReplayable(label) || label == a.resumed() || slices.ContainsFunc(a.resets, func(reset string) bool { return covers(reset, label) })
-}
-
-// resumed returns the label of the sink or writer that resume covers, or "".
-func (a *Analysis) resumed() string {
-	if a.Stream == nil || !a.Stream.Pushed() {
-		return ""
-	}
-	return a.Stream.Place.Label
-}
-
-// checkReplayable reports what the method marks as replayable that is not among labels.
-func (a *Analysis) checkReplayable(labels []string) {
-	for _, e := range a.Directives.All("replayable") {
-		for _, w := range e.Names {
-			if e.Binding() && !slices.ContainsFunc(labels, func(label string) bool { return covers(w.Text, label) }) {
-				a.finder.report.Error(w.Pos, diag.Aboutf(a.Name, "has no parameter %s that a retry would need vouched for", w.Text).Fixf("correct it or remove it"))
+func (a *Analysis) findConsumed(at model.Place, param *types.Var) {
+	for _, f := range a.finder.inputs.find(at.Var, at.Label, param.Type(), a.typeVouched) {
+		switch {
+		case a.repeated() && a.seenTo(f.Label):
+		case !f.unreachable && f.kind == request: // also if not repeated: a call that is refused must close the body
+			a.Replayed = append(a.Replayed, f.Place)
+			a.requests = append(a.requests, f.Place)
+		case !a.repeated():
+		case !f.unreachable && f.kind == reader:
+			a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share the reader %s", f.Label).Fixf("pass bytes, or remove the directive")
+			if !types.IsInterface(f.typ) && shape.Method(f.typ, "Seek") == nil {
+				f.Use, f.Unset = model.Once, unsetOf(f.typ)
+				a.warnOnce(f.Place, "is a reader that cannot seek")
 			}
+			a.Replayed = append(a.Replayed, f.Place)
+		default:
+			a.refuse(f, param)
 		}
 	}
-}
-
-func covers(name, label string) bool { return strings.HasPrefix(label+".", name+".") }
-
-func (a *Analysis) markedReplayable(label string) (ok bool) {
-	for _, e := range a.Directives.All("replayable") {
-		for _, w := range e.Names {
-			if covers(w.Text, label) {
-				ok = true
-				a.Directives.Use(w)
-			}
-		}
-	}
-	return ok
 }
 
 func (a *Analysis) refuse(f finding, param *types.Var) {

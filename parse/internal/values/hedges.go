@@ -5,32 +5,53 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
-// findShared finds the memory that the attempts of a hedged call share with its caller.
-func (a *Analysis) findShared() {
-	// A callback that is vouched for should not keep the call from being hedged.
-	a.Replayed = slices.DeleteFunc(a.Replayed, func(p model.Place) bool { return p.Use == model.WatchReplayable })
-	for i := range a.Type.Params().Len() {
-		t := a.Type.Params().At(i).Type()
-		a.Borrowed = a.Borrowed || a.finder.shared.has(t)
-		// The copies travel with the results, where the runtime would not find a status.
-		if isOutput(t) && a.finder.inputKind(t) == nothing && !a.Judged && a.ResultError == model.NoResultError {
-			a.Outputs = append(a.Outputs, i)
+// findUnhedgeable finds the arguments of which attempts in flight can have neither a copy nor a share.
+func (a *Analysis) findUnhedgeable() {
+	var labels []string
+	for _, p := range a.requests {
+		sent := a.Context == model.Context{Kind: model.RequestContext, Param: p.Var} || a.Judged
+		if p.Path != nil || !sent { // so what an attempt writes to it may be its result
+			labels = append(labels, p.Label)
 		}
+	}
+	for i := range a.Type.Params().Len() {
+		t, label := a.Type.Params().At(i).Type(), selector.ParamName(a.Type, i)
+		_, pointer := shape.StructOf(t)
+		opaque := pointer && !a.finder.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
+		if opaque && a.Type.Results().Len() == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
+			labels = append(labels, label)
+		}
+	}
+	if labels != nil && a.Obstacles.Hedge == diag.None {
+		a.Obstacles.Hedge = diag.Aboutf(a.Name, "may write to %s, which cannot be copied for each attempt", labels[0]).
+			Fixf("if it is only read, write //retry:replayable %s", labels[0])
+		a.Obstacles.Hedge.Surprising = true
 	}
 }
 
-// isOutput reports whether t points to a variable that is set as a whole, and not to an
-// object, which a copy could not stand in for.
-func isOutput(t types.Type) bool {
-	p, ok := types.Unalias(t).(*types.Pointer)
-	if !ok || shape.IsTypeParam(p.Elem()) {
-		return false
+// findShared gives each attempt of a hedged call its own copy of what it could change.
+func (a *Analysis) findShared() {
+	f := a.finder
+	for _, p := range a.requests {
+		a.Cloned = append(a.Cloned, p.Var)
 	}
-	_, isStruct := p.Elem().Underlying().(*types.Struct)
-	return !isStruct
+	for i := range a.Type.Params().Len() {
+		t := a.Type.Params().At(i).Type()
+		a.Borrowed = a.Borrowed || f.shared.has(t)
+		_, isStruct := t.Underlying().(*types.Struct)
+		copied := f.isData(t) || isMap(t) || elementOf(t) != nil || isStruct && f.shared.has(t) && !f.isOthers(t)
+		if copied && !f.areOptions(t) && f.inputKind(t) == nothing && !a.seenTo(selector.ParamName(a.Type, i)) && !a.typeVouched(t) {
+			a.Outputs = append(a.Outputs, i)
+		}
+	}
+	a.Replayed = slices.DeleteFunc(a.Replayed, func(p model.Place) bool {
+		return p.Use == model.WatchReplayable || (p.Use == model.Restore || p.Use == model.Map) && slices.Contains(a.Outputs, p.Var)
+	})
 }
 
 const shared kind = "memory that the caller can change"

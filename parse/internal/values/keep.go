@@ -16,7 +16,7 @@ func keeperKind(t types.Type) kind {
 	case *types.Interface:
 		return kindIf(context, !shape.IsError(t) && terms(u) == nil)
 	}
-	return kindIf(context, isSync(t))
+	return kindIf(context, shape.IsSync(t))
 }
 
 // userKind recognises a context, or a request, which has one.
@@ -24,7 +24,9 @@ func userKind(t types.Type) kind { return kindIf(context, shape.ContextKind(t) !
 
 // streamKind recognises an interface through which a connection may go on being used.
 func (f *Finder) streamKind(t types.Type) kind {
-	return kindIf(resource, hasVerb(t, "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe") && !isService(t))
+	return kindIf(resource, !f.isService(t) && slices.ContainsFunc(methodsOf(t), func(m *types.Func) bool {
+		return startsWith(m, "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe")
+	}))
 }
 
 // keep adds the results that may use the context, but have nothing that is held.

@@ -42,7 +42,7 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		if i == a.Error || alreadyRead(t) {
 			continue
 		}
-		found := a.finder.outputs.find(i, "", t)
+		found := a.finder.outputs.find(i, "", t, nil)
 		if found == nil && shape.IsFunc(t) {
 			obstacle = endless("a function")
 		}
@@ -133,15 +133,12 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 // ends reports whether a value of shape s is finished with once fn has returned,
 // and whether that is so only if fn failed.
 func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
-	switch sig := fn.Signature(); fn.Name() {
-	case "Close", "CloseAndRecv":
-		return shape.TakesNothing(sig), false
-	case "Stop":
-		return shape.TakesNothing(sig) && !s.Has("Close"), false
+	switch name := fn.Name(); name {
+	case "Recv", "RecvMsg": // any error ends a gRPC stream
+		return s.Has("RecvMsg") && shape.EndsInError(fn.Signature()), true
 	case "Commit", "Rollback":
 		return s.IsTransaction() && !s.Has("Close"), false
-	case "Recv", "RecvMsg": // any error ends a gRPC stream
-		return s.Has("RecvMsg") && shape.EndsInError(sig), true
+	default:
+		return name == "CloseAndRecv" || slices.Contains(s.Traits().Ends(), name), false
 	}
-	return false, false
 }

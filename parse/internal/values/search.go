@@ -57,6 +57,7 @@ type finding struct {
 	// unreachable says that no loop or selector reaches every such value: it is in a map,
 	// in a recursive type, or past a limit.
 	unreachable bool
+	outer       types.Type // what the last step leads from, if that step cannot be written
 }
 
 // A part is something inside a value.
@@ -82,9 +83,6 @@ func (s *search) parts(t types.Type) iter.Seq[part] {
 		p, nilable := t.Underlying().(*types.Pointer)
 		if nilable {
 			t = p.Elem()
-		}
-		if shape.Is(t, "crypto/tls", "Config") { // its Rand and KeyLogWriter are not the call's data
-			return
 		}
 		switch u := t.Underlying().(type) {
 		case *types.Struct:
@@ -175,18 +173,22 @@ func isInstance(t types.Type) bool {
 	return ok && named.TypeArgs().Len() > 0
 }
 
-// find returns what is in the parameter or result with the given index.
-func (s *search) find(index int, name string, t types.Type) (found []finding) {
+// find returns what is in the parameter or result with the given index, but for
+// the types that ignore, which may be nil, is true of.
+func (s *search) find(index int, name string, t types.Type, ignore func(types.Type) bool) (found []finding) {
 	var visit func(t types.Type, at model.Place, above []types.Type, reachable bool)
 	visit = func(t types.Type, at model.Place, above []types.Type, reachable bool) {
 		k := s.first(t)
-		if k == nothing || len(found) > maxFindings {
+		if k == nothing || len(found) > maxFindings || ignore != nil && ignore(t) {
 			return
 		}
 		unreachable := !reachable || k == tooLarge || len(found) == maxFindings || len(above) > typesource.MaxDepth ||
 			slices.ContainsFunc(above, func(outer types.Type) bool { return types.Identical(outer, t) })
 		if unreachable || s.kindOf(t) != nothing {
-			found = append(found, finding{at, k, t, unreachable})
+			found = append(found, finding{Place: at, kind: k, typ: t, unreachable: unreachable})
+			if !reachable {
+				found[len(found)-1].outer = above[len(above)-1]
+			}
 			return
 		}
 		for p := range s.parts(t) {

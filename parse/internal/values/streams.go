@@ -2,34 +2,27 @@ package values
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/selector"
-	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // These are what package streams asks.
 
 // Consumed returns the name and the kind of an argument that an attempt uses up, or "".
 func (f *Finder) Consumed(m Method) (label, what string) {
-	m.Method = new(*m.Method) // which is only asked about, perhaps before it has a policy
-	m.Policy = &model.Policy{Safety: model.Idempotent}
 	a := &Analysis{Method: m, finder: f}
 	for i := range m.Type.Params().Len() {
 		t := m.Type.Params().At(i).Type()
-		if shape.ContextKind(t) == model.CustomContext {
+		if isContext(t) {
 			continue
 		}
-		for _, found := range f.inputs.find(i, selector.ParamName(m.Type, i), t) {
-			if !a.markedReplayable(found.Label) {
+		name := selector.ParamName(m.Type, i)
+		for _, found := range slices.Concat(f.inputs.find(i, name, t, a.typeVouched), f.callers.find(i, name, t, a.typeVouched)) {
+			if found.kind != handler && found.kind != options && !a.markedReplayable(found.Label) {
 				return found.Label, string(found.kind)
 			}
-		}
-		a.findSinks(model.Place{Var: i, Label: selector.ParamName(m.Type, i)}, t)
-	}
-	for _, p := range a.Replayed {
-		if p.Use == model.Watch {
-			return p.Label, string(sink)
 		}
 	}
 	for _, e := range m.Directives.All("reset") {
@@ -60,3 +53,20 @@ func (f *Finder) Opens(m Method) (opens []Open, all bool) {
 
 // Takes reports whether a method has a parameter of the interface type t.
 func (f *Finder) Takes(t types.Type) bool { return f.takes(t) }
+
+// Keeps returns the function that copies parameter i of m one level deep, if the caller could
+// change it before a later attempt and it may be read.
+func (f *Finder) Keeps(m Method, i int) (copier string) {
+	a, t := &Analysis{Method: m, finder: f}, m.Type.Params().At(i).Type()
+	_, pointer := types.Unalias(t).(*types.Pointer)
+	switch {
+	case a.markedReplayable(selector.ParamName(m.Type, i)) || a.typeVouched(t):
+	case f.isData(t), pointer && isMessage(t), pointer && a.Stream.Resume != nil && a.Stream.Resume.Param.Var == i:
+		return model.CopyPointer
+	case isMap(t):
+		return model.CopyMap
+	case elementOf(t) != nil:
+		return model.CopySlice
+	}
+	return ""
+}

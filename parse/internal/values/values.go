@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
@@ -24,9 +25,10 @@ type Finder struct {
 	params    map[*types.TypeName][]types.Type // the interfaces that its methods take, by declaration
 
 	inputs  *search // for what attempts consume
-	sinks   *search // for callbacks that they hand data to
-	unseen  *search // for places where only the runtime can see what they consume
-	buried  *search // for what makes another package's unexported field such a place
+	callers *search // for the caller's code, which they run
+	opaque  *search // for places where only the runtime can see what they consume
+	usedUp  *search // for what it would find there, also in unexported fields
+	buried  *search // for structs with such fields
 	shared  *search // for memory that they share with the caller
 	outputs *search // for what outlives a call
 	keepers *search // for whatever could keep its context
@@ -41,15 +43,17 @@ func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.
 	source := selectors.Source
 	f := &Finder{source: source, selectors: selectors, report: report, iface: iface, holders: map[string]*model.Holder{}}
 	from := source.Package
-	f.inputs = newSearch(from, f.inputKind, nil)
-	f.sinks = newSearch(from, f.sinkKind, f.holdsNoSinks)
-	f.unseen = newSearch(from, f.unseenKind, func(t types.Type) bool { return isOthers(t) || f.inputKind(t) != nothing })
-	f.buried = newSearch(from, f.buriedKind, isOthers).withHidden()
+	judged := func(t types.Type) bool { return f.isOthers(t) || f.inputKind(t) != nothing }
+	f.inputs = newSearch(from, f.inputKind, f.isService)
+	f.callers = newSearch(from, f.callerKind, f.holdsNoCallbacks)
+	f.opaque = newSearch(from, opaqueKind, judged)
+	f.usedUp = newSearch(from, f.usedUpKind, f.isOthers).withHidden()
+	f.buried = newSearch(from, f.buriedKind, judged)
 	f.shared = newSearch(from, sharedKind, isImmutable).withHidden()
 	f.outputs = newSearch(from, f.outputKind, nil)
 	f.keepers = newSearch(from, keeperKind, isMessage).withHidden()
-	f.users = newSearch(from, userKind, func(t types.Type) bool { return isOthers(t) || isHTTP(t) }).withHidden()
-	f.streams = newSearch(from, f.streamKind, func(t types.Type) bool { return isOthers(t) || isHTTP(t) }).withHidden()
+	f.users = newSearch(from, userKind, f.isOthers).withHidden()
+	f.streams = newSearch(from, f.streamKind, f.isOthers).withHidden()
 	f.params = map[*types.TypeName][]types.Type{}
 	for _, fn := range methods {
 		for p := range fn.Signature().Params().Variables() {
@@ -97,12 +101,18 @@ type Analysis struct {
 	held   []finding
 	kept   []int    // the results with parts that use the context, but cannot be held
 	resets []string // the labels of what reset directives put back
+
+	requests []model.Place
+	used     []directive.Word // the names in replayable that fit
+	warned   bool
 }
 
 // Analyse looks at m's arguments and results. Call [Analysis.Finish] once the time limits are chosen.
 func (f *Finder) Analyse(m Method) *Analysis {
 	a := &Analysis{Method: m, finder: f}
-	a.Obstacles = policy.Obstacles{Hedge: a.findReplayed(), Interrupt: a.findHeld()}
+	a.findReplayed()
+	a.findUnhedgeable()
+	a.Obstacles.Interrupt = a.findHeld()
 	return a
 }
 

@@ -1,41 +1,47 @@
 // Package arg is what a call is told about its arguments. retry.Arg is defined as
-// [Arg], so that package retrywrap can make one.
+// [Arg], so that packages retryarg and retrywrap can make one.
 package arg
 
-import "context"
+import (
+	"context"
+	"log/slog"
 
-// An Arg is one fact about one argument. The zero value says nothing.
-type Arg struct {
-	kind  Kind
-	name  string // of the parameter
-	text  string // spares a string the allocation that value would take
-	value any
-}
-
-// A Kind says what an Arg's value is.
-type Kind uint8
-
-// The kinds.
-const (
-	Logged   Kind = iota + 1 // a slog.LogValuer, for log records and events
-	Borrowed                 // none: the caller may change some argument once the call has returned
-
-	// These bear on a first attempt.
-	Key       // none: its text is the key parameter, and is not empty
-	Partition // a guard.Partitioner, which is given the text
-	Consumed  // the Replayer of an argument that attempts use up, so that the call is not hedged
-	Shared    // the Replayer of one that attempts in flight can use together
-	Stream    // none: attempts last as long as a stream
+	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
-// New returns an Arg about the named parameter.
-func New(kind Kind, name string, value any) Arg { return Arg{kind: kind, name: name, value: value} }
+// An Arg gives one [Fact]. The zero value says nothing.
+//
+// A call never stores it. So if the function that makes one is inlined, the closure and what it
+// has captured stay on the stack, and a first attempt that succeeds pays nothing for them.
+type Arg struct {
+	active bool
+	fact   func() Fact
+}
 
-// NewText returns an Arg with a text beside its value.
-func NewText(kind Kind, text string, value any) Arg { return Arg{kind: kind, text: text, value: value} }
+// Active returns an Arg whose fact is needed before the first attempt.
+func Active(fact func() Fact) Arg { return Arg{true, fact} }
 
-// Passive reports whether a first attempt can run without regard to a.
-func Passive(a *Arg) bool { return a.kind < Key }
+// Passive returns an Arg whose fact may be asked for after the first attempt, or never.
+func Passive(fact func() Fact) Arg { return Arg{false, fact} }
+
+// IsActive reports whether a was made by [Active].
+func IsActive(a Arg) bool { return a.active }
+
+// A Fact is what there is to say about one argument.
+type Fact struct {
+	Name     string // of the parameter
+	Replayer Replayer
+	Err      error // it is not fit for a first attempt
+
+	Logged        slog.LogValuer
+	Key           string
+	Partition     guard.Partitioner
+	PartitionText string
+
+	Borrowed bool // the caller may change it once the call has returned
+	Cancels  bool // each attempt needs a context that can be ended
+	Stream   bool // attempts last as long as a stream
+}
 
 // A Replayer lets several attempts use one argument.
 type Replayer interface {
@@ -43,9 +49,11 @@ type Replayer interface {
 	Start(ctx context.Context) context.Context
 	// Caused reports whether err, which an attempt returned, is from the caller's own code.
 	Caused(err error) bool
-	// Rewind is called after an attempt, if another or the fallback is to follow. It may wait
-	// for as long as ctx lasts. Its error says why the argument cannot be used again.
+	// Rewind is called once or more after an attempt, if another or the fallback is to follow.
+	// It may wait for as long as ctx lasts. Its error says why the argument cannot be used again.
 	Rewind(ctx context.Context) error
+	// Shared reports whether attempts in flight can use the argument together.
+	Shared() bool
 	// Finish is called when the call is over, also after a panic.
 	Finish(End)
 }
@@ -60,14 +68,21 @@ const (
 	ToFallback            // the fallback
 )
 
-// Inert is embedded in a Replayer, for the methods that it has no use for.
-type Inert struct{}
+// Check is a Replayer that has nothing to do but in Rewind. Others embed it, for the methods
+// that they have no use for.
+type Check func() error
 
 // Start implements [Replayer].
-func (Inert) Start(ctx context.Context) context.Context { return ctx }
+func (Check) Start(ctx context.Context) context.Context { return ctx }
 
 // Caused implements [Replayer].
-func (Inert) Caused(error) bool { return false }
+func (Check) Caused(error) bool { return false }
+
+// Rewind implements [Replayer].
+func (c Check) Rewind(context.Context) error { return c() }
+
+// Shared implements [Replayer].
+func (Check) Shared() bool { return false }
 
 // Finish implements [Replayer].
-func (Inert) Finish(End) {}
+func (Check) Finish(End) {}

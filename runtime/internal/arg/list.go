@@ -1,6 +1,7 @@
 package arg
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -15,60 +16,64 @@ type List struct {
 	Partition     guard.Partitioner // nil if there is none
 	PartitionText string
 	Logged        []slog.Attr
+	Err           error
 
-	Borrowed, Consumed, Stream bool
+	Borrowed, Cancels, Stream bool
 
-	replayed []Arg
+	replayed []named
+}
+
+type named struct {
+	Replayer
+	name string
 }
 
 // Add takes in a. Logged values are kept only if wanted.
 func (l *List) Add(a Arg, wantLogged bool) {
-	switch a.kind {
-	case Logged:
-		if wantLogged {
-			l.Logged = append(l.Logged, slog.Attr{Key: a.name, Value: a.value.(slog.LogValuer).LogValue()})
-		}
-	case Borrowed:
-		l.Borrowed = true
-	case Key:
-		l.Key = a.text
-	case Partition:
-		l.Partition, l.PartitionText = a.value.(guard.Partitioner), a.text
-	case Consumed, Shared:
-		l.replayed = append(l.replayed, a)
-		l.Borrowed = true
-		l.Consumed = l.Consumed || a.kind == Consumed
-	case Stream:
-		l.Stream = true
+	if a.fact == nil {
+		return
+	}
+	switch f := a.fact(); {
+	case f.Err != nil:
+		l.Err = fmt.Errorf("%s cannot be sent: %w", f.Name, f.Err)
+	case f.Logged != nil && wantLogged:
+		l.Logged = append(l.Logged, slog.Attr{Key: f.Name, Value: f.Logged.LogValue()})
+	case f.Partition != nil:
+		l.Partition, l.PartitionText = f.Partition, f.PartitionText
+	case f.Replayer != nil:
+		l.replayed = append(l.replayed, named{f.Replayer, f.Name})
+		l.Borrowed, l.Cancels = true, l.Cancels || f.Cancels
+	default:
+		l.Key, l.Borrowed, l.Stream = cmp.Or(f.Key, l.Key), l.Borrowed || f.Borrowed, l.Stream || f.Stream
 	}
 }
 
 // Replayed reports whether any argument has a Replayer.
 func (l *List) Replayed() bool { return l.replayed != nil }
 
+// Shared reports whether attempts in flight can use all the arguments together.
+func (l *List) Shared() bool {
+	return !slices.ContainsFunc(l.replayed, func(r named) bool { return !r.Shared() })
+}
+
 // Start readies the arguments for an attempt, and returns its context.
 func (l *List) Start(ctx context.Context) context.Context {
-	for _, a := range l.replayed {
-		ctx = a.value.(Replayer).Start(ctx)
+	for _, r := range l.replayed {
+		ctx = r.Start(ctx)
 	}
 	return ctx
 }
 
 // Caused reports whether err, which an attempt returned, is from a callback of the caller's.
 func (l *List) Caused(err error) bool {
-	for _, a := range slices.Backward(l.replayed) {
-		if a.value.(Replayer).Caused(err) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l.replayed, func(r named) bool { return r.Caused(err) })
 }
 
 // Rewind puts every argument back as it was, or says which cannot be, and why.
 func (l *List) Rewind(ctx context.Context) error {
-	for _, a := range l.replayed {
-		if err := a.value.(Replayer).Rewind(ctx); err != nil {
-			return fmt.Errorf("%s cannot be sent again: %w", a.name, err)
+	for _, r := range l.replayed {
+		if err := r.Rewind(ctx); err != nil {
+			return fmt.Errorf("%s cannot be sent again: %w", r.name, err)
 		}
 	}
 	return nil
@@ -76,7 +81,7 @@ func (l *List) Rewind(ctx context.Context) error {
 
 // Finish gives the arguments back to the caller, or to the fallback.
 func (l *List) Finish(end End) {
-	for _, a := range slices.Backward(l.replayed) {
-		a.value.(Replayer).Finish(end)
+	for _, r := range l.replayed {
+		r.Finish(end)
 	}
 }

@@ -1,113 +1,75 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"reflect"
 	"strings"
+
+	"github.com/retrygen/retrygen/runtime/internal/arg"
 )
 
-var (
-	errWritten  = errors.New("it is a file that has changed since the call began")
-	errReplaced = errors.New("its name now leads to another file")
-)
+var errChanged = errors.New("it is a file that has changed since the call began")
 
-// A file gives the first attempt the caller's own *os.File, and opens that again for
-// each retry, which then has a position of its own.
-type file[T any] struct {
-	slot              *T
+// A file is opened again for each retry, which then has a position of its own.
+type file struct {
 	original, current *os.File
+	spare             *os.File // nil unless it has no name by which to open it, once a client has closed it
 	offset            int64
 	before            os.FileInfo
 	declared          bool // as an *os.File, so attempts may write to it
-	sent              bool // an attempt has had the current file
-	atEnd             bool // and had read all of it when the call ended
 }
 
-func newFile[T any](slot *T, f *os.File) replayer {
-	offset, err := f.Seek(0, io.SeekCurrent)
-	if err != nil { // a pipe or a terminal
-		return spent{err}
-	}
-	before, err := f.Stat()
-	if err != nil {
-		return spent{err}
-	}
-	// A client that is not promised Seek often asks for an *os.File, to learn the length.
-	// But it may close the file, which then needs a name to be opened again.
-	t := reflect.TypeFor[T]()
-	declared := t.Kind() != reflect.Interface
-	if !declared && (t.Implements(reflect.TypeFor[io.Seeker]()) || !hasName(f, before)) {
-		return newSeeker(slot, f)
-	}
-	return &file[T]{slot: slot, original: f, current: f, offset: offset, before: before, declared: declared}
-}
-
-// hasName reports whether f's name leads to it. On some systems a name under /dev opens
-// a descriptor that shares its position.
-func hasName(f *os.File, info os.FileInfo) bool {
-	found, err := os.Stat(f.Name())
-	return err == nil && os.SameFile(info, found) && !strings.HasPrefix(f.Name(), "/dev/")
-}
-
-func (f *file[T]) Start() { f.sent = true }
-
-func (f *file[T]) Rewind() error {
-	if !f.sent {
+// newFile returns nil for a pipe or a terminal.
+func newFile(original *os.File, declared bool) source {
+	offset, seekErr := original.Seek(0, io.SeekCurrent)
+	before, statErr := original.Stat()
+	if seekErr != nil || statErr != nil {
 		return nil
 	}
-	now, err := f.current.Stat()
-	closed := err != nil
-	if f.declared {
-		if closed {
-			return err
-		}
-		if f.changed(now) {
-			return errWritten
-		}
-		if n, _ := f.current.ReadAt(make([]byte, 1), f.offset); n == 0 { // no read can move it, as when it is for a download
-			_, err := f.current.Seek(f.offset, io.SeekStart)
-			return err
-		}
+	f := &file{original: original, current: original, offset: offset, before: before, declared: declared}
+	if named, err := os.Stat(original.Name()); !declared && (err != nil || !os.SameFile(before, named)) {
+		f.spare, _ = openAgain(original, os.O_RDONLY) // if that fails, so does a retry
 	}
-	next, err := f.reopen(closed)
-	if err != nil {
-		return fmt.Errorf("it is a file that cannot be opened again: %w", err)
-	}
-	f.closeCopy()
-	f.current, f.sent = next, false
-	*f.slot = any(next).(T)
-	return nil
+	return f
 }
 
-func (f *file[T]) changed(now os.FileInfo) bool {
-	return now.Size() != f.before.Size() || !now.ModTime().Equal(f.before.ModTime())
-}
-
-func (f *file[T]) reopen(closed bool) (*os.File, error) {
+func (f *file) again() (any, error) {
 	flag := os.O_RDONLY
 	if f.declared {
+		now, err := f.current.Stat()
+		switch n, _ := f.current.ReadAt(make([]byte, 1), f.offset); {
+		case err != nil:
+			return nil, err
+		case f.changed(now):
+			return nil, errChanged
+		case n == 0: // no read can move it, as when it is for a download
+			_, err := f.current.Seek(f.offset, io.SeekStart)
+			return f.current, err
+		}
 		flag = accessOf(f.current)
 	}
-	next, err := openAgain(f.current, flag)
+	next, err := openAgain(cmp.Or(f.spare, f.current), flag)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("it is a file that cannot be opened again: %w", err)
 	}
 	now, err := next.Stat()
-	switch {
-	case err != nil:
-	case !os.SameFile(f.before, now), closed && f.changed(now): // a new file may get the number of one that is gone
-		err = errReplaced
-	default:
+	if err == nil {
 		_, err = next.Seek(f.offset, io.SeekStart)
 	}
-	if err != nil {
+	if err != nil || !os.SameFile(f.before, now) || f.changed(now) {
 		_ = next.Close()
-		return nil, err
+		return nil, cmp.Or(err, errChanged)
 	}
+	f.closeCopy()
+	f.current = next
 	return next, nil
+}
+
+func (f *file) changed(now os.FileInfo) bool {
+	return now.Size() != f.before.Size() || !now.ModTime().Equal(f.before.ModTime())
 }
 
 // accessOf finds how a readable file was opened, by writing nothing to it.
@@ -122,37 +84,30 @@ func accessOf(f *os.File) (flag int) {
 }
 
 func openByName(f *os.File, flag int) (*os.File, error) {
-	if strings.HasPrefix(f.Name(), "/dev/") {
+	if strings.HasPrefix(f.Name(), "/dev/") { // which on some systems would share its position
 		return nil, errors.ErrUnsupported
 	}
 	return os.OpenFile(f.Name(), flag, 0)
 }
 
-// Finish leaves the caller's file as the last attempt left its own.
-func (f *file[T]) Finish(fallback bool) {
-	if fallback || f.current == f.original {
+// A copy that a fallback or a result may still read is left to its client, or to the garbage collector.
+func (f *file) finish(end arg.End, _ bool) {
+	_ = f.spare.Close()
+	if f.current == f.original || end == arg.ToFallback {
 		return
 	}
-	*f.slot = any(f.original).(T)
 	position, err := f.current.Seek(0, io.SeekCurrent)
-	if err != nil {
+	if err != nil { // the client has closed it
 		_ = f.original.Close()
 		return
 	}
 	_, _ = f.original.Seek(position, io.SeekStart) // an attempt may have closed it
-	if f.atEnd = position >= f.before.Size(); !f.sent {
+	if end == arg.Returned || position >= f.before.Size() {
 		f.closeCopy()
 	}
 }
 
-// Release leaves a copy that may still be being read to its client, or to the garbage collector.
-func (f *file[T]) Release(succeeded bool) {
-	if !succeeded || f.atEnd {
-		f.closeCopy()
-	}
-}
-
-func (f *file[T]) closeCopy() {
+func (f *file) closeCopy() {
 	if f.current != f.original {
 		_ = f.current.Close()
 	}

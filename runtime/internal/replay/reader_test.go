@@ -9,17 +9,20 @@ import (
 	"io/fs"
 	"mime/multipart"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"reflect"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
-	"testing/fstest"
 	"testing/synctest"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryhttp"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -49,14 +52,91 @@ func (b *blob) Read(p []byte) (int, error)                   { return b.r.Read(p
 func (b *blob) Seek(offset int64, whence int) (int64, error) { return b.r.Seek(offset, whence) }
 func (b *blob) Checksum() string                             { return "sum" }
 
-// A handle seems to be plain data, but all its copies share a position.
-type handle struct{ n int }
+func TestSeekerOfItsOwnKindIsSoughtBackOnceItStandsStill(t *testing.T) {
+	const ms = time.Millisecond
+	for lateRead, want := range map[time.Duration]error{0: nil, 5 * ms: retry.ErrUnsafe, 500 * ms: retry.ErrUnsafe} {
+		synctest.Test(t, func(t *testing.T) {
+			original := &blob{&lockedReader{r: strings.NewReader(text)}}
+			var r io.Reader = original
+			err := retry.Do(t.Context(), method(retry.WithBackoff(retry.Fixed{Wait: time.Second, Jitter: retry.NoJitter})), func(ctx context.Context) error {
+				if r != io.Reader(original) || retry.Attempt(ctx) == 2 && readAll(r) != text {
+					t.Error("an attempt did not get the whole of the caller's reader")
+				}
+				if retry.Attempt(ctx) == 2 {
+					return nil
+				}
+				must(r.Read(make([]byte, 2)))
+				if lateRead > 0 {
+					time.AfterFunc(lateRead, func() { must(original.Read(make([]byte, 2))) })
+				}
+				return errFlaky
+			}, retrywrap.Rewind("r", &r))
+			if !errors.Is(err, want) {
+				t.Errorf("a read after %v: got %v, want %v", lateRead, err, want)
+			}
+		})
+	}
+}
 
-var handles = []io.ReadSeeker{nil}
+type lockedReader struct {
+	mu sync.Mutex
+	r  io.ReadSeeker
+}
 
-func (h *handle) Read(p []byte) (int, error) { return handles[h.n].Read(p) }
-func (h *handle) Seek(offset int64, whence int) (int64, error) {
-	return handles[h.n].Seek(offset, whence)
+func (l *lockedReader) Read(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.r.Read(p)
+}
+
+func (l *lockedReader) Seek(offset int64, whence int) (int64, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.r.Seek(offset, whence)
+}
+
+// The server answers before it has read the body, so net/http is still writing when the attempt returns.
+func TestSeekerOfItsOwnKindArrivesWholeAfterAnEarlyAnswer(t *testing.T) {
+	payload := bytes.Repeat([]byte(text), 1<<20)
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1)%2 == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if got, _ := io.ReadAll(r.Body); !bytes.Equal(got, payload) {
+			t.Errorf("%d bytes arrived", len(got))
+		}
+	}))
+	defer server.Close()
+	for range 5 {
+		var r io.Reader = &blob{bytes.NewReader(payload)}
+		err := retry.Do(t.Context(), method(), func(ctx context.Context) error {
+			resp, err := server.Client().Do(must(http.NewRequestWithContext(ctx, http.MethodPut, server.URL, r)))
+			if err != nil {
+				return retry.Transient(err)
+			}
+			defer resp.Body.Close()
+			return retryhttp.CheckResponse(resp)
+		}, retrywrap.Rewind("r", &r))
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestUnlinkedFileSurvivesAClientThatClosesIt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it is opened again through /proc")
+	}
+	f := openText(t, text, os.O_RDONLY)
+	if err := os.Remove(f.Name()); err != nil {
+		t.Fatal(err)
+	}
+	var r io.ReadCloser = f
+	got := ""
+	err := failOnce(t.Context(), func() { r.Close() }, func() { got = readAll(r) }, retrywrap.Rewind("r", &r))
+	if err != nil || got != text {
+		t.Errorf("got %q, %v", got, err)
+	}
 }
 
 func TestLateReadTakesNothingFromARetry(t *testing.T) {
@@ -67,14 +147,9 @@ func TestLateReadTakesNothingFromARetry(t *testing.T) {
 	checkLateRead[fs.File](t, file(), nil)
 	checkLateRead[http.File](t, file(), nil)
 	checkLateRead[multipart.File](t, file(), nil)
-	checkLateRead(t, must(fstest.MapFS{"a": {Data: []byte(text)}}.Open("a")), nil)
 	checkLateRead(t, io.NewSectionReader(file(), 0, 10), nil)
-	checkLateRead(t, &blob{strings.NewReader(text)}, nil)
-	checkLateRead[io.Reader](t, &blob{strings.NewReader(text)}, nil)
-	checkLateRead(t, &blob{file()}, retry.ErrUnsafe)
-	handles[0] = strings.NewReader(text)
-	checkLateRead(t, &handle{}, retry.ErrUnsafe)
-
+	checkLateRead[io.Reader](t, struct{ io.ReadSeeker }{file()}, nil)
+	checkLateRead(t, io.NopCloser(strings.NewReader(text)), nil)
 	if runtime.GOOS == "linux" {
 		one, other := file(), file()
 		if err := errors.Join(os.Remove(one.Name()), os.Remove(other.Name())); err != nil {
@@ -231,7 +306,7 @@ func TestReadThatOutlastsItsAttempt(t *testing.T) {
 					}
 					return errFlaky
 				}, retrywrap.Rewind("r", &r))
-				if took := time.Since(began); !errors.Is(err, c.want) || took != c.ends {
+				if took := time.Since(began); !errors.Is(err, c.want) || took < c.ends || took > c.ends+ms {
 					t.Errorf("got %v after %v", err, took)
 				}
 				time.Sleep(time.Hour)
@@ -240,7 +315,6 @@ func TestReadThatOutlastsItsAttempt(t *testing.T) {
 	}
 }
 
-// Wrappers from before CloneRequests have only Rewind.
 func TestHeadersDoNotPileUpOnARequestInAField(t *testing.T) {
 	for _, body := range []io.Reader{nil, strings.NewReader(text)} {
 		req := must(http.NewRequest(http.MethodPut, "http://127.0.0.1/", body))

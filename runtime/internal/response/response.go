@@ -53,7 +53,7 @@ func Judge[T any](result T, err error) (judged error) {
 }
 
 // StatusOf returns the HTTP status that a result shows in a method or an integer field
-// called StatusCode, or 0.
+// called StatusCode, or in a response that it holds, or 0.
 func StatusOf[T any](result T) int {
 	v := reflect.ValueOf(result)
 	if v.Kind() == reflect.Pointer && v.IsNil() {
@@ -71,7 +71,7 @@ func StatusOf[T any](result T) int {
 	case status.CanUint():
 		return int(status.Uint())
 	}
-	return 0
+	return classify.ReplyIn(v).Status
 }
 
 // StatusText is the text of an error that stands for an HTTP status.

@@ -1,4 +1,4 @@
-package inspect_test
+package retryarg_test
 
 import (
 	"bufio"
@@ -24,14 +24,14 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
-	"github.com/retrygen/retrygen/runtime/retrywrap"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 )
 
 var method = retry.New(retry.Policy{Safety: retry.Idempotent, Backoff: retry.Fixed{}, MaxAttempts: 2, NoBreaker: true, NoBudget: true})
 
 // repeats reports whether a call with value is retried after an attempt that runs during.
 func repeats(value any, during func()) bool {
-	err := retry.Do(context.Background(), method, func(context.Context) error { during(); return io.ErrUnexpectedEOF }, retrywrap.Inspect("v", value))
+	err := retry.Do(context.Background(), method, func(context.Context) error { during(); return io.ErrUnexpectedEOF }, retryarg.Inspect("v", value))
 	return !errors.Is(err, retry.ErrUnsafe)
 }
 
@@ -50,7 +50,6 @@ type (
 		next  *node
 		value any
 	}
-	message struct{ state any }
 	kv      struct{ conn net.Conn }
 	spool   struct{ f *os.File }
 	restore struct {
@@ -58,8 +57,6 @@ type (
 		from io.Reader
 	}
 )
-
-func (*message) ProtoReflect() {}
 
 func TestHiddenReadersWritersAndTransactionsStopACall(t *testing.T) {
 	r, w := strings.NewReader("text"), new(bytes.Buffer)
@@ -88,7 +85,7 @@ func TestDataLoggersAndClientsDoNot(t *testing.T) {
 	for i, value := range []any{
 		nil, time.Now(), map[string]any{"a": []any{1, "b"}}, &builder{}, &builder{body: http.NoBody}, (*sql.Tx)(nil), cycle, nested,
 		slog.New(slog.NewTextHandler(w, nil)), slog.NewJSONHandler(w, nil), log.New(w, "", 0), t,
-		http.DefaultClient, &tls.Config{KeyLogWriter: w}, new(sql.DB), queries{new(sql.DB)}, kv{conn}, &message{w},
+		http.DefaultClient, &tls.Config{KeyLogWriter: w}, new(sql.DB), queries{new(sql.DB)}, kv{conn},
 		func(*node) {}, &http.Request{}, context.WithValue(t.Context(), node{}, w), struct{ at io.ReaderAt }{os.Stdin},
 	} {
 		if !repeats(value, func() {}) || !repeats(&node{value: value}, func() {}) {
@@ -137,7 +134,7 @@ func TestCallWithAHiddenReaderIsNotHedged(t *testing.T) {
 		attempts++
 		time.Sleep(10 * time.Millisecond)
 		return 0, nil
-	}, retrywrap.Inspect("form", map[string]any{"file": io.MultiReader()}))
+	}, retryarg.Inspect("form", map[string]any{"file": io.MultiReader()}))
 	if attempts != 1 {
 		t.Errorf("%d attempts", attempts)
 	}

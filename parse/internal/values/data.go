@@ -1,0 +1,121 @@
+package values
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/parse/internal/shape"
+)
+
+const (
+	unseen       kind = "something that only the runtime can see into"
+	hiddenReader kind = "a reader, a writer or a transaction in an unexported field"
+)
+
+// isUsedUp reports whether the runtime stops a call for a value of type t that it finds.
+func (f *Finder) isUsedUp(t types.Type) bool {
+	m := shape.TraitsOf(t)
+	return (m.IsUsedUp() || isHTTP(t)) && !m.IsService()
+}
+
+func (f *Finder) usedUpKind(t types.Type) kind {
+	// Fields under a lock cannot be read, so their types must do.
+	locked := shape.HasLock(t) && !f.isService(t) && !f.isClient(t) &&
+		slices.ContainsFunc(shape.FieldsOf(t), func(v *types.Var) bool { return f.isUsedUp(v.Type()) })
+	return kindIf(unseen, locked || f.isUsedUp(t) && !isHTTP(t))
+}
+
+// buriedKind recognises a struct that hides a reader, a writer or a transaction from the wrapper,
+// or an interface that could be one.
+func (f *Finder) buriedKind(t types.Type) kind {
+	if f.inputKind(t) != nothing || f.isOthers(t) && f.usedUpKind(t) == nothing {
+		return nothing
+	}
+	k := nothing
+	for _, v := range shape.FieldsOf(t) {
+		switch {
+		case shape.Visible(v, f.source.Package):
+		case f.usedUp.has(v.Type()):
+			return hiddenReader
+		case f.opaque.has(v.Type()) || f.callerKind(v.Type()) == handler:
+			k = unseen
+		}
+	}
+	return k
+}
+
+// opaqueKind recognises an interface or a type parameter that could be anything.
+func opaqueKind(t types.Type) kind {
+	iface, ok := t.Underlying().(*types.Interface)
+	return kindIf(unseen, ok && iface.NumMethods() == 0 && terms(iface) == nil)
+}
+
+// findData has what the value at may point to put back, and what it may hide looked for.
+// top says that it is a parameter, or is embedded in one.
+func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
+	f := a.finder
+	add := func(use model.Use) {
+		at.Use = use
+		a.Replayed = append(a.Replayed, at)
+	}
+	if !f.shared.has(t) || a.seenTo(at.Label) || a.typeVouched(t) || f.isService(t) || f.inputKind(t) != nothing || f.callerKind(t) != nothing || f.areOptions(t) {
+		return
+	}
+	changes := a.Stream == nil // a stream's later attempts go on from what it has done
+	opaque := opaqueKind(t) != nothing || !shape.IsError(t) && slices.ContainsFunc(methodsOf(t), (*types.Func).Exported)
+	switch element := elementOf(t); {
+	case opaque && changes:
+		add(model.Inspect)
+		return
+	case element != nil && opaqueKind(element) != nothing && !shape.IsTypeParam(element) && changes:
+		add(model.InspectEach)
+		return
+	case changes && f.isData(t) && (top || accumulates(t, at)):
+		add(model.Restore)
+		if isMap(t.Underlying().(*types.Pointer).Elem()) {
+			a.Replayed = append(a.Replayed, model.Place{Var: at.Var, Label: at.Label, Use: model.Map, Path: append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})})
+		}
+	case changes && isMap(t):
+		add(model.Map)
+	}
+
+	fields, pointer := shape.StructOf(t)
+	switch {
+	case f.buriedKind(t) != nothing, fields == nil && f.buried.has(t):
+		add(model.Hidden)
+		if f.buried.first(t) == hiddenReader {
+			a.warnOnce(at, "may hold "+string(hiddenReader))
+		}
+	case fields != nil && (top || a.vouchedBelow(at.Label) || f.buried.has(t)) && len(at.Path) < maxFieldDepth && !f.isOthers(t):
+		for v := range fields.Fields() {
+			read := !pointer || f.isData(t) || f.opaque.has(v.Type()) || f.buried.has(v.Type())
+			if shape.Visible(v, f.source.Package) && v.Name() != "_" && read {
+				path := append(slices.Clip(at.Path), model.Step{Nilable: pointer, Field: v.Name()})
+				a.findData(model.Place{Var: at.Var, Path: path, Label: at.Label + "." + v.Name()}, v.Type(), top && v.Embedded() && !isPointer(v.Type()))
+			}
+		}
+	case opaque || f.opaque.has(t) || f.buried.has(t):
+		add(model.Search)
+	}
+}
+
+// maxFieldDepth is how far the fields of a parameter are taken one by one.
+const maxFieldDepth = 4
+
+func isMap(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Map)
+	return ok
+}
+
+func isPointer(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
+}
+
+// accumulates reports whether attempts could add to what the field at points to. The optional
+// strings and numbers of a request are left out.
+func accumulates(pointer types.Type, at model.Place) bool {
+	basic, ok := pointer.Underlying().(*types.Pointer).Elem().Underlying().(*types.Basic)
+	return !ok || basic.Info()&types.IsNumeric != 0 && (basic.Kind() == types.Int || !at.Indirect())
+}

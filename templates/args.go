@@ -20,7 +20,9 @@ func (a arg) inLoop() bool {
 	return a.Use != model.Once && slices.ContainsFunc(a.Path, func(s model.Step) bool { return s.Field == "" })
 }
 
-func (a arg) behindPointer() bool { return a.Path != nil && a.Path[0].Nilable && a.Path[0].Field != "" }
+func (a arg) behindPointer() bool {
+	return len(a.Path) > 0 && a.Path[0].Nilable && a.Path[0].Field != ""
+}
 
 // args returns the retry.Arg arguments of the call, and the statements that collect them.
 func (e *method) args() (prelude, args []jen.Code) {

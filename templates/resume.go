@@ -12,6 +12,7 @@ import (
 type edit struct {
 	model.Position
 	apply func(value *jen.Statement) jen.Code
+	own   string // the function that copies the structs on the way
 }
 
 // prepare returns the statements that move an attempt's parameters on, and put a
@@ -32,7 +33,7 @@ func (m *streamMethod) prepare() []jen.Code {
 				value = jen.Op("&").Add(value)
 			}
 			return m.retrywrap(name).Call(jen.Id(m.s), value)
-		}}
+		}, "Own"}
 	}
 	edits := []edit{with(r.Param, "Advance")}
 	if r.From != nil {
@@ -42,7 +43,7 @@ func (m *streamMethod) prepare() []jen.Code {
 		edits = append(edits, with(*r.Length, "Shorten"))
 	}
 	if m.stream.Pushed() {
-		edits = append(edits, edit{model.Position{Place: m.stream.Place}, m.guardSink})
+		edits = append(edits, edit{model.Position{Place: m.stream.Place}, m.guardSink, "Detach"})
 	}
 
 	for i, e := range edits {
@@ -61,7 +62,7 @@ func (m *streamMethod) own(value *jen.Statement, e edit, optional bool) jen.Code
 		if checks != nil {
 			checks = append(checks, jen.Op("&&"))
 		}
-		checks = append(checks, m.retrywrap("Own").Call(jen.Id(m.s), jen.Op("&").Add(value)))
+		checks = append(checks, m.retrywrap(e.own).Call(jen.Id(m.s), jen.Op("&").Add(value)))
 	}
 	for _, step := range e.Path {
 		if step.Nilable {

@@ -29,3 +29,9 @@ func Own[T any](s *Stream, p **T) bool {
 	}
 	return *p != nil
 }
+
+// Detach is [Own] for a struct whose sink every attempt replaces.
+func Detach[T any](_ *Stream, p **T) bool {
+	*p = Copy(*p)
+	return *p != nil
+}

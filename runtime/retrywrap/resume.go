@@ -34,9 +34,10 @@ type position struct {
 	alone     bool  // the stream is the call's only result, so a fallback's can replace it
 
 	// For ByCount.
-	negative bool  // the offset began below zero
-	length   int64 // how much the caller asked for; 0 for all there is
-	oneChunk bool  // the last chunk had just that length
+	offset   uint64 // where the caller asked to start
+	negative bool   // the offset began below zero
+	length   int64  // how much the caller asked for; 0 for all there is
+	oneChunk bool   // the last chunk had just that length
 
 	// For ByField.
 	last     any  // points to the latest position
@@ -115,27 +116,24 @@ type integer interface {
 // offset is negative, or would overflow, is not resumed.
 func Advance[N integer](s *Stream, offset *N) {
 	p := &s.flow.position
-	p.negative = *offset < 0
-	moved := *offset + N(p.count)
-	if int64(N(p.count)) != p.count || moved < *offset {
-		s.problem = overflow
+	if s.start == 0 { // the attempt has the caller's own variable, which may change later
+		p.offset, p.negative = uint64(*offset), *offset < 0
 		return
 	}
-	if p.count != 0 { // the first attempt has the caller's own
-		*offset = moved
+	*offset = N(p.offset) + N(p.count)
+	if int64(N(p.count)) != p.count || *offset < N(p.offset) {
+		s.problem = overflow
 	}
 }
 
 // Shorten takes what has been delivered from *length, if that is positive. If more than
 // that has come, it is the size of something else, such as a chunk.
 func Shorten[N integer](s *Stream, length *N) {
-	if *length <= 0 {
-		return
-	}
-	p := &s.flow.position
-	p.length = int64(min(uint64(*length), math.MaxInt64))
-	if p.count != 0 && p.count < p.length {
-		*length -= N(p.count)
+	switch p := &s.flow.position; {
+	case s.start == 0 && *length > 0:
+		p.length = int64(min(uint64(*length), math.MaxInt64))
+	case s.start != 0 && p.count < p.length:
+		*length = N(p.length - p.count)
 	}
 }
 

@@ -1,11 +1,18 @@
 package retrywrap_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
 // Each bit of a pattern says whether the stream is cut at that position, the end included.
@@ -70,4 +77,92 @@ func TestRandomFaultsFollowTheModel(t *testing.T) {
 			m.expectEnd(t, wantErr)
 		}
 	})
+}
+
+// A soft is a stream that goes on after its errors. It notes how far it has been read.
+type soft struct {
+	ctx    context.Context
+	errors map[int]error // by position
+	read   *int
+}
+
+func (s soft) Recv() (int, error) {
+	if *s.read == len(text) {
+		return 0, io.EOF
+	}
+	*s.read++
+	return *s.read, s.errors[*s.read]
+}
+
+// watch returns all that a caller who goes on after errors can see.
+func watch(recv func() (int, error), source *soft) (seen []string) {
+	for item, err := recv(); err != io.EOF; item, err = recv() {
+		seen = append(seen, fmt.Sprint(item, errors.Is(err, errBoom), source.ctx.Err(), *source.read))
+	}
+	return append(seen, fmt.Sprint(source.ctx.Err()))
+}
+
+// Each pattern puts an error that the stream survives at some positions: one that nothing
+// recognises, or a transient one after the first item, which is not retried without resume.
+func TestEveryPatternOfSoftErrorsLooksAsItDoesBare(t *testing.T) {
+	for pattern := range 1 << len(text) {
+		errs := map[int]error{}
+		for at := range len(text) {
+			if pattern>>at&1 == 1 {
+				errs[at+1] = []error{errBoom, errTransient}[at%2]
+			}
+		}
+		open := func(ctx context.Context) *soft { return &soft{ctx, errs, new(int)} }
+		source := open(t.Context())
+		want := watch(source.Recv, source)
+
+		receiver, _ := retrywrap.Open(t.Context(), quick(), retrywrap.NoResume,
+			func(ctx context.Context, s *retrywrap.Stream) (*retrywrap.Receiver[*soft, int], error) {
+				source = open(ctx)
+				return retrywrap.HoldRecv(s, source, nil), nil
+			})
+		if got := watch(func() (int, error) { return receiver.Receive((*soft).Recv) }, source); !slices.Equal(got, want) {
+			t.Fatalf("a receiver with the errors %b: got %q, want %q", pattern, got, want)
+		}
+
+		next, stop := iter.Pull2(retrywrap.OpenSeq(t.Context(), quick(), retrywrap.NoResume,
+			func(ctx context.Context, s *retrywrap.Stream) (seq iter.Seq2[int, error]) {
+				source = open(ctx)
+				seq = func(yield func(int, error) bool) {
+					for item, err := source.Recv(); err != io.EOF && yield(item, err); item, err = source.Recv() {
+					}
+				}
+				retrywrap.HoldSeq(s, &seq, nil)
+				return seq
+			}))
+		got := watch(func() (int, error) {
+			if item, err, ok := next(); ok {
+				return item, err
+			}
+			return 0, io.EOF
+		}, source)
+		stop()
+		if !slices.Equal(got, want) {
+			t.Fatalf("an iterator with the errors %b: got %q, want %q", pattern, got, want)
+		}
+	}
+}
+
+func TestCallsFromAResumedSinkGetKeysOfTheirOwn(t *testing.T) {
+	charge, keys := retry.New(retry.Policy{Name: "Charge", Safety: retry.KeyAuto}), map[string]bool{}
+	err := retrywrap.Feed(retry.WithIdempotencyKey(t.Context(), "job"), quick(), retrywrap.ByCount, func(ctx context.Context, s *retrywrap.Stream) error {
+		offset := 0
+		for retrywrap.Advance(s, &offset); offset < 6; offset++ {
+			_ = s.Deliver(func() error {
+				return retry.Do(s.SinkContext(ctx), charge, func(ctx context.Context) error { keys[retry.IdempotencyKey(ctx)] = true; return nil })
+			})
+			if offset%2 == 0 {
+				return errTransient
+			}
+		}
+		return nil
+	})
+	if err != nil || len(keys) != 6 {
+		t.Errorf("got %v, and %d keys for 6 items", err, len(keys))
+	}
 }

@@ -33,6 +33,9 @@ func (e *method) args() (prelude, args []jen.Code) {
 		}
 		all = append(all, arg{p, func(v *jen.Statement) jen.Code { return e.replay(p, v) }})
 	}
+	if e.m.Cancels {
+		all = append(all, arg{make: func(*jen.Statement) jen.Code { return e.retrywrap("Cancels").Call() }})
+	}
 	if e.m.Borrowed {
 		all = append(all, arg{make: func(*jen.Statement) jen.Code { return e.retrywrap("Borrowed").Call() }})
 	}

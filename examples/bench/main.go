@@ -4,7 +4,7 @@
 //	go run .              # every part
 //	go run . cost storms  # the parts named
 //
-// The parts are generator, cost, scale, storms, overload, random, loopback, sweep and
+// The parts are generator, cost, features, scale, storms, overload, random, loopback, sweep and
 // jitter. The storms also draw docs/storm.svg, and overload docs/overload.svg.
 package main
 
@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"github.com/retrygen/retrygen/examples/bench/cost"
+	"github.com/retrygen/retrygen/examples/bench/features"
 	"github.com/retrygen/retrygen/examples/bench/generate"
 	"github.com/retrygen/retrygen/examples/bench/jitter"
 	"github.com/retrygen/retrygen/examples/bench/loopback"
@@ -32,6 +33,7 @@ var parts = []struct {
 }{
 	{"generator", generate.Report},
 	{"cost", cost.Report},
+	{"features", features.Report},
 	{"scale", scale.Report},
 	{"storms", storm.Report},
 	{"overload", storm.Overload},

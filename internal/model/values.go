@@ -6,6 +6,7 @@ import "slices"
 type Values struct {
 	Replayed []Place // arguments that attempts may change or use up
 	Moves    bool    // it is shaped like Read or Write
+	Cancels  bool    // only its context can end its stream
 	Borrowed bool    // it is hedged, and the caller could change an argument under a loser
 	Cloned   []int   // it is hedged, and each attempt gets a clone of these requests
 	Outputs  []int   // and a copy of these parameters, which it may change

@@ -64,6 +64,11 @@ func (c *Loop) admit(hedge bool) *Error {
 	if stop := c.checkStart(); stop != nil {
 		return stop
 	}
+	if ticket, ok := c.guards.Admit(); ok {
+		c.startAttempt(hedge, c.limit()).Adopt(c.guards, ticket)
+		c.reportStart()
+		return nil
+	}
 	var pass guard.Pass
 	request, watched := c.request(hedge), c.guards.Watching()
 	waited, refused := pass.Acquire(c.ctx, c.guards, request)
@@ -87,12 +92,18 @@ func (c *Loop) admit(hedge bool) *Error {
 		}
 		return refusal(refused)
 	}
-	c.attempts++
-	c.attempt = attempt{number: c.attempts, hedge: hedge, running: true, pass: pass, token: c.token}
-	c.attempt.timed, c.attempt.limit = !c.clock.start.IsZero(), request.Limit
-	c.token, c.stream.free = guard.Permit{}, false
+	*c.startAttempt(hedge, request.Limit) = pass
 	c.reportStart()
 	return nil
+}
+
+// startAttempt makes a new attempt the call's latest, and returns its pass to be filled in.
+func (c *Loop) startAttempt(hedge bool, limit time.Duration) *guard.Pass {
+	c.attempts++
+	c.attempt = attempt{number: c.attempts, hedge: hedge, running: true, token: c.token, limit: limit}
+	c.attempt.timed = !c.clock.start.IsZero()
+	c.token, c.stream.free = guard.Permit{}, false
+	return &c.attempt.pass
 }
 
 // checkStart says why the call's own limits allow no attempt now, or returns nil.

@@ -21,6 +21,7 @@ import (
 // idempotent, or has an argument to rewind, runs as it would in Call.
 func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, error), args ...Arg) (v T, err error) {
 	h := &hedger[T]{fn: fn}
+	h.running, h.losers = h.room[:0:1], h.room[1:1]
 	c := &h.loop
 	c.init(ctx, m.settings.Load(), args)
 	c.hedging = c.s.Hedge > 0 && c.safety == Idempotent && c.args.Shared()
@@ -49,6 +50,7 @@ type hedger[T any] struct {
 	// with. They may share a result with the winner, so none is closed before that is known.
 	losers []*runner[T]
 	seen   hold.Seen
+	room   [2]*runner[T] // for running and losers, in a call that needs no hedge
 }
 
 // A runner is an attempt on a goroutine of its own.

@@ -15,6 +15,7 @@ import (
 type settings struct {
 	// These follow from the rest.
 	guards     *guard.Set    // for calls that name no partition
+	bare       bool          // a first attempt needs nothing set up, unless its results outlive it
 	plain      bool          // a first attempt needs nothing set up but firstLimit
 	firstLimit time.Duration // the nearer of Timeout and Deadline; 0 if there is neither
 	timed      bool          // even a call that succeeds needs the clock
@@ -80,7 +81,8 @@ func (s *settings) derive() {
 	s.timed = max(s.Timeout, s.Deadline, s.MaxElapsed, s.Hedge) > 0 || s.observers != nil || s.decider != nil
 	s.firstLimit = min(cmp.Or(s.Timeout, s.Deadline), cmp.Or(s.Deadline, s.Timeout))
 	limitAlone := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext
-	s.plain = (!s.timed || limitAlone) && s.observers == nil && !s.Outlives && s.Safety < KeyAuto
+	s.bare = !s.timed && s.Safety < KeyAuto
+	s.plain = (s.bare || limitAlone && s.observers == nil && s.Safety < KeyAuto) && !s.Outlives
 	s.poll = forever
 	if s.control != nil || s.WaitOut > 0 {
 		s.poll = time.Second

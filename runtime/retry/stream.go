@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
+	"github.com/retrygen/retrygen/runtime/internal/hold"
 )
 
 // A stream that has delivered nothing is healthy once it has been open for steadyTime.
@@ -23,6 +25,39 @@ type streamState struct {
 	steady    bool   // the latest was open for long, so the next starts at once
 	free      bool   // the next takes no token
 	forbidden string // why no attempt may follow
+}
+
+// A Shortcut is the first attempt of a stream, begun with the caller's context and no [Loop].
+// While that goes well, the call needs none.
+type Shortcut struct {
+	s      *settings
+	ticket guard.Ticket
+	began  time.Time
+}
+
+// Shortcut admits such an attempt, unless the call needs something set up or reported.
+func (m *Method) Shortcut(ctx context.Context) (Shortcut, bool) {
+	s := m.settings.Load()
+	ticket, admitted := s.guards.Admit()
+	if !admitted || !s.bare || ctx.Err() != nil || callctx.From(ctx) != nil {
+		return Shortcut{}, false
+	}
+	return Shortcut{s, ticket, time.Now()}, true
+}
+
+// Idle reports whether the guards need not hear of the attempt's progress or success.
+func (s Shortcut) Idle() bool { return s.s.guards.Idle() }
+
+// Loop returns the call's loop as it would be after its first Next, and after Opened if opened is set.
+func (s Shortcut) Loop(ctx context.Context, opened bool) *Loop {
+	c := new(Loop)
+	c.init(ctx, s.s, nil)
+	c.adopt(s.ticket, s.began)
+	c.args.Stream, c.stream.opened = true, opened
+	a := &c.attempt
+	a.open, a.scope = opened, new(hold.Scope)
+	a.ctx = &callctx.Attempt{Context: ctx, Number: 1, Scope: a.scope}
+	return c
 }
 
 // Opened says that the attempt has returned a stream, and lasts until that ends. It frees

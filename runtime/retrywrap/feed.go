@@ -27,13 +27,16 @@ func Feed(
 ) error {
 	f := newFlow(ctx, m, resume, args)
 	defer f.closeUnless(func() bool { return false })
-	for f.loop.Next() {
-		s := f.newStream()
+	for ctx, s := f.begin(); s != nil; ctx, s = f.next() {
 		s.adopt(struct{}{}, nil, nil)
-		if s.start == 0 {
-			f.sinkKeys = callctx.From(f.loop.Context()).Keys
+		if attempt := callctx.From(ctx); s.start == 0 && attempt != nil {
+			f.sinkKeys = attempt.Keys
 		}
-		err := s.feed(feed)
+		err := s.feed(ctx, feed)
+		if err == nil && f.quiet() {
+			return nil
+		}
+		f.needLoop()
 		switch p := &f.position; {
 		case s.problem != "":
 			f.loop.Forbid("it cannot be resumed: " + s.problem)
@@ -61,14 +64,14 @@ func Feed(
 }
 
 // feed makes the attempt. One that fails is cut off from the sink.
-func (s *Stream) feed(feed func(context.Context, *Stream) error) (err error) {
+func (s *Stream) feed(ctx context.Context, feed func(context.Context, *Stream) error) (err error) {
 	defer func() {
 		s.sink.Lock()
 		defer s.sink.Unlock()
 		s.sink.returned = true
 		s.sink.replaced = s.scope.End() || err != nil
 	}()
-	return feed(s.flow.loop.Context(), s)
+	return feed(ctx, s)
 }
 
 // Deliver calls sink, which hands one item to the caller and may call [Mark] or
@@ -80,12 +83,15 @@ func (s *Stream) Deliver(sink func() error) (err error) {
 	switch {
 	case s.sink.replaced || s.problem != "":
 		return retryarg.ErrAttemptOver
-	case s.sink.returned || s.scope == nil:
+	case s.sink.returned || s.cause != nil:
 		return sink()
+	case s.flow.loop == nil:
+		before := s.flow.position.open()
+		err = sink()
+		s.shut(before)
+	default:
+		s.flow.loop.Exempt(func() { pass(s, 0, func(int) { err = sink() }) })
 	}
-	s.flow.loop.Exempt(func() {
-		pass(s, 0, func(int) { err = sink() })
-	})
 	s.sink.refused = s.sink.refused || err != nil
 	return err
 }
@@ -113,7 +119,7 @@ func (s *Stream) DeliverWhile(sink func() bool) bool {
 
 // Writer returns a writer that delivers to w, and counts the bytes. It has w's Flush.
 func (s *Stream) Writer(w io.Writer) io.Writer {
-	if w == nil || s.scope == nil {
+	if w == nil || s.cause != nil {
 		return w
 	}
 	switch flusher := w.(type) {

@@ -19,7 +19,7 @@ type puller struct {
 // watch has the end of the caller's context end a call that nobody is reading.
 func (p *puller) watch(f *flow) {
 	p.flow, p.unwatch = f, func() bool { return false }
-	if f.ctx.Done() == nil {
+	if f.loop == nil || f.ctx.Done() == nil { // the shortcut holds nothing
 		return
 	}
 	p.unwatch = context.AfterFunc(f.ctx, func() {
@@ -37,6 +37,7 @@ func (p *puller) recover(err error) error {
 	f.turn.Lock()
 	defer f.turn.Unlock()
 	if !f.over && !isEOF(err) && f.interrupt.Load() == nil {
+		f.needLoop()
 		scope := new(hold.Scope)
 		f.loop.SetContext(scope.Bound(f.ctx, 0, false))
 		scope.Keep()
@@ -126,7 +127,7 @@ func (r *Receiver[S, T]) Current() S { return r.flow.current.Load().source.(S) }
 // Close ends the call, from any goroutine. It calls end with the current stream, unless
 // that has failed and been closed.
 func (r *Receiver[S, T]) Close(end func(S)) {
-	if r.flow.loop != nil {
+	if r.flow.method != nil {
 		r.close(func(source any) { end(source.(S)) })
 	}
 }
@@ -163,9 +164,11 @@ func (r *reader) Read(p []byte) (n int, err error) {
 		if err == nil {
 			n, err = s.source.(io.Reader).Read(p)
 			f.position.count += int64(n)
-			s.passed(f.position.count - int64(n))
+			if !s.progressed {
+				s.passed(f.position.count - int64(n))
+			}
 		}
-		if n > 0 && !isEOF(err) && s.scope != nil {
+		if n > 0 && !isEOF(err) && s.cause == nil {
 			err, r.pending = nil, err
 		}
 		if err == nil {

@@ -49,6 +49,9 @@ func HoldFunc[T any](ctx context.Context, result T) (release func()) {
 		return func() {}
 	}
 	scope.Add(hold.Result{Value: result, Close: closeValue})
+	if !scope.Bounded() {
+		return func() {}
+	}
 	scope.Keep()
 	return sync.OnceFunc(scope.Release)
 }

@@ -81,17 +81,37 @@ func (p *position) movedPast(count int64) bool {
 
 // pass says that an item goes to the caller. note may be nil.
 func pass[T any](s *Stream, item T, note func(T)) {
-	p := &s.flow.position
-	before, marked := p.count, p.marked
-	p.count, p.marked = before+1, false
+	if note == nil && s.progressed {
+		s.flow.position.count++
+		return
+	}
+	before := s.flow.position.open()
 	if note != nil {
 		note(item)
 	}
-	if p.count == before { // an empty page
-		p.marked = marked
+	s.shut(before)
+}
+
+// A before is how a position stood ahead of an item.
+type before struct {
+	count  int64
+	marked bool
+}
+
+// open counts an item as one, with no position until [Mark] gives it one.
+func (p *position) open() before {
+	b := before{p.count, p.marked}
+	p.count, p.marked = p.count+1, false
+	return b
+}
+
+// shut follows open, once the item has been noted.
+func (s *Stream) shut(b before) {
+	if p := &s.flow.position; p.count == b.count { // an empty page
+		p.marked = b.marked
 	}
 	if !s.progressed {
-		s.passed(before)
+		s.passed(b.count)
 	}
 }
 

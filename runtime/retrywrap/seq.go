@@ -42,32 +42,45 @@ func walk[T any](f *flow, yield func(T, error) bool) {
 		return
 	}
 	defer f.closeUnless(func() bool { return false })
+	w := &walker[T]{yield: yield}
 	for {
-		s := f.current.Load()
-		note, _ := s.note.(func(T))
-		var again, stopped bool
-		s.source.(func(func(T, error) bool))(func(item T, err error) bool {
-			if again || stopped {
-				return false
-			}
-			if err == nil {
-				pass(s, item, note)
-			} else {
-				again, err = f.broke(err)
-				stopped = err == nil || err == errEnd //nolint:errorlint // returned bare
-			}
-			stopped = stopped || !yield(item, err) || f.lost != nil
-			return !stopped
-		})
-		if again {
+		w.s = f.current.Load()
+		w.note, _ = w.s.note.(func(T))
+		w.again, w.stopped = false, false
+		w.s.source.(func(func(T, error) bool))(w.pass)
+		if w.again {
 			if err := f.resume(); err != nil {
 				yield(zero, err)
 				return
 			}
 		}
-		if f.current.Load() == s {
+		if f.current.Load() == w.s {
 			_ = f.quit()
 			return
 		}
 	}
+}
+
+// A walker is one loop over the iterators of a call.
+type walker[T any] struct {
+	yield func(T, error) bool
+	s     *Stream
+	note  func(T)
+
+	stopped bool // the iterator of s is to yield no more
+	again   bool // since another is to take its place
+}
+
+func (w *walker[T]) pass(item T, err error) bool {
+	if w.stopped {
+		return false
+	}
+	if err == nil {
+		pass(w.s, item, w.note)
+		w.stopped = !w.yield(item, nil)
+		return !w.stopped
+	}
+	w.again, err = w.s.flow.broke(err)
+	w.stopped = err == nil || err == errEnd || !w.yield(item, err) || w.s.flow.lost != nil //nolint:errorlint // returned bare
+	return !w.stopped
 }

@@ -20,7 +20,7 @@ import (
 type flow struct {
 	ctx      context.Context
 	method   *retry.Method
-	reopen   func(context.Context, *Stream) error
+	opener   opener
 	position position
 	sinkKeys *keys.Scope            // of the attempt that delivered the first item
 	first    *Stream                // the attempt whose results the caller has; nil before that
@@ -28,7 +28,9 @@ type flow struct {
 
 	// turn is held while the loop is used, which it is not for each item.
 	turn      sync.Mutex
-	loop      *retry.Loop
+	loop      *retry.Loop // nil while the shortcut will do
+	shortcut  retry.Shortcut
+	earliest  Stream // the first attempt
 	over      bool
 	cancelled error // the call's, if its context ended while nobody was reading
 	lost      error // all that is left to read, since the source was closed for a retry that never came
@@ -41,7 +43,7 @@ type flow struct {
 // A Stream is one attempt's part in a call made by [Open], [OpenSeq] or [Feed].
 type Stream struct {
 	flow  *flow
-	scope *hold.Scope // nil for a fallback
+	scope *hold.Scope // nil for a fallback, and while the call has no loop
 	cause error       // why the fallback runs, if this is that
 
 	source  any     // what the attempt delivers from
@@ -68,16 +70,11 @@ func Open[T any](
 	f.turn.Lock()
 	defer f.turn.Unlock()
 	defer f.closeUnless(func() bool { return f.first != nil })
-	for f.loop.Next() {
-		s := f.newStream()
-		v, err = open(f.loop.Context(), s)
+	for ctx, s := f.begin(); s != nil; ctx, s = f.next() {
+		v, err = open(ctx, s)
 		if f.opened(s, err) {
-			f.first = s
+			f.first, f.opener = s, openFunc[T](open)
 			_, f.position.alone = s.slot.(*T)
-			f.reopen = func(ctx context.Context, s *Stream) error {
-				_, err := open(ctx, s)
-				return err
-			}
 			return v, nil
 		}
 	}
@@ -94,14 +91,74 @@ func Open[T any](
 	return v, err
 }
 
+// An opener makes a later attempt, whose results the caller does not get.
+type opener interface {
+	reopen(context.Context, *Stream) error
+}
+
+type openFunc[T any] func(context.Context, *Stream) (T, error)
+
+func (open openFunc[T]) reopen(ctx context.Context, s *Stream) error {
+	_, err := open(ctx, s)
+	return err
+}
+
 func newFlow(ctx context.Context, m *retry.Method, resume Resume, args []retry.Arg) *flow {
-	args = append(slices.Clip(args), retry.Arg(arg.Active(func() arg.Fact { return arg.Fact{Stream: true} })))
-	return &flow{ctx: ctx, method: m, loop: m.Start(ctx, args...), position: position{resume: resume}}
+	f, ok := &flow{ctx: ctx, method: m, position: position{resume: resume}}, false
+	if len(args) == 0 {
+		f.shortcut, ok = m.Shortcut(ctx)
+	}
+	if !ok {
+		f.loop = m.Start(ctx, append(slices.Clip(args), retry.Arg(streamArg))...)
+	}
+	return f
+}
+
+var streamArg = arg.Active(func() arg.Fact { return arg.Fact{Stream: true} })
+
+// Cancels says that nothing but its context can end a stream. Otherwise a first attempt may get
+// the caller's own context.
+func Cancels() retry.Arg { return retry.Arg(streamArg) }
+
+// begin is next for the first attempt.
+func (f *flow) begin() (context.Context, *Stream) {
+	if f.loop != nil {
+		return f.next()
+	}
+	f.earliest.flow = f
+	return f.ctx, &f.earliest
+}
+
+// next returns an attempt and its context, or nil if the loop allows none.
+func (f *flow) next() (context.Context, *Stream) {
+	if f.over || !f.loop.Next() {
+		return nil, nil
+	}
+	return f.loop.Context(), f.newStream()
 }
 
 func (f *flow) newStream() *Stream {
 	return &Stream{flow: f, scope: callctx.Scope(f.loop.Context()), start: f.position.count}
 }
+
+// needLoop gives a call that has taken the shortcut its loop, and tells that what has happened.
+func (f *flow) needLoop() {
+	if f.loop != nil {
+		return
+	}
+	s := &f.earliest
+	f.loop = f.shortcut.Loop(f.ctx, f.first != nil)
+	s.scope = callctx.Scope(f.loop.Context())
+	if s.source != nil {
+		s.scope.Add(hold.Result{Value: s, Close: discard})
+	}
+	if s.progressed {
+		f.loop.Progress()
+	}
+}
+
+// quiet reports whether the call has no loop, and needs none to report good news.
+func (f *flow) quiet() bool { return f.loop == nil && f.shortcut.Idle() }
 
 // Cause is nil unless the method has [retry.Policy.Fallback] and has given up before
 // the first item. Then the function must call its fallback, with this error.
@@ -115,12 +172,11 @@ func (s *Stream) adopt(source, note, slot any) (standIn bool) {
 	}
 	s.source, s.note, s.slot = source, note, slot
 	s.flow.current.Store(s)
-	if s.scope == nil {
-		return false
+	if s.scope != nil {
+		s.scope.Add(hold.Result{Value: s, Close: discard})
+		s.scope.Keep()
 	}
-	s.scope.Add(hold.Result{Value: s, Close: discard})
-	s.scope.Keep()
-	return s.flow.first == nil && !s.object.failed()
+	return s.cause == nil && s.flow.first == nil && !s.object.failed()
 }
 
 func discard(ctx context.Context, stream any) {
@@ -143,7 +199,9 @@ func (f *flow) opened(s *Stream, err error) bool {
 		}
 	}
 	if err == nil && s.source != nil && !s.object.failed() {
-		err = f.loop.Opened()
+		if f.loop != nil {
+			err = f.loop.Opened()
+		}
 		if err == nil {
 			return true
 		}
@@ -151,6 +209,7 @@ func (f *flow) opened(s *Stream, err error) bool {
 	if f.first != nil {
 		err = hideEOF(err)
 	}
+	f.needLoop()
 	f.loop.Done(err)
 	return false
 }
@@ -165,13 +224,14 @@ func (s *Stream) end() {
 // passed follows each item that goes to the caller, which before is the count ahead of.
 func (s *Stream) passed(before int64) {
 	f := s.flow
-	if !s.progressed && f.position.movedPast(before) {
+	if f.position.movedPast(before) {
 		f.turn.Lock()
 		defer f.turn.Unlock()
-		s.progressed = true
-		if !f.over {
+		if !f.over && !f.quiet() {
+			f.needLoop()
 			f.loop.Progress()
 		}
+		s.progressed = true
 	}
 }
 
@@ -193,6 +253,7 @@ func (f *flow) broke(err error) (again bool, _ error) {
 		return false, errEnd
 	}
 	p.brokeWith = retry.Transient(err)
+	f.needLoop()
 	f.loop.Forbid(p.obstacle())
 	f.loop.Done(err)
 	if f.loop.Next() {
@@ -207,7 +268,7 @@ func (f *flow) resume() (err error) {
 	defer f.closeUnless(func() bool { return opened })
 	for again := true; again; again = f.loop.Next() {
 		s := f.newStream()
-		opened = f.opened(s, f.reopen(f.loop.Context(), s))
+		opened = f.opened(s, f.opener.reopen(f.loop.Context(), s))
 		if opened {
 			return nil
 		}
@@ -225,7 +286,7 @@ func (f *flow) giveUp() error {
 	if cause := err; f.method.ShouldFallBack(cause) {
 		if f.position.alone && f.position.count == 0 {
 			s := &Stream{flow: f, cause: cause}
-			err = hideEOF(unjudged(f.reopen(f.method.FallbackContext(f.ctx, cause), s)))
+			err = hideEOF(unjudged(f.opener.reopen(f.method.FallbackContext(f.ctx, cause), s)))
 			if err == nil && s.source == nil {
 				err = cause
 			}
@@ -240,9 +301,11 @@ func (f *flow) giveUp() error {
 
 // quit ends a call whose stream has not failed.
 func (f *flow) quit() error {
-	if f.over {
+	if f.over || f.quiet() && f.ctx.Err() == nil {
+		f.over = true
 		return nil
 	}
+	f.needLoop()
 	f.loop.Done(f.ctx.Err())
 	return f.finish()
 }
@@ -255,7 +318,7 @@ func (f *flow) finish() error {
 
 // closeUnless is deferred, to clean up after a panic.
 func (f *flow) closeUnless(sound func() bool) {
-	if !f.over && !sound() {
+	if !f.over && f.loop != nil && !sound() {
 		f.over = true
 		f.loop.Close()
 	}

@@ -161,6 +161,9 @@ func (f *Finder) Analyse(m values.Method) {
 	if !m.Stream.Pushed() {
 		m.Held = []model.Place{m.Stream.Place}
 	}
+	if p := m.Stream.Proxy; p != nil { // a gRPC stream has ended with its error, and others can be closed
+		m.Cancels = !slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool { return m.Role >= model.ReceivesInto })
+	}
 	if kind := m.Stream.Kind; kind == model.Receiver || kind == model.Reader {
 		for i := range m.Type.Params().Len() {
 			m.Stream.Kept = append(m.Stream.Kept, f.values.Keeps(m, i))

@@ -23,10 +23,6 @@ func (p *Pass) Adopt(s *Set, t Ticket) {
 // Acquire takes an attempt through the guards of s in order, or returns the reason of
 // the one that refused. waited says that time has passed either way.
 func (p *Pass) Acquire(ctx context.Context, s *Set, r Request) (waited bool, refusal error) {
-	if ticket, ok := s.Admit(); ok {
-		p.Adopt(s, ticket)
-		return false, nil
-	}
 	p.set, r.set = s, s
 	for kind, g := range s.Active[:BudgetKind] {
 		if g == nil {

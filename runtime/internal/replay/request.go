@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
@@ -14,12 +15,29 @@ var errNoGetBody = errors.New("it has a Body but no GetBody")
 
 // A request gives each retry a copy of how it began, with a new body. So headers and cookies do not pile up.
 type request struct {
-	original, was, current *http.Request
-	body                   source // nil if GetBody has to do
+	original, current *http.Request
+	body              source // nil if GetBody has to do
+
+	// How it began. This is cheaper than a clone, which only a retry needs.
+	was    http.Request
+	url    url.URL
+	header []headerField
+}
+
+type headerField struct {
+	name   string
+	values []string
 }
 
 func newRequest(req *http.Request) source {
-	r := &request{original: req, was: CloneRequest(req), current: req}
+	r := &request{original: req, current: req, was: *req, header: make([]headerField, 0, len(req.Header))}
+	if req.URL != nil {
+		r.url = *req.URL
+		r.was.URL = &r.url
+	}
+	for name, values := range req.Header {
+		r.header = append(r.header, headerField{name, values})
+	}
 	if hasBody(req) && req.GetBody == nil {
 		r.body = sourceOf(req.Body, false)
 	}
@@ -27,7 +45,11 @@ func newRequest(req *http.Request) source {
 }
 
 func (r *request) again() (_ any, err error) {
-	next := CloneRequest(r.was)
+	r.was.Header = http.Header{}
+	for _, field := range r.header {
+		r.was.Header[field.name] = field.values
+	}
+	next := CloneRequest(&r.was)
 	switch {
 	case !hasBody(next):
 	case next.GetBody != nil:

@@ -19,12 +19,13 @@ require (
 	github.com/lib/pq v1.12.3
 	github.com/oapi-codegen/runtime v1.9.1
 	github.com/redis/go-redis/v9 v9.24.0
-	github.com/retrygen/retrygen v0.0.0-20261225222511-6ce0a80ff31f
+	github.com/retrygen/retrygen v0.0.0-20261226103509-898a329f67d3
 	github.com/retrygen/retrygen/runtime/retrygrpc v0.0.0-00010101000000-000000000000
 	github.com/sony/gobreaker/v2 v2.4.0
 	golang.org/x/net v0.64.0
 	golang.org/x/sync v0.25.0
 	google.golang.org/api v0.304.0
+	google.golang.org/genproto/googleapis/bytestream v0.0.0-20261005182115-fad411399dd8
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20261202194610-22e8acf14972
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12

@@ -89,6 +89,13 @@ func (e *method) policyArgs() (all []arg) {
 	if policy.Partition != nil {
 		all = append(all, arg{*policy.Partition, func(v *jen.Statement) jen.Code { return e.retrywrap("Partition").Call(v) }})
 	}
+	if e.m.Operands != nil {
+		var operands []jen.Code
+		for _, i := range e.m.Operands {
+			operands = append(operands, jen.Id(e.params[i]))
+		}
+		all = append(all, arg{make: func(*jen.Statement) jen.Code { return e.retry("Operands").Call(operands...) }})
+	}
 	for _, p := range policy.Logged {
 		all = append(all, arg{p, func(v *jen.Statement) jen.Code { return e.retrywrap("Log").Call(jen.Lit(p.Label), v) }})
 	}

@@ -93,6 +93,7 @@ func (c *constructor) policy(m *model.Method) string {
 		"MaxPartitions", number(p.MaxPartitions),
 		"Outlives", c.flag(m.Held != nil),
 		"KeepsContext", c.flag(m.MayKeep && m.Held == nil && !p.Uninterruptible),
+		"Reads", c.flag(m.Reads),
 		"Uninterruptible", c.flag(p.Uninterruptible),
 		"AlwaysAttempt", c.flag(m.ResultError == model.LastResult),
 		"Fallback", fallback,

@@ -72,8 +72,13 @@ func NewRetryingLedger(next Ledger, fallback LedgerFallback, opts ...retry.Optio
 		"UploadAsset": keyAuto,
 		"UploadPart":  keyAuto,
 		"Submit":      keyAuto,
-		"Print":       keyAuto,
-		"Export":      keyAuto,
+		"Print": {
+			Safety:  retry.KeyAuto,
+			Backoff: retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
+			Timeout: 2 * time.Second,
+			Reads:   true,
+		},
+		"Export": keyAuto,
 		"Rush": {
 			Safety:   retry.KeyAuto,
 			Backoff:  retry.Exponential{Base: 2 * time.Millisecond, Cap: 20 * time.Millisecond},
@@ -114,7 +119,7 @@ func NewRetryingLedger(next Ledger, fallback LedgerFallback, opts ...retry.Optio
 func (r *RetryingLedger) Note(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.note, func(ctx context.Context) (Receipt, error) {
 		return r.next.Note(ctx, e)
-	})
+	}, retry.Operands(e))
 }
 
 // Post is sent again only when it certainly was not applied.
@@ -124,7 +129,7 @@ func (r *RetryingLedger) Note(ctx context.Context, e Entry) (Receipt, error) {
 func (r *RetryingLedger) Post(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.post, func(ctx context.Context) (Receipt, error) {
 		return r.next.Post(ctx, e)
-	})
+	}, retry.Operands(e))
 }
 
 // Charge is sent again after any transient error, with the same key.
@@ -134,7 +139,7 @@ func (r *RetryingLedger) Post(ctx context.Context, e Entry) (Receipt, error) {
 func (r *RetryingLedger) Charge(ctx context.Context, e Entry) (Receipt, error) {
 	return retry.Call(ctx, r.charge, func(ctx context.Context) (Receipt, error) {
 		return r.next.Charge(ctx, e)
-	})
+	}, retry.Operands(e))
 }
 
 // Transfer is like Charge if the entry has a key, and like Note if not.
@@ -154,7 +159,7 @@ func (r *RetryingLedger) Transfer(ctx context.Context, e Entry) (Receipt, error)
 func (r *RetryingLedger) Upload(ctx context.Context, id string, body io.Reader) (Receipt, error) {
 	return retry.Call(ctx, r.upload, func(ctx context.Context) (Receipt, error) {
 		return r.next.Upload(ctx, id, body)
-	}, retrywrap.Rewind("body", &body))
+	}, retry.Operands(id), retrywrap.Rewind("body", &body))
 }
 
 // UploadFile is Upload for a file, which each retry opens again.
@@ -164,7 +169,7 @@ func (r *RetryingLedger) Upload(ctx context.Context, id string, body io.Reader) 
 func (r *RetryingLedger) UploadFile(ctx context.Context, id string, body *os.File) (Receipt, error) {
 	return retry.Call(ctx, r.uploadFile, func(ctx context.Context) (Receipt, error) {
 		return r.next.UploadFile(ctx, id, body)
-	}, retrywrap.Rewind("body", &body))
+	}, retry.Operands(id), retrywrap.Rewind("body", &body))
 }
 
 // UploadAsset is Upload for a file of any file system.
@@ -174,7 +179,7 @@ func (r *RetryingLedger) UploadFile(ctx context.Context, id string, body *os.Fil
 func (r *RetryingLedger) UploadAsset(ctx context.Context, id string, body fs.File) (Receipt, error) {
 	return retry.Call(ctx, r.uploadAsset, func(ctx context.Context) (Receipt, error) {
 		return r.next.UploadAsset(ctx, id, body)
-	}, retrywrap.Rewind("body", &body))
+	}, retry.Operands(id), retrywrap.Rewind("body", &body))
 }
 
 // UploadPart is Upload for a part of something.
@@ -184,7 +189,7 @@ func (r *RetryingLedger) UploadAsset(ctx context.Context, id string, body fs.Fil
 func (r *RetryingLedger) UploadPart(ctx context.Context, id string, body *io.SectionReader) (Receipt, error) {
 	return retry.Call(ctx, r.uploadPart, func(ctx context.Context) (Receipt, error) {
 		return r.next.UploadPart(ctx, id, body)
-	}, retrywrap.Rewind("body", &body))
+	}, retry.Operands(id), retrywrap.Rewind("body", &body))
 }
 
 // Submit writes form["text"]. It is like Charge if that is a string, and is not
@@ -195,7 +200,7 @@ func (r *RetryingLedger) UploadPart(ctx context.Context, id string, body *io.Sec
 func (r *RetryingLedger) Submit(ctx context.Context, id string, form map[string]any) (Receipt, error) {
 	return retry.Call(ctx, r.submit, func(ctx context.Context) (Receipt, error) {
 		return r.next.Submit(ctx, id, form)
-	}, retryarg.Map("form", form), retryarg.Search("form", form))
+	}, retry.Operands(id), retryarg.Map("form", form), retryarg.Search("form", form))
 }
 
 // Print hands the receipt to emit as it arrives, and is not repeated once it has begun to.
@@ -215,7 +220,7 @@ func (r *RetryingLedger) Print(ctx context.Context, e Entry, emit func([]byte)) 
 			}
 		}
 		return r.next.Print(ctx, e, emit)
-	}, watch.Arg("emit", emit != nil))
+	}, retry.Operands(e), watch.Arg("emit", emit != nil))
 }
 
 // Export writes the receipt to out, which is emptied before a retry.
@@ -223,9 +228,10 @@ func (r *RetryingLedger) Print(ctx context.Context, e Entry, emit func([]byte)) 
 // Retry policy: idempotent key=auto; max-attempts 3;
 // backoff exponential base=2ms cap=20ms multiplier=2 jitter=full max-hint=30s; timeout 2s; reset out.Reset.
 func (r *RetryingLedger) Export(ctx context.Context, e Entry, out *bytes.Buffer) error {
-	var args [1]retry.Arg
+	var args [2]retry.Arg
+	args[0] = retry.Operands(e)
 	if out != nil {
-		args[0] = retryarg.Reset("out", out.Reset)
+		args[1] = retryarg.Reset("out", out.Reset)
 	}
 	return retry.Do(ctx, r.export, func(ctx context.Context) error {
 		return r.next.Export(ctx, e, out)
@@ -246,7 +252,7 @@ func (r *RetryingLedger) Rush(ctx context.Context, id string, text []byte) (Rece
 		res.text = retryarg.Own(text)
 		res.r1, err = r.next.Rush(ctx, id, res.text)
 		return res, err
-	}, retrywrap.Borrowed())
+	}, retry.Operands(id, text), retrywrap.Borrowed())
 	retryarg.CopyBack(text, res.text)
 	return res.r1, err
 }
@@ -258,7 +264,7 @@ func (r *RetryingLedger) Rush(ctx context.Context, id string, text []byte) (Rece
 func (r *RetryingLedger) Archive(ctx context.Context, id string, body io.Reader) (Receipt, error) {
 	res, err := retry.Call(ctx, r.archive, func(ctx context.Context) (Receipt, error) {
 		return r.next.Archive(ctx, id, body)
-	}, retrywrap.Rewind("body", &body))
+	}, retry.Operands(id), retrywrap.Rewind("body", &body))
 	if cause := err; r.archive.ShouldFallBack(cause) {
 		res, err = r.fallback.Archive(r.archive.FallbackContext(ctx, cause), id, body, cause)
 		err = r.archive.FellBack(cause, err)

@@ -64,7 +64,7 @@ func (r *RetryingPayments) Invoice(ctx context.Context, id string) (Invoice, err
 func (r *RetryingPayments) Charge(ctx context.Context, id string) error {
 	return retry.Do(ctx, r.charge, func(ctx context.Context) error {
 		return r.next.Charge(ctx, id)
-	})
+	}, retry.Operands(id))
 }
 
 // Refund is never repeated.
@@ -73,5 +73,5 @@ func (r *RetryingPayments) Charge(ctx context.Context, id string) error {
 func (r *RetryingPayments) Refund(ctx context.Context, id string) error {
 	return retry.Do(ctx, r.refund, func(ctx context.Context) error {
 		return r.next.Refund(ctx, id)
-	})
+	}, retry.Operands(id))
 }

@@ -52,5 +52,5 @@ func (r *RetryingShop) Price(ctx context.Context, item string) (string, error) {
 func (r *RetryingShop) Order(ctx context.Context, item string) (string, error) {
 	return retry.Call(ctx, r.order, func(ctx context.Context) (string, error) {
 		return r.next.Order(ctx, item)
-	})
+	}, retry.Operands(item))
 }

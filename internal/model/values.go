@@ -5,6 +5,8 @@ import "slices"
 // Values says what a call does about a method's arguments and results.
 type Values struct {
 	Replayed []Place // arguments that attempts may change or use up
+	Operands []int   // the parameters whose strings and integers must be the same under one key
+	Reads    bool    // io.EOF is the end of its data
 	Moves    bool    // it is shaped like Read or Write
 	Cancels  bool    // only its context can end its stream
 	Borrowed bool    // it is hedged, and the caller could change an argument under a loser

@@ -185,7 +185,7 @@ func (c *Loop) guardResult() (r guard.Result) {
 	}
 	inner, _ := o.Inner.(*Error) //nolint:errorlint // found bare
 	switch {
-	case o.cancelled, inner != nil && inner.Attempts == 0:
+	case o.cancelled, o.eof, inner != nil && inner.Attempts == 0:
 		r.Outcome = guard.Ignored
 	case o.class.retryable() && !o.again:
 		r.Outcome, r.Remaining = guard.Failed, c.remaining()

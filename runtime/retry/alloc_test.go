@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"testing"
 	"testing/synctest"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -55,4 +57,11 @@ func TestCommonCallsAllocateNothing(t *testing.T) {
 			equal(t, name+" allocations", testing.AllocsPerRun(100, func() { works() }), 0)
 		}
 	})
+}
+
+func TestArgumentsCostASuccessNoAllocation(t *testing.T) {
+	m, rows, name := method(retry.Atomic), new([]int), strings.Repeat("a", 2)
+	equal(t, "allocations", testing.AllocsPerRun(100, func() {
+		_ = retry.Do(context.Background(), m, func(context.Context) error { return nil }, retry.Operands(name, len(name)+1000), retryarg.Restore(rows))
+	}), 0)
 }

@@ -146,6 +146,12 @@ func (c *Loop) judge(err error) outcome {
 	if !o.Malformed && c.args.Caused(o.err) {
 		return outcome{err: o.err, class: ClassPermanent}
 	}
+	switch {
+	case o.BareEOF && o.class == ClassUnknown && !c.s.Reads && !c.args.Stream:
+		o.class, o.eof = ClassTransient, true
+	case o.Conflict && c.applied && c.s.Safety >= KeyAuto && !o.HasMarker && c.s.byRules(o.err) == ClassUnknown:
+		o.class = ClassTransient // the server may still be working on the earlier attempt
+	}
 	if o.class.retryable() || c.s.timed || a.timed || ended != nil {
 		c.clock.read()
 	}

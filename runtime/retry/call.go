@@ -45,7 +45,7 @@ func Do(ctx context.Context, m *Method, fn func(context.Context) error, args ...
 // isPlain reports whether the first attempt of a call with these arguments can take the shortcut.
 func (s *settings) isPlain(args []Arg) bool {
 	for i := range args {
-		if arg.IsActive(arg.Arg(args[i])) {
+		if arg.NeededFirst(arg.Arg(args[i])) {
 			return false
 		}
 	}

@@ -48,6 +48,7 @@ type outcome struct {
 	classify.Report
 
 	response *classify.Response // its result, if that has a failing status
+	eof      bool               // it is an io.EOF that may or may not be a lost connection
 	again    bool               // it worked, but its result asks for another
 
 	cancelled, callerExpired bool // the caller's context had ended

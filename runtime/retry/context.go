@@ -2,8 +2,10 @@ package retry
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/keys"
 )
@@ -22,8 +24,7 @@ func Attempt(ctx context.Context) int {
 //
 // A call made inside a keyed attempt gets a key derived from that attempt's key,
 // the names of both methods, and how many calls of the inner one the attempt has
-// made. So a repeated attempt must call each method in the same order; concurrent
-// calls of one method need keys of their own, from [WithIdempotencyKey].
+// made. So a repeated attempt must call each method in the same order: see [Operands].
 func IdempotencyKey(ctx context.Context) string {
 	if a := callctx.From(ctx); a != nil && a.Keys != nil {
 		return a.Keys.Key()
@@ -77,4 +78,13 @@ func (s *settings) forCall(ctx context.Context) *settings {
 	_ = own.apply(opts)
 	own.derive()
 	return &own
+}
+
+var errKeyTaken = errors.New("an earlier attempt gave its idempotency key to a call with other arguments; " +
+	"make inner calls in a fixed order, or give each a key with retry.WithIdempotencyKey")
+
+// Operands says what tells a call from others of its method: the strings and integers in values.
+// A call whose derived key has gone to other operands before stops with [ErrUnsafe].
+func Operands(values ...any) Arg {
+	return Arg(arg.New(arg.IfKeyed, func() arg.Fact { return arg.Fact{Operands: keys.Hash(values)} }))
 }

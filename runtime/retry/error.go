@@ -29,8 +29,8 @@ var (
 var ErrAgain = errors.New("the result asks for another attempt")
 
 // An Error is every failure of a call but a permanent one. [errors.Is] and
-// [errors.As] match its last error, its reason, and the context's error and cause
-// if that ended the call. Calls may share one Error, so treat it as read-only.
+// [errors.As] match its last error and its reason. If time ran out, they also match the context's error
+// and cause, and the failure before. Calls may share one Error, so treat it as read-only.
 type Error struct {
 	Method   string // such as "billing.Payments.Charge"
 	Attempts int    // 0 if the call was refused outright
@@ -49,6 +49,7 @@ type Error struct {
 
 	detail    string  // more about Reason, for people
 	marked    error   // Err with any markers that it had
+	earlier   error   // the last real failure, if time ran out in a retry
 	causes    []error // the context's error and cause
 	hint      time.Duration
 	class     Class // of Err
@@ -89,6 +90,9 @@ func (e *Error) Error() string {
 	if e.Err != nil {
 		fmt.Fprintf(&b, ": %v", e.Err)
 	}
+	if e.earlier != nil {
+		fmt.Fprintf(&b, "; before that: %v", e.earlier)
+	}
 	return b.String()
 }
 
@@ -102,7 +106,7 @@ func (e *Error) why() string {
 // Unwrap returns the last error, the reason, and the context's error and cause.
 func (e *Error) Unwrap() []error {
 	all := make([]error, 0, 2+len(e.causes))
-	for _, err := range [...]error{e.Err, e.Reason} {
+	for _, err := range [...]error{e.Err, e.Reason, e.earlier} {
 		if err != nil {
 			all = append(all, err)
 		}
@@ -165,7 +169,9 @@ func (s *settings) present(e *Error) error {
 	switch {
 	case s.errorMap != nil:
 		err = s.errorMap(e)
-	case s.LastError && !e.Interrupted && !isResponse && e.Err != ErrAgain: //nolint:errorlint // likewise
+	case s.LastError && e.Interrupted:
+		err = e.causes[0]
+	case s.LastError && !isResponse && e.Err != ErrAgain: //nolint:errorlint // likewise
 		err = e.Err
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"os"
@@ -182,4 +183,27 @@ func TestErrorMatchesASentinelThatIsMarked(t *testing.T) {
 	_, err := play(t.Context(), idempotent(), retry.After(errTransient, 0))
 	matches(t, err, errTransient, errBoom)
 	equal(t, "matches another", errors.Is(err, errNotApplied), false)
+}
+
+func TestFailureBeforeTheDeadlineStaysInTheError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		err := within(time.Second, idempotent(), func(ctx context.Context) error {
+			if retry.Attempt(ctx) == 1 {
+				return errTransient
+			}
+			return hang(ctx)
+		})
+		matches(t, err, context.DeadlineExceeded, errBoom)
+		contains(t, err.Error(), "before that: boom")
+	})
+}
+
+func TestBareEOFIsRetriedUnlessTheMethodReads(t *testing.T) {
+	for reads, want := range map[bool]int{false: 3, true: 1} {
+		m := retry.New(retry.Policy{Safety: retry.Idempotent, Backoff: retry.Fixed{}, Reads: reads},
+			retry.WithBreaker(retry.NewBreaker(retry.BreakerConfig{Failures: 1})))
+		attempts, err := play(t.Context(), m, io.EOF)
+		equal(t, "attempts", attempts, want)
+		equal(t, "error", err, io.EOF)
+	}
 }

@@ -1,9 +1,12 @@
 package retry_test
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -173,5 +176,43 @@ func TestDerivedKeysKeepTheirBytes(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("keys = %#v, want %q", got, want)
+	}
+}
+
+func TestInnerCallWhoseKeyWentToOtherArgumentsStops(t *testing.T) {
+	type payment struct {
+		To     *string
+		Amount int
+		At     time.Time
+	}
+	outer, inner := method(retry.KeyAuto), retry.New(retry.Policy{Name: "Pay", Safety: retry.KeyAuto})
+	for second, want := range map[string]error{"ab": nil, "ba": retry.ErrUnsafe, "b": retry.ErrUnsafe} {
+		paid := map[string]string{}
+		err := retry.Do(t.Context(), outer, func(ctx context.Context) error {
+			for _, name := range strings.Split([]string{"a", second, second}[retry.Attempt(ctx)-1], "") {
+				err := retry.Do(ctx, inner, func(ctx context.Context) error {
+					paid[retry.IdempotencyKey(ctx)] = cmp.Or(paid[retry.IdempotencyKey(ctx)], name)
+					return nil
+				}, retry.Operands(&payment{&name, 5, time.Now()}))
+				if err != nil {
+					return err
+				}
+			}
+			return []error{errTransient, nil, nil}[retry.Attempt(ctx)-1]
+		})
+		if !errors.Is(err, want) || err == nil && len(paid) != 2 {
+			t.Errorf("then %q: got %v, and paid %v", second, err, paid)
+		}
+	}
+}
+
+func TestConflictIsTransientOnlyAfterAKeyedAttemptMayHaveBeenApplied(t *testing.T) {
+	for _, c := range []struct {
+		safety retry.Safety
+		first  error
+		want   int
+	}{{retry.KeyAuto, errTransient, 3}, {retry.KeyAuto, errNotApplied, 2}, {retry.KeyAuto, status(409), 1}, {retry.Idempotent, errTransient, 2}} {
+		attempts, _ := play(t.Context(), method(c.safety), c.first, status(409), nil)
+		equal(t, "attempts", attempts, c.want)
 	}
 }

@@ -35,10 +35,11 @@ type Loop struct {
 	clock   clock
 
 	attempts int
-	withheld int // retries that found no room, which each use up an attempt
+	withheld int // retries that found no room, and tries of the client's own, which each use up an attempt
 	waitOut  waitOutState
 	attempt  attempt       // the latest to start
 	outcome  outcome       // of the latest to end
+	earlier  error         // the latest failure before that which was not for want of time
 	delay    time.Duration // the latest backoff
 	token    guard.Permit  // from the budget, for an attempt that has not started
 	applied  bool          // some attempt is not known to be not applied
@@ -62,8 +63,15 @@ func (c *Loop) init(ctx context.Context, s *settings, args []Arg) {
 		c.nested, scope = true, outer.Keys
 		s = s.forCall(ctx)
 	}
+	needs := arg.First | arg.Later
+	if s.reporting {
+		needs |= arg.IfLogged
+	}
+	if scope != nil {
+		needs |= arg.IfKeyed
+	}
 	for _, a := range args {
-		c.args.Add(arg.Arg(a), s.reporting)
+		c.args.Add(arg.Arg(a), needs)
 	}
 	c.ctx = ctx
 	c.use(s)
@@ -72,8 +80,12 @@ func (c *Loop) init(ctx context.Context, s *settings, args []Arg) {
 	if s.Safety == KeyParam && c.args.Key == "" {
 		c.safety = Unmarked
 	}
+	if c.args.Operands != 0 && !c.keys.Fits(c.args.Operands) {
+		c.args.Err = errKeyTaken
+	}
 	if c.args.Err != nil {
 		c.stop = unsafeArgument(c.args.Err)
+		c.stop.final = true
 	}
 	if s.timed || c.args.Stream {
 		c.clock.read()
@@ -106,7 +118,11 @@ func (c *Loop) Context() context.Context { return c.attempt.ctx }
 // Done takes what the attempt returned. It classifies that, tells the guards, and reports it.
 func (c *Loop) Done(err error) {
 	a := &c.attempt
+	if o := &c.outcome; o.err != nil && !o.timedOut && !o.again {
+		c.earlier = unmark(o.err)
+	}
 	c.outcome = c.judge(a.end(err))
+	c.withheld += max(c.outcome.Tries-1, 0)
 	c.applied = c.applied || c.outcome.class != ClassNotApplied
 	c.over = !c.outcome.class.retryable()
 	c.noteSteadiness()
@@ -136,7 +152,7 @@ func (c *Loop) Err() error {
 		c.describeStop()
 		c.reportEnd()
 		e = c.stop
-		if e.final {
+		if e.final && !o.eof {
 			layers.GiveUp(c.ctx)
 		}
 	}
@@ -144,11 +160,13 @@ func (c *Loop) Err() error {
 	case e.fallback != nil:
 		c.discard()
 		return e
+	case o.eof && !e.Interrupted:
+		return o.err
 	case !o.isResult() || c.stream.opened:
 	case e.Interrupted || c.attempt.discarded:
 		c.discard()
 	default: // it is the caller's to read
-		if e.final && o.response != nil {
+		if e.final && o.response != nil && !c.s.LastError {
 			o.response.ForbidRetry()
 		}
 		return nil
@@ -172,6 +190,9 @@ func (c *Loop) describeStop() {
 	e, o := c.stop, &c.outcome
 	e.Method, e.Attempts, e.Elapsed = c.s.Name, c.attempts, c.clock.elapsed
 	e.Err, e.marked = unmark(o.err), o.err
+	if o.timedOut || o.callerExpired || o.cancelled {
+		e.earlier = c.earlier
+	}
 	e.hint, e.throttled = o.Hint, o.Throttled
 	e.unapplied = !c.applied && (c.attempts == 0 || c.safety == Atomic)
 	e.final = e.final || c.attempts > 1 || o.Final

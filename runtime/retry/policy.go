@@ -70,6 +70,10 @@ type Policy struct {
 	// context, as a page that fetches the next does. That context then lasts until
 	// nothing refers to it.
 	KeepsContext bool
+	// Reads says that io.EOF is the end of the data. Otherwise it may be a lost connection, and is
+	// retried like a transient error, but comes back bare and does not count against the guards.
+	Reads bool
+
 	// Uninterruptible says that an attempt cannot be given a context that
 	// expires. The method takes no Timeout, and Deadline bounds only its retries.
 	Uninterruptible bool

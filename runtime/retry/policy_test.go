@@ -173,7 +173,7 @@ func TestLastErrorComesBackAsItIs(t *testing.T) {
 		stopped(t, err, retry.ErrBreakerOpen, 0)
 		ctx, cancel := context.WithTimeout(t.Context(), ms)
 		defer cancel()
-		stopped(t, retry.Do(ctx, last(retry.Idempotent), hang), retry.ErrDeadline, 1)
+		equal(t, "error", retry.Do(ctx, last(retry.Idempotent), hang), context.DeadlineExceeded)
 
 		_, refused := play(t.Context(), idempotent(retry.WithBreaker(tripped(1))), nil)
 		_, err = play(t.Context(), last(retry.Idempotent), errTransient, refused)

@@ -14,9 +14,10 @@ type waitOutState struct {
 	excused int           // failed attempts that do not count
 
 	// These are about the latest failure.
-	excusing   bool   // it is among the excused
-	doubtful   bool   // but counts after all once another call has been answered
-	last       bool   // and then no attempt is left
+	excusing   bool // it is among the excused
+	doubtful   bool // but counts after all once another call has been answered
+	last       bool // and then no attempt is left
+	tries      int
 	recoveries uint32 // of the guards, when it came
 }
 
@@ -80,7 +81,8 @@ func (c *Loop) excuseFailure() {
 	if certain || o.Status != 500 { // which shows a server that is up
 		w.last = !certain && c.outOfAttempts()
 		w.excusing, w.doubtful, w.recoveries = true, !certain, c.guards.Recoveries()
-		w.excused++
+		w.tries = max(o.Tries, 1)
+		w.excused += w.tries
 	}
 }
 
@@ -93,6 +95,6 @@ func (c *Loop) settleFailure() (counted bool) {
 		return false
 	}
 	w.excusing, w.doubtful = false, false
-	w.excused--
+	w.excused -= w.tries
 	return true
 }

@@ -41,7 +41,7 @@ func Restore[T any](p *T) retry.Arg {
 		return retry.Arg{}
 	}
 	was := *p
-	return retry.Arg(arg.Passive(func() arg.Fact { return arg.Fact{Replayer: &restorer[T]{p: p, was: was}} }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return arg.Fact{Replayer: &restorer[T]{p: p, was: was}} }))
 }
 
 type restorer[T any] struct {
@@ -60,7 +60,7 @@ func (r *restorer[T]) Rewind(context.Context) error {
 // Map stops the call if an attempt has changed the length of m, which cannot be put back.
 func Map[M ~map[K]V, K comparable, V any](name string, m M) retry.Arg {
 	length := len(m)
-	return retry.Arg(arg.Passive(func() arg.Fact {
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact {
 		return checked(name, false, func() error {
 			if len(m) != length {
 				return inspect.ErrMap
@@ -74,19 +74,19 @@ var errUnwatched = errors.New("the failed attempt may have called it or read fro
 
 // Once allows only one attempt, because of the named argument.
 func Once(name string) retry.Arg {
-	return retry.Arg(arg.Passive(func() arg.Fact { return checked(name, true, func() error { return errUnwatched }) }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return checked(name, true, func() error { return errUnwatched }) }))
 }
 
 // Search looks behind the interfaces in value after a failure. It stops the call if one holds
 // a reader, a writer, a transaction, a channel or a callback.
 func Search[T any](name string, value T) retry.Arg {
-	return retry.Arg(arg.Passive(func() arg.Fact { return searcher(name, []T{value}, inspect.Declared) }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return searcher(name, []T{value}, inspect.Declared) }))
 }
 
 // Options is [Search] for a list of options. After a failure it applies the functions among them to
 // blank settings, if those have room for a reader or a writer, and stops the call if one was set.
 func Options[T any](name string, options []T) retry.Arg {
-	return retry.Arg(arg.Passive(func() arg.Fact { return searcher(name, options, inspect.Option) }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return searcher(name, options, inspect.Option) }))
 }
 
 func searcher(name string, value any, at inspect.Place) arg.Fact {
@@ -97,7 +97,7 @@ func searcher(name string, value any, at inspect.Place) arg.Fact {
 // field. It looks at once, since the attempt may clear the field or leave a buffer there.
 func Hidden[T any](name string, value T) retry.Arg {
 	err := inspect.Search(value, inspect.Foreign)
-	return retry.Arg(arg.Passive(func() arg.Fact { return checked(name, false, func() error { return err }) }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return checked(name, false, func() error { return err }) }))
 }
 
 // Inspect is [Restore], [Map] and [Search] for values whose types are known only at run time.
@@ -121,7 +121,7 @@ func Inspect[T any](name string, values ...T) retry.Arg {
 }
 
 func inspector(name string, suspects []any, snapshots []inspect.Snapshot) retry.Arg {
-	return retry.Arg(arg.Passive(func() arg.Fact {
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact {
 		return checked(name, snapshots != nil, func() error {
 			for _, s := range snapshots {
 				if err := s.Restore(); err != nil {
@@ -136,7 +136,7 @@ func inspector(name string, suspects []any, snapshots []inspect.Snapshot) retry.
 // Reset has reset called before each attempt and before a fallback, so that all find the named
 // argument alike. An error from it stops the call with [retry.ErrUnsafe].
 func Reset[F func() | func() error](name string, reset F) retry.Arg {
-	return retry.Arg(arg.Active(func() arg.Fact {
+	return retry.Arg(arg.New(arg.First, func() arg.Fact {
 		failing, ok := any(reset).(func() error)
 		if !ok {
 			failing = func() error {

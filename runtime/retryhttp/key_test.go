@@ -1,9 +1,11 @@
 package retryhttp_test
 
 import (
+	"context"
 	"net/http"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/retrygen/retrygen/runtime/retry"
@@ -69,5 +71,24 @@ func TestKeyHeader(t *testing.T) {
 				t.Errorf("the caller's request was changed: %v", req.Header)
 			}
 		})
+	}
+}
+
+func TestEveryAttemptSendsTheKeysThatAClientMadeForTheFirst(t *testing.T) {
+	url, keys := keyServer(t, 503)
+	made := 0
+	_ = retry.Do(t.Context(), retry.New(retry.Policy{Safety: retry.KeyAuto, Backoff: retry.Fixed{}, MaxAttempts: 2}), func(ctx context.Context) (err error) {
+		made++
+		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
+		req.Header.Set("Idempotency-Key", strconv.Itoa(made))
+		resp, err := retryhttp.Transport{}.RoundTrip(req)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		return retryhttp.CheckResponse(resp)
+	})
+	if first, second := <-keys, <-keys; first[0] != "1" || second[0] != "1" {
+		t.Errorf("the attempts sent %q and %q", first, second)
 	}
 }

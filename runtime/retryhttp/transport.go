@@ -1,10 +1,12 @@
 package retryhttp
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptrace"
 	"strings"
 
+	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 	"github.com/retrygen/retrygen/runtime/retry"
@@ -19,9 +21,9 @@ func init() { layers.EnableTracking() }
 // ready to use, and it is safe for concurrent use.
 //
 // The key is [retry.IdempotencyKey] of the request's context, with "%" and every
-// byte that is not visible ASCII written as %XX. A request that has an
-// Idempotency-Key header keeps it. All the requests of one attempt get the same
-// key, so a keyed method should make one write.
+// byte that is not visible ASCII written as %XX. All the requests of one attempt get
+// the same key, so a keyed method should make one write. If a request has an Idempotency-Key
+// already, every attempt sends the one that the first had, unless the caller chose the call's key.
 //
 // A request counts as not applied in two cases, and never after a redirect:
 //
@@ -51,12 +53,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		GetConn: func(string) { trace.Sought.Store(true) },
 		GotConn: func(httptrace.GotConnInfo) { trace.Conns.Add(1) },
 	}))
-	if key := retry.IdempotencyKey(ctx); key != "" && !hasKey(req.Header) {
-		if out.Header = req.Header.Clone(); out.Header == nil {
-			out.Header = http.Header{}
-		}
-		out.Header.Set(keyHeader, layers.EscapeKey(key))
-	}
+	out.Header = withKey(req)
 
 	request := layers.Begin(ctx)
 	resp, err := t.base().RoundTrip(out)
@@ -116,12 +113,28 @@ func isSDKRetry(h http.Header) bool {
 	return ok && attempt != "1" || count != "" && count != "0"
 }
 
-// hasKey finds the header in any spelling, since net/http sends them all.
-func hasKey(h http.Header) bool {
-	for name := range h {
-		if strings.EqualFold(name, keyHeader) {
-			return true
+// withKey returns the header of req with the call's key, in a copy if that changes it.
+func withKey(req *http.Request) http.Header {
+	ctx, header := req.Context(), req.Header
+	key, ours, spelling := retry.IdempotencyKey(ctx), true, keyHeader
+	if key == "" {
+		return header
+	}
+	for name, values := range header {
+		if strings.EqualFold(name, keyHeader) { // net/http sends any spelling
+			if len(values) == 0 {
+				return header
+			}
+			spelling = name
+			key, ours = callctx.From(ctx).Keys.Replace(values[0], req.Method+" "+req.URL.Path)
+			break
 		}
 	}
-	return false
+	if ours {
+		key = layers.EscapeKey(key)
+	}
+	keyed := http.Header{}
+	maps.Copy(keyed, header)
+	keyed[spelling] = []string{key}
+	return keyed
 }

@@ -16,7 +16,7 @@ import (
 // Key gives a [retry.KeyParam] method its key: a string, an integer, bytes, a
 // [fmt.Stringer], or a pointer to one of them. A zero or empty value is not set.
 func Key[T any](value T) retry.Arg {
-	return retry.Arg(arg.Active(func() arg.Fact { return arg.Fact{Key: keyText(value)} }))
+	return retry.Arg(arg.New(arg.First, func() arg.Fact { return arg.Fact{Key: keyText(value)} }))
 }
 
 // keyText returns the key that a parameter stands for, or "" if it is not set.
@@ -45,7 +45,7 @@ func keyText[T any](value T) string {
 // tenant or a shard, so that one which is down does not hold up the others. value is
 // what [Key] takes, or a bool. See [retry.Policy.MaxPartitions].
 func Partition[T any](value T) retry.Arg {
-	return retry.Arg(arg.Active(func() arg.Fact {
+	return retry.Arg(arg.New(arg.First, func() arg.Fact {
 		if text, ok := any(value).(string); ok {
 			return arg.Fact{Partition: partition.Text{}, PartitionText: text}
 		}
@@ -55,7 +55,7 @@ func Partition[T any](value T) retry.Arg {
 
 // Log adds a value to the call's log records and events.
 func Log[T any](name string, value T) retry.Arg {
-	return retry.Arg(arg.Passive(func() arg.Fact { return arg.Fact{Name: name, Logged: logged[T]{value}} }))
+	return retry.Arg(arg.New(arg.IfLogged, func() arg.Fact { return arg.Fact{Name: name, Logged: logged[T]{value}} }))
 }
 
 type logged[T any] struct{ value T }
@@ -71,7 +71,7 @@ func (l logged[T]) LogValue() slog.Value {
 // Borrowed says that attempts use memory of the caller's, such as a slice or a
 // request. [retry.Hedge] then waits for the attempts that it has cancelled.
 func Borrowed() retry.Arg {
-	return retry.Arg(arg.Passive(func() arg.Fact { return arg.Fact{Borrowed: true} }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return arg.Fact{Borrowed: true} }))
 }
 
 // Rewind says that attempts consume *variable, a reader or an [*http.Request], and that they
@@ -81,7 +81,7 @@ func Borrowed() retry.Arg {
 // A transport may go on reading a body after its attempt has failed. So while the call lasts,
 // *variable may be a copy or a stand-in that the attempts do not share.
 func Rewind[T any](name string, variable *T) retry.Arg {
-	return retry.Arg(arg.Active(func() arg.Fact { return replay.Rewind(name, variable) }))
+	return retry.Arg(arg.New(arg.First, func() arg.Fact { return replay.Rewind(name, variable) }))
 }
 
 // CloneRequest returns a copy of req for one attempt of a hedged call, since a client writes to the

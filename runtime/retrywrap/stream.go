@@ -114,7 +114,7 @@ func newFlow(ctx context.Context, m *retry.Method, resume Resume, args []retry.A
 	return f
 }
 
-var streamArg = arg.Active(func() arg.Fact { return arg.Fact{Stream: true} })
+var streamArg = arg.New(arg.First, func() arg.Fact { return arg.Fact{Stream: true} })
 
 // Cancels says that nothing but its context can end a stream. Otherwise a first attempt may get
 // the caller's own context.

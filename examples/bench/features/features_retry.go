@@ -56,7 +56,7 @@ func NewRetryingAPI(next API, opts ...retry.Option) *RetryingAPI {
 		"Any":       idempotent,
 		"Reader":    idempotent,
 		"Request":   likeRequest,
-		"Callback":  idempotent,
+		"Callback":  {Safety: retry.Idempotent, Reads: true},
 		"Iterator":  likeRequest,
 		"Receiver":  likeRequest,
 		"Resumed":   idempotent,
@@ -226,7 +226,7 @@ func (r *RetryingAPI) Resumed(ctx context.Context, offset, n int, each func(int)
 func (r *RetryingAPI) AutoKey(ctx context.Context, id int) error {
 	return retry.Do(ctx, r.autoKey, func(ctx context.Context) error {
 		return r.next.AutoKey(ctx, id)
-	})
+	}, retry.Operands(id))
 }
 
 // Key is repeated after a transient error, if its key is set.

@@ -123,7 +123,7 @@ func (r *RetryingWrites) Ping(ctx context.Context) error {
 func (r *RetryingWrites) Get(ctx context.Context, id int) (User, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (User, error) {
 		return r.next.Get(ctx, id)
-	})
+	}, retry.Operands(id))
 }
 
 // List is never repeated.
@@ -138,6 +138,6 @@ func (r *RetryingWrites) List(ctx context.Context, from int) ([]User, int, bool,
 	err := retry.Do(ctx, r.list, func(ctx context.Context) (err error) {
 		users, next, more, err = r.next.List(ctx, from)
 		return err
-	})
+	}, retry.Operands(from))
 	return users, next, more, err
 }

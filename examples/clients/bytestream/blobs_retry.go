@@ -30,7 +30,12 @@ var _ Blobs = &RetryingBlobs{}
 // NewRetryingBlobs puts next behind the policy below, which options override.
 func NewRetryingBlobs(next Blobs, opts ...retry.Option) *RetryingBlobs {
 	methods := retry.NewMethods("bytestream.Blobs", map[string]retry.Policy{
-		"Read":             {Safety: retry.Idempotent, MaxAttempts: retry.Unlimited, Outlives: true},
+		"Read": {
+			Safety:      retry.Idempotent,
+			MaxAttempts: retry.Unlimited,
+			Outlives:    true,
+			Reads:       true,
+		},
 		"Write":            {Safety: retry.Unmarked, Outlives: true},
 		"QueryWriteStatus": {Safety: retry.Idempotent},
 	}, opts...)

@@ -79,7 +79,7 @@ func (r *RetryingUsers) ListUsers(ctx context.Context, in *userpb.ListUsersReque
 func (r *RetryingUsers) CreateUser(ctx context.Context, in *userpb.CreateUserRequest, opts ...grpc.CallOption) (*userpb.User, error) {
 	return retry.Call(ctx, r.createUser, func(ctx context.Context) (*userpb.User, error) {
 		return r.next.CreateUser(ctx, in, opts...)
-	})
+	}, retry.Operands(in))
 }
 
 // Every call that arrives adds to the balance.
@@ -89,7 +89,7 @@ func (r *RetryingUsers) CreateUser(ctx context.Context, in *userpb.CreateUserReq
 func (r *RetryingUsers) AddCredit(ctx context.Context, in *userpb.AddCreditRequest, opts ...grpc.CallOption) (*userpb.User, error) {
 	return retry.Call(ctx, r.addCredit, func(ctx context.Context) (*userpb.User, error) {
 		return r.next.AddCredit(ctx, in, opts...)
-	})
+	}, retry.Operands(in))
 }
 
 // retryingUsersServerStreamingClient is the streams of all the attempts of a call, as one.

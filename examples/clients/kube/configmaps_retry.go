@@ -71,7 +71,7 @@ func NewRetryingConfigMaps(next ConfigMaps, opts ...retry.Option) *RetryingConfi
 func (r *RetryingConfigMaps) Create(ctx context.Context, configMap *apicorev1.ConfigMap, opts metav1.CreateOptions) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.create, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Create(ctx, configMap, opts)
-	})
+	}, retry.Operands(configMap, opts))
 }
 
 // Update is never repeated.
@@ -80,7 +80,7 @@ func (r *RetryingConfigMaps) Create(ctx context.Context, configMap *apicorev1.Co
 func (r *RetryingConfigMaps) Update(ctx context.Context, configMap *apicorev1.ConfigMap, opts metav1.UpdateOptions) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.update, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Update(ctx, configMap, opts)
-	})
+	}, retry.Operands(configMap, opts))
 }
 
 // Delete is never repeated.
@@ -89,7 +89,7 @@ func (r *RetryingConfigMaps) Update(ctx context.Context, configMap *apicorev1.Co
 func (r *RetryingConfigMaps) Delete(ctx context.Context, name string, opts metav1.DeleteOptions) error {
 	return retry.Do(ctx, r.delete, func(ctx context.Context) error {
 		return r.next.Delete(ctx, name, opts)
-	})
+	}, retry.Operands(name, opts))
 }
 
 // DeleteCollection is never repeated.
@@ -98,7 +98,7 @@ func (r *RetryingConfigMaps) Delete(ctx context.Context, name string, opts metav
 func (r *RetryingConfigMaps) DeleteCollection(ctx context.Context, opts metav1.DeleteOptions, listOpts metav1.ListOptions) error {
 	return retry.Do(ctx, r.deleteCollection, func(ctx context.Context) error {
 		return r.next.DeleteCollection(ctx, opts, listOpts)
-	})
+	}, retry.Operands(opts, listOpts))
 }
 
 // Get is repeated after a transient error.
@@ -141,7 +141,7 @@ func (r *RetryingConfigMaps) Watch(ctx context.Context, opts metav1.ListOptions)
 func (r *RetryingConfigMaps) Patch(ctx context.Context, name string, pt types.PatchType, data []byte, opts metav1.PatchOptions, subresources ...string) (*apicorev1.ConfigMap, error) {
 	return retry.Call(ctx, r.patch, func(ctx context.Context) (*apicorev1.ConfigMap, error) {
 		return r.next.Patch(ctx, name, pt, data, opts, subresources...)
-	})
+	}, retry.Operands(name, pt, data, opts, subresources))
 }
 
 // Apply is repeated after a transient error.

@@ -41,7 +41,7 @@ func NewRetryingStock(next Stock, opts ...retry.Option) *RetryingStock {
 func (r *RetryingStock) Move(ctx context.Context, from, to, items int) error {
 	return retry.Do(ctx, r.move, func(ctx context.Context) error {
 		return r.next.Move(ctx, from, to, items)
-	})
+	}, retry.Operands(from, to, items))
 }
 
 // Count is repeated after a transient error.

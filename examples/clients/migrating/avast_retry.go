@@ -59,5 +59,5 @@ func (r *RetryingBusyUsers) Get(ctx context.Context, id string) (string, error) 
 func (r *RetryingBusyUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)
-	})
+	}, retry.Operands(email))
 }

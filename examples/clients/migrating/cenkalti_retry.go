@@ -62,5 +62,5 @@ func (r *RetryingPatientUsers) Get(ctx context.Context, id string) (string, erro
 func (r *RetryingPatientUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)
-	})
+	}, retry.Operands(email))
 }

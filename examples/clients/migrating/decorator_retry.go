@@ -60,5 +60,5 @@ func (r *RetryingShardedUsers) Get(ctx context.Context, id string) (string, erro
 func (r *RetryingShardedUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)
-	})
+	}, retry.Operands(email))
 }

@@ -55,5 +55,5 @@ func (r *RetryingSteadyUsers) Get(ctx context.Context, id string) (string, error
 func (r *RetryingSteadyUsers) Invite(ctx context.Context, email string) error {
 	return retry.Do(ctx, r.invite, func(ctx context.Context) error {
 		return r.next.Invite(ctx, email)
-	})
+	}, retry.Operands(email))
 }

@@ -55,7 +55,7 @@ func NewRetryingOrders(next Orders, opts ...retry.Option) *RetryingOrders {
 func (r *RetryingOrders) CreateOrderWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...orderapi.RequestEditorFn) (*orderapi.CreateOrderResponse, error) {
 	return retry.Call(ctx, r.createOrderWithBodyWithResponse, func(ctx context.Context) (*orderapi.CreateOrderResponse, error) {
 		return retrywrap.Judge(r.next.CreateOrderWithBodyWithResponse(ctx, contentType, body, reqEditors...))
-	}, retrywrap.Rewind("body", &body))
+	}, retry.Operands(contentType), retrywrap.Rewind("body", &body))
 }
 
 // CreateOrderWithResponse performs a POST /orders (the `CreateOrder` operationId) request.
@@ -68,7 +68,7 @@ func (r *RetryingOrders) CreateOrderWithBodyWithResponse(ctx context.Context, co
 func (r *RetryingOrders) CreateOrderWithResponse(ctx context.Context, body orderapi.CreateOrderJSONRequestBody, reqEditors ...orderapi.RequestEditorFn) (*orderapi.CreateOrderResponse, error) {
 	return retry.Call(ctx, r.createOrderWithResponse, func(ctx context.Context) (*orderapi.CreateOrderResponse, error) {
 		return retrywrap.Judge(r.next.CreateOrderWithResponse(ctx, body, reqEditors...))
-	}, retryarg.Restore(body.Id))
+	}, retry.Operands(body), retryarg.Restore(body.Id))
 }
 
 // GetOrderWithResponse performs a GET /orders/{id} (the `GetOrder` operationId) request.

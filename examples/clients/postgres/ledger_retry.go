@@ -54,7 +54,7 @@ func NewRetryingLedger(next Ledger, opts ...retry.Option) *RetryingLedger {
 func (r *RetryingLedger) Transfer(ctx context.Context, from, to, amount int) error {
 	return retry.Do(ctx, r.transfer, func(ctx context.Context) error {
 		return r.next.Transfer(ctx, from, to, amount)
-	})
+	}, retry.Operands(from, to, amount))
 }
 
 // AddNote stores its key with the row, so it is repeated after a lost
@@ -65,7 +65,7 @@ func (r *RetryingLedger) Transfer(ctx context.Context, from, to, amount int) err
 func (r *RetryingLedger) AddNote(ctx context.Context, body string) error {
 	return retry.Do(ctx, r.addNote, func(ctx context.Context) error {
 		return r.next.AddNote(ctx, body)
-	})
+	}, retry.Operands(body))
 }
 
 // Notes returns rows that the caller may read for longer than the timeout.

@@ -68,5 +68,5 @@ func (r *RetryingCache) Set(ctx context.Context, key, value string) error {
 func (r *RetryingCache) Incr(ctx context.Context, key string) (int64, error) {
 	return retry.Call(ctx, r.incr, func(ctx context.Context) (int64, error) {
 		return r.next.Incr(ctx, key)
-	})
+	}, retry.Operands(key))
 }

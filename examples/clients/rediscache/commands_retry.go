@@ -679,6 +679,7 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
 	}
 	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules, KeepsContext: true}
+	likeReadOnly := retry.Policy{Safety: retry.Unmarked, Rules: rules, KeepsContext: true, Reads: true}
 	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules, KeepsContext: true}
 	methods := retry.NewMethods("rediscache.Commands", map[string]retry.Policy{
 		"ACLDryRun":                         unmarked,
@@ -762,8 +763,8 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 		"ClusterFailover":                   unmarked,
 		"ClusterAddSlots":                   unmarked,
 		"ClusterAddSlotsRange":              unmarked,
-		"ReadOnly":                          unmarked,
-		"ReadWrite":                         unmarked,
+		"ReadOnly":                          likeReadOnly,
+		"ReadWrite":                         likeReadOnly,
 		"Del":                               unmarked,
 		"Dump":                              unmarked,
 		"Exists":                            idempotent,
@@ -1991,7 +1992,7 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, command ...interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclDryRun, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDryRun(ctx, username, command...))
-	}))
+	}, retry.Operands(username)))
 }
 
 // ACLLog is never repeated.
@@ -2000,7 +2001,7 @@ func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, comma
 func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclLog, func(ctx context.Context) (*redis.ACLLogCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLog(ctx, count))
-	}))
+	}, retry.Operands(count)))
 }
 
 // ACLLogReset is never repeated.
@@ -2018,7 +2019,7 @@ func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclGenPass, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGenPass(ctx, bit))
-	}))
+	}, retry.Operands(bit)))
 }
 
 // ACLSetUser is never repeated.
@@ -2027,7 +2028,7 @@ func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.Strin
 func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rules ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclSetUser, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLSetUser(ctx, username, rules...))
-	}))
+	}, retry.Operands(username, rules)))
 }
 
 // ACLGetUser is never repeated.
@@ -2036,7 +2037,7 @@ func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rule
 func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *redis.ACLUserCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclGetUser, func(ctx context.Context) (*redis.ACLUserCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGetUser(ctx, username))
-	}))
+	}, retry.Operands(username)))
 }
 
 // ACLDelUser is never repeated.
@@ -2045,7 +2046,7 @@ func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *red
 func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclDelUser, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDelUser(ctx, username))
-	}))
+	}, retry.Operands(username)))
 }
 
 // ACLUsers is never repeated.
@@ -2090,7 +2091,7 @@ func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCatArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclCatArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCatArgs(ctx, options))
-	}))
+	}, retry.Operands(options)))
 }
 
 // ARSet is never repeated.
@@ -2099,7 +2100,7 @@ func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCat
 func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, values ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSet(ctx, key, index, values...))
-	}))
+	}, retry.Operands(key, index, values)))
 }
 
 // ARGet is never repeated.
@@ -2108,7 +2109,7 @@ func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, 
 func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGet(ctx, key, index))
-	}))
+	}, retry.Operands(key, index)))
 }
 
 // ARGetRange is never repeated.
@@ -2117,7 +2118,7 @@ func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) 
 func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, end uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGetRange, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGetRange(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // ARMGet is never repeated.
@@ -2126,7 +2127,7 @@ func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, en
 func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.armGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMGet(ctx, key, indexes...))
-	}))
+	}, retry.Operands(key, indexes)))
 }
 
 // ARMSet is never repeated.
@@ -2135,7 +2136,7 @@ func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...ui
 func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...redis.AREntry) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.armSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMSet(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ARInsert is never repeated.
@@ -2144,7 +2145,7 @@ func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...re
 func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInsert, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInsert(ctx, key, values...))
-	}))
+	}, retry.Operands(key, values)))
 }
 
 // ARDel is never repeated.
@@ -2153,7 +2154,7 @@ func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...s
 func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDel(ctx, key, indexes...))
-	}))
+	}, retry.Operands(key, indexes)))
 }
 
 // ARDelRange is never repeated.
@@ -2162,7 +2163,7 @@ func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uin
 func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ...redis.ARRange) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arDelRange, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDelRange(ctx, key, ranges...))
-	}))
+	}, retry.Operands(key, ranges)))
 }
 
 // ARLen is never repeated.
@@ -2171,7 +2172,7 @@ func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ..
 func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arLen, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLen(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ARCount is never repeated.
@@ -2180,7 +2181,7 @@ func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd
 func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arCount, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARCount(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ARNext is never repeated.
@@ -2189,7 +2190,7 @@ func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintC
 func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arNext, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARNext(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ARSeek is never repeated.
@@ -2198,7 +2199,7 @@ func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCm
 func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arSeek, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSeek(ctx, key, index))
-	}))
+	}, retry.Operands(key, index)))
 }
 
 // ARInfo is never repeated.
@@ -2207,7 +2208,7 @@ func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64)
 func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ARInfoFull is never repeated.
@@ -2216,7 +2217,7 @@ func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStr
 func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInfoFull, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfoFull(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ARScan is never repeated.
@@ -2225,7 +2226,7 @@ func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.Ma
 func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end uint64, args *redis.ARScanArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arScan, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARScan(ctx, key, start, end, args))
-	}))
+	}, retry.Operands(key, start, end, args)))
 }
 
 // AROpSum is never repeated.
@@ -2234,7 +2235,7 @@ func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end ui
 func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpSum, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpSum(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // AROpMin is never repeated.
@@ -2243,7 +2244,7 @@ func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end u
 func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMin, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMin(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // AROpMax is never repeated.
@@ -2252,7 +2253,7 @@ func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end u
 func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMax, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMax(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // AROpAnd is never repeated.
@@ -2261,7 +2262,7 @@ func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end u
 func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpAnd(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // AROpOr is never repeated.
@@ -2270,7 +2271,7 @@ func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end u
 func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpOr(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // AROpXor is never repeated.
@@ -2279,7 +2280,7 @@ func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end ui
 func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpXor(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // AROpMatch is never repeated.
@@ -2288,7 +2289,7 @@ func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end u
 func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end uint64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMatch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMatch(ctx, key, start, end, value))
-	}))
+	}, retry.Operands(key, start, end, value)))
 }
 
 // AROpUsed is never repeated.
@@ -2297,7 +2298,7 @@ func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end
 func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpUsed, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpUsed(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // ARGrep is never repeated.
@@ -2306,7 +2307,7 @@ func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end 
 func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.UintSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGrep, func(ctx context.Context) (*redis.UintSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrep(ctx, key, start, end, args))
-	}))
+	}, retry.Operands(key, start, end, args)))
 }
 
 // ARGrepWithValues is never repeated.
@@ -2315,7 +2316,7 @@ func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, a
 func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGrepWithValues, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrepWithValues(ctx, key, start, end, args))
-	}))
+	}, retry.Operands(key, start, end, args)))
 }
 
 // ARRing is never repeated.
@@ -2324,7 +2325,7 @@ func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end
 func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arRing, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARRing(ctx, key, size, values...))
-	}))
+	}, retry.Operands(key, size, values)))
 }
 
 // ARLastItems is never repeated.
@@ -2333,7 +2334,7 @@ func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, 
 func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count uint64, rev bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arLastItems, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLastItems(ctx, key, count, rev))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // GetBit is never repeated.
@@ -2342,7 +2343,7 @@ func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count ui
 func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GetBit(ctx, key, offset))
-	}))
+	}, retry.Operands(key, offset)))
 }
 
 // SetBit is never repeated.
@@ -2351,7 +2352,7 @@ func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64)
 func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64, value int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetBit(ctx, key, offset, value))
-	}))
+	}, retry.Operands(key, offset, value)))
 }
 
 // BitCount is never repeated.
@@ -2360,7 +2361,7 @@ func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64,
 func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *redis.BitCount) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitCount(ctx, key, bitCount))
-	}))
+	}, retry.Operands(key, bitCount)))
 }
 
 // BitOpAnd is never repeated.
@@ -2369,7 +2370,7 @@ func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *r
 func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAnd(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpOr is never repeated.
@@ -2378,7 +2379,7 @@ func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ..
 func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOr(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpXor is never repeated.
@@ -2387,7 +2388,7 @@ func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...
 func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpXor(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpDiff is never repeated.
@@ -2396,7 +2397,7 @@ func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ..
 func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpDiff1 is never repeated.
@@ -2405,7 +2406,7 @@ func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys .
 func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff1, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff1(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpAndOr is never repeated.
@@ -2414,7 +2415,7 @@ func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys 
 func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAndOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAndOr(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpOne is never repeated.
@@ -2423,7 +2424,7 @@ func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys 
 func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOne, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOne(ctx, destKey, keys...))
-	}))
+	}, retry.Operands(destKey, keys)))
 }
 
 // BitOpNot is never repeated.
@@ -2432,7 +2433,7 @@ func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ..
 func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpNot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpNot(ctx, destKey, key))
-	}))
+	}, retry.Operands(destKey, key)))
 }
 
 // BitPos is never repeated.
@@ -2441,7 +2442,7 @@ func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *r
 func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, pos ...int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPos(ctx, key, bit, pos...))
-	}))
+	}, retry.Operands(key, bit, pos)))
 }
 
 // BitPosSpan is never repeated.
@@ -2450,7 +2451,7 @@ func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, po
 func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8, start, end int64, span string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitPosSpan, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPosSpan(ctx, key, bit, start, end, span))
-	}))
+	}, retry.Operands(key, bit, start, end, span)))
 }
 
 // BitRangeIntArray is never repeated.
@@ -2459,7 +2460,7 @@ func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8,
 func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, start, end int64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArray, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArray(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // BitRangeIntArrayWithOptions is never repeated.
@@ -2468,7 +2469,7 @@ func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, sta
 func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key string, start, end int64, opts *redis.BitRangeIntArrayOptions) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArrayWithOptions, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArrayWithOptions(ctx, key, start, end, opts))
-	}))
+	}, retry.Operands(key, start, end, opts)))
 }
 
 // BitField is never repeated.
@@ -2477,7 +2478,7 @@ func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key 
 func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitField, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitField(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BitFieldRO is never repeated.
@@ -2486,7 +2487,7 @@ func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...i
 func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitFieldRO, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitFieldRO(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ClusterMyShardID is never repeated.
@@ -2540,7 +2541,7 @@ func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinks
 func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endSlot int) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStats, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStats(ctx, startSlot, endSlot))
-	}))
+	}, retry.Operands(startSlot, endSlot)))
 }
 
 // ClusterSlotStatsOrderBy is never repeated.
@@ -2549,7 +2550,7 @@ func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endS
 func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis.ClusterSlotStatsOrderByArgs) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStatsOrderBy, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStatsOrderBy(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // ClusterNodes is never repeated.
@@ -2567,7 +2568,7 @@ func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMeet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMeet(ctx, host, port))
-	}))
+	}, retry.Operands(host, port)))
 }
 
 // ClusterForget is never repeated.
@@ -2576,7 +2577,7 @@ func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *
 func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterForget, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterForget(ctx, nodeID))
-	}))
+	}, retry.Operands(nodeID)))
 }
 
 // ClusterReplicate is never repeated.
@@ -2585,7 +2586,7 @@ func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *re
 func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterReplicate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterReplicate(ctx, nodeID))
-	}))
+	}, retry.Operands(nodeID)))
 }
 
 // ClusterResetSoft is never repeated.
@@ -2621,7 +2622,7 @@ func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterKeySlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterKeySlot(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ClusterGetKeysInSlot is never repeated.
@@ -2630,7 +2631,7 @@ func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redi
 func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterGetKeysInSlot, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterGetKeysInSlot(ctx, slot, count))
-	}))
+	}, retry.Operands(slot, count)))
 }
 
 // ClusterCountFailureReports is never repeated.
@@ -2639,7 +2640,7 @@ func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count
 func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountFailureReports, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountFailureReports(ctx, nodeID))
-	}))
+	}, retry.Operands(nodeID)))
 }
 
 // ClusterCountKeysInSlot is never repeated.
@@ -2648,7 +2649,7 @@ func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeI
 func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountKeysInSlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountKeysInSlot(ctx, slot))
-	}))
+	}, retry.Operands(slot)))
 }
 
 // ClusterDelSlots is never repeated.
@@ -2657,7 +2658,7 @@ func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int)
 func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlots(ctx, slots...))
-	}))
+	}, retry.Operands(slots)))
 }
 
 // ClusterDelSlotsRange is never repeated.
@@ -2666,7 +2667,7 @@ func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *r
 func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlotsRange(ctx, min, max))
-	}))
+	}, retry.Operands(min, max)))
 }
 
 // ClusterSaveConfig is never repeated.
@@ -2684,7 +2685,7 @@ func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusC
 func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlaves, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlaves(ctx, nodeID))
-	}))
+	}, retry.Operands(nodeID)))
 }
 
 // ClusterFailover is never repeated.
@@ -2702,7 +2703,7 @@ func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd
 func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlots(ctx, slots...))
-	}))
+	}, retry.Operands(slots)))
 }
 
 // ClusterAddSlotsRange is never repeated.
@@ -2711,7 +2712,7 @@ func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *r
 func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlotsRange(ctx, min, max))
-	}))
+	}, retry.Operands(min, max)))
 }
 
 // ReadOnly is never repeated.
@@ -2738,7 +2739,7 @@ func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.del, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Del(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // Dump is never repeated.
@@ -2747,7 +2748,7 @@ func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCm
 func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.dump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Dump(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // Exists is repeated after a transient error.
@@ -2766,7 +2767,7 @@ func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.In
 func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Expire(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // ExpireAt is never repeated.
@@ -2775,7 +2776,7 @@ func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration ti
 func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireAt(ctx, key, tm))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ExpireTime is never repeated.
@@ -2784,7 +2785,7 @@ func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Tim
 func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireTime(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ExpireNX is never repeated.
@@ -2793,7 +2794,7 @@ func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.Du
 func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireNX(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // ExpireXX is never repeated.
@@ -2802,7 +2803,7 @@ func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration 
 func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireXX(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // ExpireGT is never repeated.
@@ -2811,7 +2812,7 @@ func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration 
 func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireGT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireGT(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // ExpireLT is never repeated.
@@ -2820,7 +2821,7 @@ func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration 
 func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireLT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireLT(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // Keys is never repeated.
@@ -2829,7 +2830,7 @@ func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration 
 func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.keys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Keys(ctx, pattern))
-	}))
+	}, retry.Operands(pattern)))
 }
 
 // Migrate is never repeated.
@@ -2838,7 +2839,7 @@ func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.Stri
 func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, db int, timeout time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.migrate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Migrate(ctx, host, port, key, db, timeout))
-	}))
+	}, retry.Operands(host, port, key, db, timeout)))
 }
 
 // Move is never repeated.
@@ -2847,7 +2848,7 @@ func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, 
 func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.move, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Move(ctx, key, db))
-	}))
+	}, retry.Operands(key, db)))
 }
 
 // ObjectFreq is never repeated.
@@ -2856,7 +2857,7 @@ func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.
 func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectFreq, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectFreq(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ObjectRefCount is never repeated.
@@ -2865,7 +2866,7 @@ func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.In
 func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectRefCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectRefCount(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ObjectEncoding is never repeated.
@@ -2874,7 +2875,7 @@ func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redi
 func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectEncoding, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectEncoding(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ObjectIdleTime is never repeated.
@@ -2883,7 +2884,7 @@ func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redi
 func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectIdleTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectIdleTime(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // Persist is never repeated.
@@ -2892,7 +2893,7 @@ func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redi
 func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.persist, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Persist(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // PExpire is never repeated.
@@ -2901,7 +2902,7 @@ func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolC
 func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpire(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // PExpireAt is never repeated.
@@ -2910,7 +2911,7 @@ func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration t
 func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireAt(ctx, key, tm))
-	}))
+	}, retry.Operands(key)))
 }
 
 // PExpireTime is never repeated.
@@ -2919,7 +2920,7 @@ func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Ti
 func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireTime(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // PTTL is never repeated.
@@ -2928,7 +2929,7 @@ func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.D
 func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PTTL(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // RandomKey is never repeated.
@@ -2946,7 +2947,7 @@ func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rename, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Rename(ctx, key, newkey))
-	}))
+	}, retry.Operands(key, newkey)))
 }
 
 // RenameNX is never repeated.
@@ -2955,7 +2956,7 @@ func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redi
 func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.renameNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.RenameNX(ctx, key, newkey))
-	}))
+	}, retry.Operands(key, newkey)))
 }
 
 // Restore is never repeated.
@@ -2964,7 +2965,7 @@ func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *re
 func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.restore, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Restore(ctx, key, ttl, value))
-	}))
+	}, retry.Operands(key, ttl, value)))
 }
 
 // RestoreReplace is never repeated.
@@ -2973,7 +2974,7 @@ func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Dur
 func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.restoreReplace, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.RestoreReplace(ctx, key, ttl, value))
-	}))
+	}, retry.Operands(key, ttl, value)))
 }
 
 // Sort is never repeated.
@@ -2982,7 +2983,7 @@ func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl t
 func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sort, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Sort(ctx, key, sort))
-	}))
+	}, retry.Operands(key, sort)))
 }
 
 // SortRO is never repeated.
@@ -2991,7 +2992,7 @@ func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sor
 func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortRO, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortRO(ctx, key, sort))
-	}))
+	}, retry.Operands(key, sort)))
 }
 
 // SortStore is never repeated.
@@ -3000,7 +3001,7 @@ func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.S
 func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sort *redis.Sort) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SortStore(ctx, key, store, sort))
-	}))
+	}, retry.Operands(key, store, sort)))
 }
 
 // SortInterfaces is never repeated.
@@ -3009,7 +3010,7 @@ func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sor
 func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort *redis.Sort) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortInterfaces, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortInterfaces(ctx, key, sort))
-	}))
+	}, retry.Operands(key, sort)))
 }
 
 // Touch is never repeated.
@@ -3018,7 +3019,7 @@ func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort 
 func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.touch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Touch(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // TTL is repeated after a transient error.
@@ -3037,7 +3038,7 @@ func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationC
 func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.typeMethod, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Type(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // Copy is never repeated.
@@ -3046,7 +3047,7 @@ func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCm
 func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, db int, replace bool) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.copy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Copy(ctx, sourceKey, destKey, db, replace))
-	}))
+	}, retry.Operands(sourceKey, destKey, db)))
 }
 
 // Scan is repeated after a transient error.
@@ -3065,7 +3066,7 @@ func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string
 func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match string, count int64, keyType string) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scanType, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ScanType(ctx, cursor, match, count, keyType))
-	}))
+	}, retry.Operands(cursor, match, count, keyType)))
 }
 
 // GeoAdd is never repeated.
@@ -3074,7 +3075,7 @@ func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match st
 func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation ...*redis.GeoLocation) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoAdd(ctx, key, geoLocation...))
-	}))
+	}, retry.Operands(key, geoLocation)))
 }
 
 // GeoPos is never repeated.
@@ -3083,7 +3084,7 @@ func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation .
 func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...string) *redis.GeoPosCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoPos, func(ctx context.Context) (*redis.GeoPosCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoPos(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // GeoRadius is never repeated.
@@ -3092,7 +3093,7 @@ func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...st
 func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadius, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadius(ctx, key, longitude, latitude, query))
-	}))
+	}, retry.Operands(key, query)))
 }
 
 // GeoRadiusStore is never repeated.
@@ -3101,7 +3102,7 @@ func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude,
 func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusStore(ctx, key, longitude, latitude, query))
-	}))
+	}, retry.Operands(key, query)))
 }
 
 // GeoRadiusByMember is never repeated.
@@ -3110,7 +3111,7 @@ func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longi
 func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMember, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMember(ctx, key, member, query))
-	}))
+	}, retry.Operands(key, member, query)))
 }
 
 // GeoRadiusByMemberStore is never repeated.
@@ -3119,7 +3120,7 @@ func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member st
 func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMemberStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMemberStore(ctx, key, member, query))
-	}))
+	}, retry.Operands(key, member, query)))
 }
 
 // GeoSearch is never repeated.
@@ -3128,7 +3129,7 @@ func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, memb
 func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.GeoSearchQuery) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearch, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearch(ctx, key, q))
-	}))
+	}, retry.Operands(key, q)))
 }
 
 // GeoSearchLocation is never repeated.
@@ -3137,7 +3138,7 @@ func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.G
 func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q *redis.GeoSearchLocationQuery) *redis.GeoSearchLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchLocation, func(ctx context.Context) (*redis.GeoSearchLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchLocation(ctx, key, q))
-	}))
+	}, retry.Operands(key, q)))
 }
 
 // GeoSearchStore is never repeated.
@@ -3146,7 +3147,7 @@ func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q 
 func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string, q *redis.GeoSearchStoreQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchStore(ctx, key, store, q))
-	}))
+	}, retry.Operands(key, store, q)))
 }
 
 // GeoDist is never repeated.
@@ -3155,7 +3156,7 @@ func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string
 func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, unit string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoDist, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoDist(ctx, key, member1, member2, unit))
-	}))
+	}, retry.Operands(key, member1, member2, unit)))
 }
 
 // GeoHash is never repeated.
@@ -3164,7 +3165,7 @@ func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, u
 func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoHash, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoHash(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // HDel is never repeated.
@@ -3173,7 +3174,7 @@ func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...s
 func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HDel(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HExists is never repeated.
@@ -3182,7 +3183,7 @@ func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...strin
 func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HExists(ctx, key, field))
-	}))
+	}, retry.Operands(key, field)))
 }
 
 // HGet is repeated after a transient error.
@@ -3211,7 +3212,7 @@ func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapSt
 func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetDel, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetDel(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HGetEX is never repeated.
@@ -3220,7 +3221,7 @@ func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...st
 func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetEX, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEX(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HGetEXWithArgs is never repeated.
@@ -3229,7 +3230,7 @@ func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...str
 func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, options *redis.HGetEXOptions, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetEXWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEXWithArgs(ctx, key, options, fields...))
-	}))
+	}, retry.Operands(key, options, fields)))
 }
 
 // HIncrBy is never repeated.
@@ -3238,7 +3239,7 @@ func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, optio
 func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrBy(ctx, key, field, incr))
-	}))
+	}, retry.Operands(key, field, incr)))
 }
 
 // HIncrByFloat is never repeated.
@@ -3247,7 +3248,7 @@ func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr 
 func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, incr float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hIncrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrByFloat(ctx, key, field, incr))
-	}))
+	}, retry.Operands(key, field)))
 }
 
 // HKeys is never repeated.
@@ -3256,7 +3257,7 @@ func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, 
 func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HKeys(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // HLen is never repeated.
@@ -3265,7 +3266,7 @@ func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringS
 func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HLen(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // HMGet is repeated after a transient error.
@@ -3284,7 +3285,7 @@ func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...stri
 func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSet(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // HMSet is never repeated.
@@ -3293,7 +3294,7 @@ func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...inter
 func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hmSet, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HMSet(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // HSetEX is never repeated.
@@ -3302,7 +3303,7 @@ func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...inte
 func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEX(ctx, key, fieldsAndValues...))
-	}))
+	}, retry.Operands(key, fieldsAndValues)))
 }
 
 // HSetEXWithArgs is never repeated.
@@ -3311,7 +3312,7 @@ func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValu
 func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, options *redis.HSetEXOptions, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEXWithArgs(ctx, key, options, fieldsAndValues...))
-	}))
+	}, retry.Operands(key, options, fieldsAndValues)))
 }
 
 // HSetNX is never repeated.
@@ -3320,7 +3321,7 @@ func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, optio
 func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetNX(ctx, key, field, value))
-	}))
+	}, retry.Operands(key, field)))
 }
 
 // HScan is never repeated.
@@ -3329,7 +3330,7 @@ func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value 
 func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScan(ctx, key, cursor, match, count))
-	}))
+	}, retry.Operands(key, cursor, match, count)))
 }
 
 // HScanNoValues is never repeated.
@@ -3338,7 +3339,7 @@ func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64,
 func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hScanNoValues, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScanNoValues(ctx, key, cursor, match, count))
-	}))
+	}, retry.Operands(key, cursor, match, count)))
 }
 
 // HVals is never repeated.
@@ -3347,7 +3348,7 @@ func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor
 func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HVals(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // HRandField is never repeated.
@@ -3356,7 +3357,7 @@ func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringS
 func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hRandField, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandField(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // HRandFieldWithValues is never repeated.
@@ -3365,7 +3366,7 @@ func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int
 func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string, count int) *redis.KeyValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hRandFieldWithValues, func(ctx context.Context) (*redis.KeyValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandFieldWithValues(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // HStrLen is never repeated.
@@ -3374,7 +3375,7 @@ func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string,
 func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hStrLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HStrLen(ctx, key, field))
-	}))
+	}, retry.Operands(key, field)))
 }
 
 // HExpire is never repeated.
@@ -3383,7 +3384,7 @@ func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redi
 func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpire(ctx, key, expiration, fields...))
-	}))
+	}, retry.Operands(key, expiration, fields)))
 }
 
 // HExpireWithArgs is never repeated.
@@ -3392,7 +3393,7 @@ func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration t
 func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
-	}))
+	}, retry.Operands(key, expiration, expirationArgs, fields)))
 }
 
 // HPExpire is never repeated.
@@ -3401,7 +3402,7 @@ func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expi
 func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpire(ctx, key, expiration, fields...))
-	}))
+	}, retry.Operands(key, expiration, fields)))
 }
 
 // HPExpireWithArgs is never repeated.
@@ -3410,7 +3411,7 @@ func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration 
 func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
-	}))
+	}, retry.Operands(key, expiration, expirationArgs, fields)))
 }
 
 // HExpireAt is never repeated.
@@ -3419,7 +3420,7 @@ func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, exp
 func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAt(ctx, key, tm, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HExpireAtWithArgs is never repeated.
@@ -3428,7 +3429,7 @@ func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Ti
 func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
-	}))
+	}, retry.Operands(key, expirationArgs, fields)))
 }
 
 // HPExpireAt is never repeated.
@@ -3437,7 +3438,7 @@ func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm
 func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAt(ctx, key, tm, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HPExpireAtWithArgs is never repeated.
@@ -3446,7 +3447,7 @@ func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.T
 func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
-	}))
+	}, retry.Operands(key, expirationArgs, fields)))
 }
 
 // HPersist is never repeated.
@@ -3455,7 +3456,7 @@ func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, t
 func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPersist(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HExpireTime is never repeated.
@@ -3464,7 +3465,7 @@ func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...s
 func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireTime(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HPExpireTime is never repeated.
@@ -3473,7 +3474,7 @@ func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields .
 func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireTime(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HTTL is never repeated.
@@ -3482,7 +3483,7 @@ func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields 
 func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.httl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HTTL(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // HPTTL is never repeated.
@@ -3491,7 +3492,7 @@ func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...strin
 func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPTTL(ctx, key, fields...))
-	}))
+	}, retry.Operands(key, fields)))
 }
 
 // note: the HIMPORT API is experimental and may be subject to change.
@@ -3500,7 +3501,7 @@ func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...stri
 func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName string, fields ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportPrepare, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportPrepare(ctx, fieldsetName, fields...))
-	}))
+	}, retry.Operands(fieldsetName, fields)))
 }
 
 // HImportSet is never repeated.
@@ -3509,7 +3510,7 @@ func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName stri
 func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName string, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportSet(ctx, key, fieldsetName, values...))
-	}))
+	}, retry.Operands(key, fieldsetName)))
 }
 
 // HImportDiscard is never repeated.
@@ -3518,7 +3519,7 @@ func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName str
 func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscard(ctx, fieldsetName))
-	}))
+	}, retry.Operands(fieldsetName)))
 }
 
 // HImportDiscardAll is never repeated.
@@ -3536,7 +3537,7 @@ func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd 
 func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFAdd(ctx, key, els...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // PFCount is never repeated.
@@ -3545,7 +3546,7 @@ func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interfa
 func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFCount(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // PFMerge is never repeated.
@@ -3554,7 +3555,7 @@ func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.I
 func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.PFMerge(ctx, dest, keys...))
-	}))
+	}, retry.Operands(dest, keys)))
 }
 
 // BLPop is never repeated.
@@ -3563,7 +3564,7 @@ func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...str
 func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLPop(ctx, timeout, keys...))
-	}))
+	}, retry.Operands(timeout, keys)))
 }
 
 // BLMPop is never repeated.
@@ -3572,7 +3573,7 @@ func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, key
 func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMPop(ctx, timeout, direction, count, keys...))
-	}))
+	}, retry.Operands(timeout, direction, count, keys)))
 }
 
 // BRPop is never repeated.
@@ -3581,7 +3582,7 @@ func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, di
 func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.brPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPop(ctx, timeout, keys...))
-	}))
+	}, retry.Operands(timeout, keys)))
 }
 
 // BRPopLPush is never repeated.
@@ -3590,7 +3591,7 @@ func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, key
 func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.brPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPopLPush(ctx, source, destination, timeout))
-	}))
+	}, retry.Operands(source, destination, timeout)))
 }
 
 // LIndex is never repeated.
@@ -3599,7 +3600,7 @@ func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination s
 func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lIndex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LIndex(ctx, key, index))
-	}))
+	}, retry.Operands(key, index)))
 }
 
 // LInsert is never repeated.
@@ -3608,7 +3609,7 @@ func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) 
 func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsert, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsert(ctx, key, op, pivot, value))
-	}))
+	}, retry.Operands(key, op)))
 }
 
 // LInsertBefore is never repeated.
@@ -3617,7 +3618,7 @@ func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, v
 func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsertBefore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertBefore(ctx, key, pivot, value))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LInsertAfter is never repeated.
@@ -3626,7 +3627,7 @@ func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot,
 func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsertAfter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertAfter(ctx, key, pivot, value))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LLen is never repeated.
@@ -3635,7 +3636,7 @@ func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, 
 func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LLen(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LMPop is never repeated.
@@ -3644,7 +3645,7 @@ func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.LMPop(ctx, direction, count, keys...))
-	}))
+	}, retry.Operands(direction, count, keys)))
 }
 
 // LPop is never repeated.
@@ -3653,7 +3654,7 @@ func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count in
 func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LPop(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LPopCount is never repeated.
@@ -3662,7 +3663,7 @@ func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCm
 func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPopCount(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // LPos is never repeated.
@@ -3671,7 +3672,7 @@ func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int)
 func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args redis.LPosArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPos(ctx, key, value, args))
-	}))
+	}, retry.Operands(key, value, args)))
 }
 
 // LPosCount is never repeated.
@@ -3680,7 +3681,7 @@ func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args red
 func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, count int64, args redis.LPosArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPosCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPosCount(ctx, key, value, count, args))
-	}))
+	}, retry.Operands(key, value, count, args)))
 }
 
 // LPush is never repeated.
@@ -3689,7 +3690,7 @@ func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, cou
 func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPush(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LPushX is never repeated.
@@ -3698,7 +3699,7 @@ func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...inte
 func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPushX(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LRange is repeated after a transient error.
@@ -3717,7 +3718,7 @@ func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop i
 func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LRem(ctx, key, count, value))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // LSet is never repeated.
@@ -3726,7 +3727,7 @@ func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, va
 func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LSet(ctx, key, index, value))
-	}))
+	}, retry.Operands(key, index)))
 }
 
 // LTrim is never repeated.
@@ -3735,7 +3736,7 @@ func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, va
 func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lTrim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LTrim(ctx, key, start, stop))
-	}))
+	}, retry.Operands(key, start, stop)))
 }
 
 // RPop is never repeated.
@@ -3744,7 +3745,7 @@ func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop in
 func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPop(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // RPopCount is never repeated.
@@ -3753,7 +3754,7 @@ func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCm
 func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopCount(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // RPopLPush is never repeated.
@@ -3762,7 +3763,7 @@ func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int)
 func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopLPush(ctx, source, destination))
-	}))
+	}, retry.Operands(source, destination)))
 }
 
 // RPush is never repeated.
@@ -3771,7 +3772,7 @@ func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination st
 func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPush(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // RPushX is never repeated.
@@ -3780,7 +3781,7 @@ func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...inte
 func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPushX(ctx, key, values...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // LMove is never repeated.
@@ -3789,7 +3790,7 @@ func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...int
 func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpos, destpos string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LMove(ctx, source, destination, srcpos, destpos))
-	}))
+	}, retry.Operands(source, destination, srcpos, destpos)))
 }
 
 // BLMove is never repeated.
@@ -3798,7 +3799,7 @@ func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpo
 func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMove(ctx, source, destination, srcpos, destpos, timeout))
-	}))
+	}, retry.Operands(source, destination, srcpos, destpos, timeout)))
 }
 
 // LMoveM is never repeated.
@@ -3807,7 +3808,7 @@ func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcp
 func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcpos, destpos string, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LMoveM(ctx, source, destination, srcpos, destpos, args))
-	}))
+	}, retry.Operands(source, destination, srcpos, destpos, args)))
 }
 
 // BLMoveM is never repeated.
@@ -3816,7 +3817,7 @@ func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcp
 func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMoveM(ctx, source, destination, srcpos, destpos, timeout, args))
-	}))
+	}, retry.Operands(source, destination, srcpos, destpos, timeout, args)))
 }
 
 // BFAdd is never repeated.
@@ -3825,7 +3826,7 @@ func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, src
 func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFAdd(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFCard is never repeated.
@@ -3834,7 +3835,7 @@ func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interf
 func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BFCard(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFExists is never repeated.
@@ -3843,7 +3844,7 @@ func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd
 func (r *RetryingCommands) BFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFExists(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInfo is never repeated.
@@ -3852,7 +3853,7 @@ func (r *RetryingCommands) BFExists(ctx context.Context, key string, element int
 func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfo, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInfoArg is never repeated.
@@ -3861,7 +3862,7 @@ func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfo
 func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoArg, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoArg(ctx, key, option))
-	}))
+	}, retry.Operands(key, option)))
 }
 
 // BFInfoCapacity is never repeated.
@@ -3870,7 +3871,7 @@ func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *r
 func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoCapacity, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoCapacity(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInfoSize is never repeated.
@@ -3879,7 +3880,7 @@ func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redi
 func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoSize, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoSize(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInfoFilters is never repeated.
@@ -3888,7 +3889,7 @@ func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BF
 func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoFilters, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoFilters(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInfoItems is never repeated.
@@ -3897,7 +3898,7 @@ func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis
 func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoItems, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoItems(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInfoExpansion is never repeated.
@@ -3906,7 +3907,7 @@ func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.B
 func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoExpansion, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoExpansion(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFInsert is never repeated.
@@ -3915,7 +3916,7 @@ func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *red
 func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *redis.BFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInsert(ctx, key, options, elements...))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // BFMAdd is never repeated.
@@ -3924,7 +3925,7 @@ func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *re
 func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfmAdd, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMAdd(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFMExists is never repeated.
@@ -3933,7 +3934,7 @@ func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...i
 func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMExists(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BFReserve is never repeated.
@@ -3942,7 +3943,7 @@ func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements .
 func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserve(ctx, key, errorRate, capacity))
-	}))
+	}, retry.Operands(key, capacity)))
 }
 
 // BFReserveExpansion is never repeated.
@@ -3951,7 +3952,7 @@ func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate 
 func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, errorRate float64, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveExpansion(ctx, key, errorRate, capacity, expansion))
-	}))
+	}, retry.Operands(key, capacity, expansion)))
 }
 
 // BFReserveNonScaling is never repeated.
@@ -3960,7 +3961,7 @@ func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, e
 func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveNonScaling, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveNonScaling(ctx, key, errorRate, capacity))
-	}))
+	}, retry.Operands(key, capacity)))
 }
 
 // BFReserveWithArgs is never repeated.
@@ -3969,7 +3970,7 @@ func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, 
 func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, options *redis.BFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveWithArgs(ctx, key, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // BFScanDump is never repeated.
@@ -3978,7 +3979,7 @@ func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, op
 func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.BFScanDump(ctx, key, iterator))
-	}))
+	}, retry.Operands(key, iterator)))
 }
 
 // BFLoadChunk is never repeated.
@@ -3987,7 +3988,7 @@ func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator 
 func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFLoadChunk(ctx, key, iterator, data))
-	}))
+	}, retry.Operands(key, iterator)))
 }
 
 // CFAdd is never repeated.
@@ -3996,7 +3997,7 @@ func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator
 func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAdd(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFAddNX is never repeated.
@@ -4005,7 +4006,7 @@ func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interf
 func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfAddNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAddNX(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFCompact is never repeated.
@@ -4014,7 +4015,7 @@ func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element inte
 func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfCompact, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCompact(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFCount is never repeated.
@@ -4023,7 +4024,7 @@ func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.Sta
 func (r *RetryingCommands) CFCount(ctx context.Context, key string, element interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCount(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFDel is never repeated.
@@ -4032,7 +4033,7 @@ func (r *RetryingCommands) CFCount(ctx context.Context, key string, element inte
 func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfDel, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFDel(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFExists is never repeated.
@@ -4041,7 +4042,7 @@ func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interf
 func (r *RetryingCommands) CFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFExists(ctx, key, element))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFInfo is never repeated.
@@ -4050,7 +4051,7 @@ func (r *RetryingCommands) CFExists(ctx context.Context, key string, element int
 func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInfo, func(ctx context.Context) (*redis.CFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFInsert is never repeated.
@@ -4059,7 +4060,7 @@ func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfo
 func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsert(ctx, key, options, elements...))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // CFInsertNX is never repeated.
@@ -4068,7 +4069,7 @@ func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *re
 func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInsertNX, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsertNX(ctx, key, options, elements...))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // CFMExists is never repeated.
@@ -4077,7 +4078,7 @@ func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *
 func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFMExists(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CFReserve is never repeated.
@@ -4086,7 +4087,7 @@ func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements .
 func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserve(ctx, key, capacity))
-	}))
+	}, retry.Operands(key, capacity)))
 }
 
 // CFReserveWithArgs is never repeated.
@@ -4095,7 +4096,7 @@ func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity i
 func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, options *redis.CFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveWithArgs(ctx, key, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // CFReserveExpansion is never repeated.
@@ -4104,7 +4105,7 @@ func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, op
 func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveExpansion(ctx, key, capacity, expansion))
-	}))
+	}, retry.Operands(key, capacity, expansion)))
 }
 
 // CFReserveBucketSize is never repeated.
@@ -4113,7 +4114,7 @@ func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, c
 func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, capacity, bucketsize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveBucketSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveBucketSize(ctx, key, capacity, bucketsize))
-	}))
+	}, retry.Operands(key, capacity, bucketsize)))
 }
 
 // CFReserveMaxIterations is never repeated.
@@ -4122,7 +4123,7 @@ func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, 
 func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key string, capacity, maxiterations int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveMaxIterations, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveMaxIterations(ctx, key, capacity, maxiterations))
-	}))
+	}, retry.Operands(key, capacity, maxiterations)))
 }
 
 // CFScanDump is never repeated.
@@ -4131,7 +4132,7 @@ func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key strin
 func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.CFScanDump(ctx, key, iterator))
-	}))
+	}, retry.Operands(key, iterator)))
 }
 
 // CFLoadChunk is never repeated.
@@ -4140,7 +4141,7 @@ func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator 
 func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFLoadChunk(ctx, key, iterator, data))
-	}))
+	}, retry.Operands(key, iterator)))
 }
 
 // CMSIncrBy is never repeated.
@@ -4149,7 +4150,7 @@ func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator
 func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsIncrBy, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSIncrBy(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CMSInfo is never repeated.
@@ -4158,7 +4159,7 @@ func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements .
 func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInfo, func(ctx context.Context) (*redis.CMSInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CMSInitByDim is never repeated.
@@ -4167,7 +4168,7 @@ func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSIn
 func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, height int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDim(ctx, key, width, height))
-	}))
+	}, retry.Operands(key, width, height)))
 }
 
 // CMSInitByDimCellSize is never repeated.
@@ -4176,7 +4177,7 @@ func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, 
 func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string, width, depth, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDimCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDimCellSize(ctx, key, width, depth, cellSize))
-	}))
+	}, retry.Operands(key, width, depth, cellSize)))
 }
 
 // CMSInitByProb is never repeated.
@@ -4185,7 +4186,7 @@ func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string,
 func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorRate, probability float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProb, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProb(ctx, key, errorRate, probability))
-	}))
+	}, retry.Operands(key)))
 }
 
 // CMSInitByProbCellSize is never repeated.
@@ -4194,7 +4195,7 @@ func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorR
 func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string, errorRate, probability float64, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProbCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProbCellSize(ctx, key, errorRate, probability, cellSize))
-	}))
+	}, retry.Operands(key, cellSize)))
 }
 
 // CMSMerge is never repeated.
@@ -4203,7 +4204,7 @@ func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string
 func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMerge(ctx, destKey, sourceKeys...))
-	}))
+	}, retry.Operands(destKey, sourceKeys)))
 }
 
 // CMSMergeWithWeight is never repeated.
@@ -4212,7 +4213,7 @@ func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceK
 func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey string, sourceKeys map[string]int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsMergeWithWeight, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMergeWithWeight(ctx, destKey, sourceKeys))
-	}))
+	}, retry.Operands(destKey)))
 }
 
 // CMSQuery is never repeated.
@@ -4221,7 +4222,7 @@ func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey strin
 func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsQuery, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSQuery(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKAdd is never repeated.
@@ -4230,7 +4231,7 @@ func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ..
 func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKAdd, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKAdd(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKCount is never repeated.
@@ -4239,7 +4240,7 @@ func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...
 func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKCount(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKIncrBy is never repeated.
@@ -4248,7 +4249,7 @@ func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements .
 func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKIncrBy, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKIncrBy(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKInfo is never repeated.
@@ -4257,7 +4258,7 @@ func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements 
 func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopKInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKInfo, func(ctx context.Context) (*redis.TopKInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKList is never repeated.
@@ -4266,7 +4267,7 @@ func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopK
 func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKList(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKListWithCount is never repeated.
@@ -4275,7 +4276,7 @@ func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.Stri
 func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKListWithCount, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKListWithCount(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKQuery is never repeated.
@@ -4284,7 +4285,7 @@ func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *r
 func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKQuery, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKQuery(ctx, key, elements...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TopKReserve is never repeated.
@@ -4293,7 +4294,7 @@ func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements .
 func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserve(ctx, key, k))
-	}))
+	}, retry.Operands(key, k)))
 }
 
 // TopKReserveWithOptions is never repeated.
@@ -4302,7 +4303,7 @@ func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64)
 func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key string, k, width, depth int64, decay float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKReserveWithOptions, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserveWithOptions(ctx, key, k, width, depth, decay))
-	}))
+	}, retry.Operands(key, k, width, depth)))
 }
 
 // TDigestAdd is never repeated.
@@ -4311,7 +4312,7 @@ func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key strin
 func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements ...float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestAdd(ctx, key, elements...))
-	}))
+	}, retry.Operands(key, elements)))
 }
 
 // TDigestByRank is never repeated.
@@ -4320,7 +4321,7 @@ func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements 
 func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRank(ctx, key, rank...))
-	}))
+	}, retry.Operands(key, rank)))
 }
 
 // TDigestByRevRank is never repeated.
@@ -4329,7 +4330,7 @@ func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank .
 func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRevRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRevRank(ctx, key, rank...))
-	}))
+	}, retry.Operands(key, rank)))
 }
 
 // TDigestCDF is never repeated.
@@ -4338,7 +4339,7 @@ func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, ran
 func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCDF, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCDF(ctx, key, elements...))
-	}))
+	}, retry.Operands(key, elements)))
 }
 
 // TDigestCreate is never repeated.
@@ -4347,7 +4348,7 @@ func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements 
 func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreate(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TDigestCreateWithCompression is never repeated.
@@ -4356,7 +4357,7 @@ func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis
 func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key string, compression int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreateWithCompression, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreateWithCompression(ctx, key, compression))
-	}))
+	}, retry.Operands(key, compression)))
 }
 
 // TDigestInfo is never repeated.
@@ -4365,7 +4366,7 @@ func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key
 func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.TDigestInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestInfo, func(ctx context.Context) (*redis.TDigestInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TDigestMax is never repeated.
@@ -4374,7 +4375,7 @@ func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.T
 func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMax, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMax(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TDigestMin is never repeated.
@@ -4383,7 +4384,7 @@ func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.Fl
 func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMin, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMin(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TDigestMerge is never repeated.
@@ -4392,7 +4393,7 @@ func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.Fl
 func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, options *redis.TDigestMergeOptions, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMerge(ctx, destKey, options, sourceKeys...))
-	}))
+	}, retry.Operands(destKey, options, sourceKeys)))
 }
 
 // TDigestQuantile is never repeated.
@@ -4401,7 +4402,7 @@ func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, opt
 func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestQuantile, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestQuantile(ctx, key, elements...))
-	}))
+	}, retry.Operands(key, elements)))
 }
 
 // TDigestRank is never repeated.
@@ -4410,7 +4411,7 @@ func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elem
 func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRank(ctx, key, values...))
-	}))
+	}, retry.Operands(key, values)))
 }
 
 // TDigestReset is never repeated.
@@ -4419,7 +4420,7 @@ func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values .
 func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestReset(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TDigestRevRank is never repeated.
@@ -4428,7 +4429,7 @@ func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.
 func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRevRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRevRank(ctx, key, values...))
-	}))
+	}, retry.Operands(key, values)))
 }
 
 // TDigestTrimmedMean is never repeated.
@@ -4437,7 +4438,7 @@ func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, value
 func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, lowCutQuantile, highCutQuantile float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestTrimmedMean, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestTrimmedMean(ctx, key, lowCutQuantile, highCutQuantile))
-	}))
+	}, retry.Operands(key)))
 }
 
 // Publish is never repeated.
@@ -4446,7 +4447,7 @@ func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, l
 func (r *RetryingCommands) Publish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.publish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Publish(ctx, channel, message))
-	}))
+	}, retry.Operands(channel)))
 }
 
 // SPublish is never repeated.
@@ -4455,7 +4456,7 @@ func (r *RetryingCommands) Publish(ctx context.Context, channel string, message 
 func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPublish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SPublish(ctx, channel, message))
-	}))
+	}, retry.Operands(channel)))
 }
 
 // PubSubChannels is never repeated.
@@ -4464,7 +4465,7 @@ func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message
 func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubChannels(ctx, pattern))
-	}))
+	}, retry.Operands(pattern)))
 }
 
 // PubSubNumSub is never repeated.
@@ -4473,7 +4474,7 @@ func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *
 func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumSub(ctx, channels...))
-	}))
+	}, retry.Operands(channels)))
 }
 
 // PubSubNumPat is never repeated.
@@ -4491,7 +4492,7 @@ func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardChannels(ctx, pattern))
-	}))
+	}, retry.Operands(pattern)))
 }
 
 // PubSubShardNumSub is never repeated.
@@ -4500,7 +4501,7 @@ func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern stri
 func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardNumSub(ctx, channels...))
-	}))
+	}, retry.Operands(channels)))
 }
 
 // Eval is never repeated.
@@ -4509,7 +4510,7 @@ func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...st
 func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.eval, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.Eval(ctx, script, keys, args...))
-	}))
+	}, retry.Operands(script, keys)))
 }
 
 // EvalSha is never repeated.
@@ -4518,7 +4519,7 @@ func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []strin
 func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalSha, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalSha(ctx, sha1, keys, args...))
-	}))
+	}, retry.Operands(sha1, keys)))
 }
 
 // EvalRO is never repeated.
@@ -4527,7 +4528,7 @@ func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []stri
 func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalRO(ctx, script, keys, args...))
-	}))
+	}, retry.Operands(script, keys)))
 }
 
 // EvalShaRO is never repeated.
@@ -4536,7 +4537,7 @@ func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []str
 func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalShaRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalShaRO(ctx, sha1, keys, args...))
-	}))
+	}, retry.Operands(sha1, keys)))
 }
 
 // ScriptExists is never repeated.
@@ -4545,7 +4546,7 @@ func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []st
 func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptExists(ctx, hashes...))
-	}))
+	}, retry.Operands(hashes)))
 }
 
 // ScriptFlush is never repeated.
@@ -4572,7 +4573,7 @@ func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptLoad(ctx, script))
-	}))
+	}, retry.Operands(script)))
 }
 
 // FunctionLoad is never repeated.
@@ -4581,7 +4582,7 @@ func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis
 func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoad(ctx, code))
-	}))
+	}, retry.Operands(code)))
 }
 
 // FunctionLoadReplace is never repeated.
@@ -4590,7 +4591,7 @@ func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis
 func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionLoadReplace, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoadReplace(ctx, code))
-	}))
+	}, retry.Operands(code)))
 }
 
 // FunctionDelete is never repeated.
@@ -4599,7 +4600,7 @@ func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string)
 func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionDelete, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDelete(ctx, libName))
-	}))
+	}, retry.Operands(libName)))
 }
 
 // FunctionFlush is never repeated.
@@ -4635,7 +4636,7 @@ func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.String
 func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionListQuery) *redis.FunctionListCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionList, func(ctx context.Context) (*redis.FunctionListCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionList(ctx, q))
-	}))
+	}, retry.Operands(q)))
 }
 
 // FunctionDump is never repeated.
@@ -4653,7 +4654,7 @@ func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionRestore, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionRestore(ctx, libDump))
-	}))
+	}, retry.Operands(libDump)))
 }
 
 // FunctionStats is never repeated.
@@ -4671,7 +4672,7 @@ func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionSta
 func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCall, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCall(ctx, function, keys, args...))
-	}))
+	}, retry.Operands(function, keys)))
 }
 
 // FCallRo is never repeated.
@@ -4680,7 +4681,7 @@ func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []st
 func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCallRo, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRo(ctx, function, keys, args...))
-	}))
+	}, retry.Operands(function, keys)))
 }
 
 // FCallRO is never repeated.
@@ -4689,7 +4690,7 @@ func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []
 func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCallRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRO(ctx, function, keys, args...))
-	}))
+	}, retry.Operands(function, keys)))
 }
 
 // FT_List is never repeated.
@@ -4707,7 +4708,7 @@ func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregate, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregate(ctx, index, query))
-	}))
+	}, retry.Operands(index, query)))
 }
 
 // FTAggregateWithArgs is never repeated.
@@ -4716,7 +4717,7 @@ func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string)
 func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query string, options *redis.FTAggregateOptions) *redis.AggregateCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregateWithArgs, func(ctx context.Context) (*redis.AggregateCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregateWithArgs(ctx, index, query, options))
-	}))
+	}, retry.Operands(index, query, options)))
 }
 
 // FTAliasAdd is never repeated.
@@ -4725,7 +4726,7 @@ func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query
 func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasAdd(ctx, index, alias))
-	}))
+	}, retry.Operands(index, alias)))
 }
 
 // FTAliasDel is never repeated.
@@ -4734,7 +4735,7 @@ func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) 
 func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasDel(ctx, alias))
-	}))
+	}, retry.Operands(alias)))
 }
 
 // FTAliasList is never repeated.
@@ -4743,7 +4744,7 @@ func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.
 func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasList(ctx, index))
-	}))
+	}, retry.Operands(index)))
 }
 
 // FTAliasUpdate is never repeated.
@@ -4752,7 +4753,7 @@ func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis
 func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasUpdate(ctx, index, alias))
-	}))
+	}, retry.Operands(index, alias)))
 }
 
 // FTAlter is never repeated.
@@ -4761,7 +4762,7 @@ func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias strin
 func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitialScan bool, definition []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAlter(ctx, index, skipInitialScan, definition))
-	}))
+	}, retry.Operands(index)))
 }
 
 // FTConfigGet is never repeated.
@@ -4770,7 +4771,7 @@ func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitia
 func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redis.MapMapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigGet, func(ctx context.Context) (*redis.MapMapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigGet(ctx, option))
-	}))
+	}, retry.Operands(option)))
 }
 
 // FTConfigSet is never repeated.
@@ -4779,7 +4780,7 @@ func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redi
 func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigSet(ctx, option, value))
-	}))
+	}, retry.Operands(option)))
 }
 
 // FTCreate is never repeated.
@@ -4788,7 +4789,7 @@ func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value
 func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *redis.FTCreateOptions, schema ...*redis.FieldSchema) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCreate(ctx, index, options, schema...))
-	}))
+	}, retry.Operands(index, options, schema)))
 }
 
 // FTCursorDel is never repeated.
@@ -4797,7 +4798,7 @@ func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *
 func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursorId int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorDel(ctx, index, cursorId))
-	}))
+	}, retry.Operands(index, cursorId)))
 }
 
 // FTCursorRead is never repeated.
@@ -4806,7 +4807,7 @@ func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursor
 func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, cursorId, count int) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorRead, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorRead(ctx, index, cursorId, count))
-	}))
+	}, retry.Operands(index, cursorId, count)))
 }
 
 // FTDictAdd is never repeated.
@@ -4815,7 +4816,7 @@ func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, curso
 func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictAdd(ctx, dict, term...))
-	}))
+	}, retry.Operands(dict)))
 }
 
 // FTDictDel is never repeated.
@@ -4824,7 +4825,7 @@ func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...i
 func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDel(ctx, dict, term...))
-	}))
+	}, retry.Operands(dict)))
 }
 
 // FTDictDump is never repeated.
@@ -4833,7 +4834,7 @@ func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...i
 func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDump, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDump(ctx, dict))
-	}))
+	}, retry.Operands(dict)))
 }
 
 // FTDropIndex is never repeated.
@@ -4842,7 +4843,7 @@ func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.S
 func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndex, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndex(ctx, index))
-	}))
+	}, retry.Operands(index)))
 }
 
 // FTDropIndexWithArgs is never repeated.
@@ -4851,7 +4852,7 @@ func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis
 func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string, options *redis.FTDropIndexOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndexWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndexWithArgs(ctx, index, options))
-	}))
+	}, retry.Operands(index, options)))
 }
 
 // FTExplain is never repeated.
@@ -4860,7 +4861,7 @@ func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string
 func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftExplain, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplain(ctx, index, query))
-	}))
+	}, retry.Operands(index, query)))
 }
 
 // FTExplainWithArgs is never repeated.
@@ -4869,7 +4870,7 @@ func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *
 func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query string, options *redis.FTExplainOptions) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftExplainWithArgs, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplainWithArgs(ctx, index, query, options))
-	}))
+	}, retry.Operands(index, query, options)))
 }
 
 // FTHybrid is never repeated.
@@ -4878,7 +4879,7 @@ func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query s
 func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vectorField string, vectorData redis.Vector) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftHybrid, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybrid(ctx, index, searchExpr, vectorField, vectorData))
-	}))
+	}, retry.Operands(index, searchExpr, vectorField)))
 }
 
 // FTHybridWithArgs is never repeated.
@@ -4887,7 +4888,7 @@ func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vect
 func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, options *redis.FTHybridOptions) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftHybridWithArgs, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybridWithArgs(ctx, index, options))
-	}))
+	}, retry.Operands(index, options)))
 }
 
 // FTInfo is never repeated.
@@ -4896,7 +4897,7 @@ func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, o
 func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftInfo, func(ctx context.Context) (*redis.FTInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.FTInfo(ctx, index))
-	}))
+	}, retry.Operands(index)))
 }
 
 // FTSpellCheck is never repeated.
@@ -4905,7 +4906,7 @@ func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTIn
 func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheck, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheck(ctx, index, query))
-	}))
+	}, retry.Operands(index, query)))
 }
 
 // FTSpellCheckWithArgs is never repeated.
@@ -4914,7 +4915,7 @@ func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string
 func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, query string, options *redis.FTSpellCheckOptions) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheckWithArgs, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheckWithArgs(ctx, index, query, options))
-	}))
+	}, retry.Operands(index, query, options)))
 }
 
 // FTSearch is never repeated.
@@ -4923,7 +4924,7 @@ func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, quer
 func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSearch, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearch(ctx, index, query))
-	}))
+	}, retry.Operands(index, query)))
 }
 
 // FTSearchWithArgs is never repeated.
@@ -4932,7 +4933,7 @@ func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *r
 func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query string, options *redis.FTSearchOptions) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSearchWithArgs, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearchWithArgs(ctx, index, query, options))
-	}))
+	}, retry.Operands(index, query, options)))
 }
 
 // FTSynDump is never repeated.
@@ -4941,7 +4942,7 @@ func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query st
 func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.FTSynDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynDump, func(ctx context.Context) (*redis.FTSynDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynDump(ctx, index))
-	}))
+	}, retry.Operands(index)))
 }
 
 // FTSynUpdate is never repeated.
@@ -4950,7 +4951,7 @@ func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.F
 func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGroupId interface{}, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdate(ctx, index, synGroupId, terms))
-	}))
+	}, retry.Operands(index)))
 }
 
 // FTSynUpdateWithArgs is never repeated.
@@ -4959,7 +4960,7 @@ func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGro
 func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string, synGroupId interface{}, options *redis.FTSynUpdateOptions, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdateWithArgs(ctx, index, synGroupId, options, terms))
-	}))
+	}, retry.Operands(index, options)))
 }
 
 // FTTagVals is never repeated.
@@ -4968,7 +4969,7 @@ func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string
 func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftTagVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTTagVals(ctx, index, field))
-	}))
+	}, retry.Operands(index, field)))
 }
 
 // SAdd is never repeated.
@@ -4977,7 +4978,7 @@ func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *
 func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAdd(ctx, key, members...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SCard is never repeated.
@@ -4986,7 +4987,7 @@ func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...inte
 func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SCard(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SDiff is never repeated.
@@ -4995,7 +4996,7 @@ func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd 
 func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiff(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // SDiffCard is never repeated.
@@ -5004,7 +5005,7 @@ func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.Str
 func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiffCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffCard(ctx, opts, keys...))
-	}))
+	}, retry.Operands(opts, keys)))
 }
 
 // SDiffStore is never repeated.
@@ -5013,7 +5014,7 @@ func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardO
 func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffStore(ctx, destination, keys...))
-	}))
+	}, retry.Operands(destination, keys)))
 }
 
 // SInter is never repeated.
@@ -5022,7 +5023,7 @@ func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, k
 func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SInter(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // SInterCard is never repeated.
@@ -5031,7 +5032,7 @@ func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.St
 func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterCard(ctx, limit, keys...))
-	}))
+	}, retry.Operands(limit, keys)))
 }
 
 // SInterStore is never repeated.
@@ -5040,7 +5041,7 @@ func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...
 func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterStore(ctx, destination, keys...))
-	}))
+	}, retry.Operands(destination, keys)))
 }
 
 // SIsMember is never repeated.
@@ -5049,7 +5050,7 @@ func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, 
 func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SIsMember(ctx, key, member))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SMIsMember is never repeated.
@@ -5058,7 +5059,7 @@ func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member int
 func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.smIsMember, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMIsMember(ctx, key, members...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SMembers is repeated after a transient error.
@@ -5077,7 +5078,7 @@ func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.Stri
 func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.StringStructMapCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMembersMap, func(ctx context.Context) (*redis.StringStructMapCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembersMap(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SMove is never repeated.
@@ -5086,7 +5087,7 @@ func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.S
 func (r *RetryingCommands) SMove(ctx context.Context, source, destination string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMove, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SMove(ctx, source, destination, member))
-	}))
+	}, retry.Operands(source, destination)))
 }
 
 // SPop is never repeated.
@@ -5095,7 +5096,7 @@ func (r *RetryingCommands) SMove(ctx context.Context, source, destination string
 func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SPop(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SPopN is never repeated.
@@ -5104,7 +5105,7 @@ func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCm
 func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPopN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPopN(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // SRandMember is never repeated.
@@ -5113,7 +5114,7 @@ func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *
 func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMember(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SRandMemberN is never repeated.
@@ -5122,7 +5123,7 @@ func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.S
 func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRandMemberN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMemberN(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // SRem is never repeated.
@@ -5131,7 +5132,7 @@ func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count i
 func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SRem(ctx, key, members...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // SScan is never repeated.
@@ -5140,7 +5141,7 @@ func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...inte
 func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.SScan(ctx, key, cursor, match, count))
-	}))
+	}, retry.Operands(key, cursor, match, count)))
 }
 
 // SUnion is never repeated.
@@ -5149,7 +5150,7 @@ func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64,
 func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnion(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // SUnionCard is never repeated.
@@ -5158,7 +5159,7 @@ func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.St
 func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnionCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionCard(ctx, opts, keys...))
-	}))
+	}, retry.Operands(opts, keys)))
 }
 
 // SUnionStore is never repeated.
@@ -5167,7 +5168,7 @@ func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCar
 func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionStore(ctx, destination, keys...))
-	}))
+	}, retry.Operands(destination, keys)))
 }
 
 // Member expiration, since Redis 8.12.
@@ -5176,7 +5177,7 @@ func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, 
 func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpire(ctx, key, expiration, members...))
-	}))
+	}, retry.Operands(key, expiration, members)))
 }
 
 // SExpireWithArgs is never repeated.
@@ -5185,7 +5186,7 @@ func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration t
 func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireWithArgs(ctx, key, expiration, condition, members...))
-	}))
+	}, retry.Operands(key, expiration, condition, members)))
 }
 
 // SPExpire is never repeated.
@@ -5194,7 +5195,7 @@ func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expi
 func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpire(ctx, key, expiration, members...))
-	}))
+	}, retry.Operands(key, expiration, members)))
 }
 
 // SPExpireWithArgs is never repeated.
@@ -5203,7 +5204,7 @@ func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration 
 func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireWithArgs(ctx, key, expiration, condition, members...))
-	}))
+	}, retry.Operands(key, expiration, condition, members)))
 }
 
 // SExpireAt is never repeated.
@@ -5212,7 +5213,7 @@ func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, exp
 func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAt(ctx, key, tm, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SExpireAtWithArgs is never repeated.
@@ -5221,7 +5222,7 @@ func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Ti
 func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAtWithArgs(ctx, key, tm, condition, members...))
-	}))
+	}, retry.Operands(key, condition, members)))
 }
 
 // SPExpireAt is never repeated.
@@ -5230,7 +5231,7 @@ func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm
 func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAt(ctx, key, tm, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SPExpireAtWithArgs is never repeated.
@@ -5239,7 +5240,7 @@ func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.T
 func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAtWithArgs(ctx, key, tm, condition, members...))
-	}))
+	}, retry.Operands(key, condition, members)))
 }
 
 // STTL is never repeated.
@@ -5248,7 +5249,7 @@ func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, t
 func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.STTL(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SPTTL is never repeated.
@@ -5257,7 +5258,7 @@ func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...stri
 func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPTTL(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SExpireTime is never repeated.
@@ -5266,7 +5267,7 @@ func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...str
 func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireTime(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SPExpireTime is never repeated.
@@ -5275,7 +5276,7 @@ func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members 
 func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireTime(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SPersist is never repeated.
@@ -5284,7 +5285,7 @@ func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members
 func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPersist(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SAddEX is never repeated.
@@ -5293,7 +5294,7 @@ func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...
 func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAddEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEX(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // SAddEXWithArgs is never repeated.
@@ -5302,7 +5303,7 @@ func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...st
 func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, options *redis.SAddEXOptions, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAddEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEXWithArgs(ctx, key, options, members...))
-	}))
+	}, retry.Operands(key, options, members)))
 }
 
 // BZPopMax is never repeated.
@@ -5311,7 +5312,7 @@ func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, optio
 func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMax, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMax(ctx, timeout, keys...))
-	}))
+	}, retry.Operands(timeout, keys)))
 }
 
 // BZPopMin is never repeated.
@@ -5320,7 +5321,7 @@ func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, 
 func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMin, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMin(ctx, timeout, keys...))
-	}))
+	}, retry.Operands(timeout, keys)))
 }
 
 // BZMPop is never repeated.
@@ -5329,7 +5330,7 @@ func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, 
 func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMPop(ctx, timeout, order, count, keys...))
-	}))
+	}, retry.Operands(timeout, order, count, keys)))
 }
 
 // ZAdd is never repeated.
@@ -5338,7 +5339,7 @@ func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, or
 func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAdd(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ZAddLT is never repeated.
@@ -5347,7 +5348,7 @@ func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redi
 func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddLT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddLT(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ZAddGT is never repeated.
@@ -5356,7 +5357,7 @@ func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...re
 func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddGT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddGT(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ZAddNX is never repeated.
@@ -5365,7 +5366,7 @@ func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...re
 func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddNX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddNX(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ZAddXX is never repeated.
@@ -5374,7 +5375,7 @@ func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...re
 func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddXX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddXX(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ZAddArgs is never repeated.
@@ -5383,7 +5384,7 @@ func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...re
 func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.ZAddArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgs(ctx, key, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // ZAddArgsIncr is never repeated.
@@ -5392,7 +5393,7 @@ func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.
 func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args redis.ZAddArgs) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgsIncr, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgsIncr(ctx, key, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // ZCard is never repeated.
@@ -5401,7 +5402,7 @@ func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args re
 func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCard(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ZCount is never repeated.
@@ -5410,7 +5411,7 @@ func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd 
 func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCount(ctx, key, min, max))
-	}))
+	}, retry.Operands(key, min, max)))
 }
 
 // ZLexCount is never repeated.
@@ -5419,7 +5420,7 @@ func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *re
 func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zLexCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZLexCount(ctx, key, min, max))
-	}))
+	}, retry.Operands(key, min, max)))
 }
 
 // ZIncrBy is never repeated.
@@ -5428,7 +5429,7 @@ func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) 
 func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment float64, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zIncrBy, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZIncrBy(ctx, key, increment, member))
-	}))
+	}, retry.Operands(key, member)))
 }
 
 // ZInter is never repeated.
@@ -5437,7 +5438,7 @@ func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment fl
 func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInter(ctx, store))
-	}))
+	}, retry.Operands(store)))
 }
 
 // ZInterWithScores is never repeated.
@@ -5446,7 +5447,7 @@ func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *red
 func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterWithScores(ctx, store))
-	}))
+	}, retry.Operands(store)))
 }
 
 // ZInterCard is never repeated.
@@ -5455,7 +5456,7 @@ func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZS
 func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterCard(ctx, limit, keys...))
-	}))
+	}, retry.Operands(limit, keys)))
 }
 
 // ZInterStore is never repeated.
@@ -5464,7 +5465,7 @@ func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...
 func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterStore(ctx, destination, store))
-	}))
+	}, retry.Operands(destination, store)))
 }
 
 // ZMPop is never repeated.
@@ -5473,7 +5474,7 @@ func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, 
 func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMPop(ctx, order, count, keys...))
-	}))
+	}, retry.Operands(order, count, keys)))
 }
 
 // ZMScore is never repeated.
@@ -5482,7 +5483,7 @@ func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64,
 func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...string) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zmScore, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMScore(ctx, key, members...))
-	}))
+	}, retry.Operands(key, members)))
 }
 
 // ZPopMax is never repeated.
@@ -5491,7 +5492,7 @@ func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...s
 func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zPopMax, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMax(ctx, key, count...))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // ZPopMin is never repeated.
@@ -5500,7 +5501,7 @@ func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int
 func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zPopMin, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMin(ctx, key, count...))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // ZRange is repeated after a transient error.
@@ -5519,7 +5520,7 @@ func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop i
 func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeWithScores(ctx, key, start, stop))
-	}))
+	}, retry.Operands(key, start, stop)))
 }
 
 // ZRangeByScore is never repeated.
@@ -5528,7 +5529,7 @@ func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, sta
 func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScore(ctx, key, opt))
-	}))
+	}, retry.Operands(key, opt)))
 }
 
 // ZRangeByLex is never repeated.
@@ -5537,7 +5538,7 @@ func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *r
 func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByLex(ctx, key, opt))
-	}))
+	}, retry.Operands(key, opt)))
 }
 
 // ZRangeByScoreWithScores is never repeated.
@@ -5546,7 +5547,7 @@ func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *red
 func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScoreWithScores(ctx, key, opt))
-	}))
+	}, retry.Operands(key, opt)))
 }
 
 // ZRangeArgs is never repeated.
@@ -5555,7 +5556,7 @@ func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key stri
 func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgs(ctx, z))
-	}))
+	}, retry.Operands(z)))
 }
 
 // ZRangeArgsWithScores is never repeated.
@@ -5564,7 +5565,7 @@ func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *
 func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRangeArgs) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgsWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgsWithScores(ctx, z))
-	}))
+	}, retry.Operands(z)))
 }
 
 // ZRangeStore is never repeated.
@@ -5573,7 +5574,7 @@ func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRa
 func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.ZRangeArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeStore(ctx, dst, z))
-	}))
+	}, retry.Operands(dst, z)))
 }
 
 // ZRank is never repeated.
@@ -5582,7 +5583,7 @@ func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.
 func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRank(ctx, key, member))
-	}))
+	}, retry.Operands(key, member)))
 }
 
 // ZRankWithScore is never repeated.
@@ -5591,7 +5592,7 @@ func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis
 func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRankWithScore(ctx, key, member))
-	}))
+	}, retry.Operands(key, member)))
 }
 
 // ZRem is never repeated.
@@ -5600,7 +5601,7 @@ func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member strin
 func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRem(ctx, key, members...))
-	}))
+	}, retry.Operands(key)))
 }
 
 // ZRemRangeByRank is never repeated.
@@ -5609,7 +5610,7 @@ func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...inte
 func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, start, stop int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByRank(ctx, key, start, stop))
-	}))
+	}, retry.Operands(key, start, stop)))
 }
 
 // ZRemRangeByScore is never repeated.
@@ -5618,7 +5619,7 @@ func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, star
 func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByScore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByScore(ctx, key, min, max))
-	}))
+	}, retry.Operands(key, min, max)))
 }
 
 // ZRemRangeByLex is never repeated.
@@ -5627,7 +5628,7 @@ func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max s
 func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByLex, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByLex(ctx, key, min, max))
-	}))
+	}, retry.Operands(key, min, max)))
 }
 
 // ZRevRange is never repeated.
@@ -5636,7 +5637,7 @@ func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max str
 func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRange(ctx, key, start, stop))
-	}))
+	}, retry.Operands(key, start, stop)))
 }
 
 // ZRevRangeWithScores is never repeated.
@@ -5645,7 +5646,7 @@ func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, sto
 func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeWithScores(ctx, key, start, stop))
-	}))
+	}, retry.Operands(key, start, stop)))
 }
 
 // ZRevRangeByScore is never repeated.
@@ -5654,7 +5655,7 @@ func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, 
 func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScore(ctx, key, opt))
-	}))
+	}, retry.Operands(key, opt)))
 }
 
 // ZRevRangeByLex is never repeated.
@@ -5663,7 +5664,7 @@ func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt
 func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByLex(ctx, key, opt))
-	}))
+	}, retry.Operands(key, opt)))
 }
 
 // ZRevRangeByScoreWithScores is never repeated.
@@ -5672,7 +5673,7 @@ func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *
 func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScoreWithScores(ctx, key, opt))
-	}))
+	}, retry.Operands(key, opt)))
 }
 
 // ZRevRank is never repeated.
@@ -5681,7 +5682,7 @@ func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key s
 func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRank(ctx, key, member))
-	}))
+	}, retry.Operands(key, member)))
 }
 
 // ZRevRankWithScore is never repeated.
@@ -5690,7 +5691,7 @@ func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *re
 func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRankWithScore(ctx, key, member))
-	}))
+	}, retry.Operands(key, member)))
 }
 
 // ZScore is never repeated.
@@ -5699,7 +5700,7 @@ func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member st
 func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zScore, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScore(ctx, key, member))
-	}))
+	}, retry.Operands(key, member)))
 }
 
 // ZUnionStore is never repeated.
@@ -5708,7 +5709,7 @@ func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redi
 func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionStore(ctx, dest, store))
-	}))
+	}, retry.Operands(dest, store)))
 }
 
 // ZRandMember is never repeated.
@@ -5717,7 +5718,7 @@ func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *
 func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRandMember, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMember(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // ZRandMemberWithScores is never repeated.
@@ -5726,7 +5727,7 @@ func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count in
 func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string, count int) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRandMemberWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMemberWithScores(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // ZUnion is never repeated.
@@ -5735,7 +5736,7 @@ func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string
 func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnion(ctx, store))
-	}))
+	}, retry.Operands(store)))
 }
 
 // ZUnionWithScores is never repeated.
@@ -5744,7 +5745,7 @@ func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redi
 func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnionWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionWithScores(ctx, store))
-	}))
+	}, retry.Operands(store)))
 }
 
 // ZDiff is never repeated.
@@ -5753,7 +5754,7 @@ func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZSt
 func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiff(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // ZDiffWithScores is never repeated.
@@ -5762,7 +5763,7 @@ func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.Str
 func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiffWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffWithScores(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // ZDiffStore is never repeated.
@@ -5771,7 +5772,7 @@ func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) 
 func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffStore(ctx, destination, keys...))
-	}))
+	}, retry.Operands(destination, keys)))
 }
 
 // ZScan is never repeated.
@@ -5780,7 +5781,7 @@ func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, k
 func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScan(ctx, key, cursor, match, count))
-	}))
+	}, retry.Operands(key, cursor, match, count)))
 }
 
 // Atomic moves between sorted sets, since Redis 8.12.
@@ -5789,7 +5790,7 @@ func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64,
 func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMove(ctx, source, destination, end))
-	}))
+	}, retry.Operands(source, destination, end)))
 }
 
 // ZMoveCount is never repeated.
@@ -5798,7 +5799,7 @@ func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end s
 func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, end string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveCount(ctx, source, destination, end, count))
-	}))
+	}, retry.Operands(source, destination, end, count)))
 }
 
 // ZMoveByScore is never repeated.
@@ -5807,7 +5808,7 @@ func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, 
 func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination, min, max string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScore, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScore(ctx, source, destination, min, max))
-	}))
+	}, retry.Operands(source, destination, min, max)))
 }
 
 // ZMoveByScoreCount is never repeated.
@@ -5816,7 +5817,7 @@ func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination
 func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destination, min, max string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScoreCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScoreCount(ctx, source, destination, min, max, count))
-	}))
+	}, retry.Operands(source, destination, min, max, count)))
 }
 
 // BZMove is never repeated.
@@ -5825,7 +5826,7 @@ func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destin
 func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end string, timeout time.Duration) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMove(ctx, source, destination, end, timeout))
-	}))
+	}, retry.Operands(source, destination, end, timeout)))
 }
 
 // BZMoveCount is never repeated.
@@ -5834,7 +5835,7 @@ func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end 
 func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination, end string, timeout time.Duration, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMoveCount(ctx, source, destination, end, timeout, count))
-	}))
+	}, retry.Operands(source, destination, end, timeout, count)))
 }
 
 // ZMoveMember is never repeated.
@@ -5843,7 +5844,7 @@ func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination,
 func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination string, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMember, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMember(ctx, source, destination, members...))
-	}))
+	}, retry.Operands(source, destination, members)))
 }
 
 // ZMoveMemberWithArgs is never repeated.
@@ -5852,7 +5853,7 @@ func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination 
 func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, destination string, condition redis.ZMoveMemberCondition, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMemberWithArgs, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMemberWithArgs(ctx, source, destination, condition, members...))
-	}))
+	}, retry.Operands(source, destination, condition, members)))
 }
 
 // Append is never repeated.
@@ -5861,7 +5862,7 @@ func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, dest
 func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.append, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Append(ctx, key, value))
-	}))
+	}, retry.Operands(key, value)))
 }
 
 // Decr is never repeated.
@@ -5870,7 +5871,7 @@ func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis
 func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.decr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Decr(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // DecrBy is never repeated.
@@ -5879,7 +5880,7 @@ func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.decrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DecrBy(ctx, key, decrement))
-	}))
+	}, retry.Operands(key, decrement)))
 }
 
 // DelExArgs is never repeated.
@@ -5888,7 +5889,7 @@ func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int
 func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.DelExArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.delExArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DelExArgs(ctx, key, a))
-	}))
+	}, retry.Operands(key, a)))
 }
 
 // Digest is never repeated.
@@ -5897,7 +5898,7 @@ func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.De
 func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.DigestCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.digest, func(ctx context.Context) (*redis.DigestCmd, error) {
 		return retrywrap.ErrOf(r.next.Digest(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // Get is repeated after a transient error.
@@ -5916,7 +5917,7 @@ func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd
 func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getRange, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetRange(ctx, key, start, end))
-	}))
+	}, retry.Operands(key, start, end)))
 }
 
 // GetSet is never repeated.
@@ -5925,7 +5926,7 @@ func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end 
 func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getSet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetSet(ctx, key, value))
-	}))
+	}, retry.Operands(key)))
 }
 
 // GetEx is never repeated.
@@ -5934,7 +5935,7 @@ func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interfa
 func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getEx, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetEx(ctx, key, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // GetDel is never repeated.
@@ -5943,7 +5944,7 @@ func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration tim
 func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getDel, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetDel(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // GetToBuffer is never repeated.
@@ -5952,7 +5953,7 @@ func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.String
 func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []byte) *redis.ZeroCopyStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getToBuffer, func(ctx context.Context) (*redis.ZeroCopyStringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetToBuffer(ctx, key, buf))
-	}))
+	}, retry.Operands(key, buf)))
 }
 
 // Incr is never repeated.
@@ -5961,7 +5962,7 @@ func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []by
 func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Incr(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // IncrBy is never repeated.
@@ -5970,7 +5971,7 @@ func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrBy(ctx, key, value))
-	}))
+	}, retry.Operands(key, value)))
 }
 
 // IncrByFloat is never repeated.
@@ -5979,7 +5980,7 @@ func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) 
 func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrByFloat(ctx, key, value))
-	}))
+	}, retry.Operands(key)))
 }
 
 // IncrEXInt is never repeated.
@@ -5988,7 +5989,7 @@ func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value fl
 func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis.IncrEXIntArgs) *redis.IncrEXIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrEXInt, func(ctx context.Context) (*redis.IncrEXIntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXInt(ctx, key, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // IncrEXFloat is never repeated.
@@ -5997,7 +5998,7 @@ func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis
 func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args redis.IncrEXFloatArgs) *redis.IncrEXFloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrEXFloat, func(ctx context.Context) (*redis.IncrEXFloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXFloat(ctx, key, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // LCS is never repeated.
@@ -6006,7 +6007,7 @@ func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args red
 func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LCSCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lcs, func(ctx context.Context) (*redis.LCSCmd, error) {
 		return retrywrap.ErrOf(r.next.LCS(ctx, q))
-	}))
+	}, retry.Operands(q)))
 }
 
 // MGet is repeated after a transient error.
@@ -6044,7 +6045,7 @@ func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *r
 func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetEX(ctx, args, values...))
-	}))
+	}, retry.Operands(args)))
 }
 
 // Set is never repeated.
@@ -6053,7 +6054,7 @@ func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, va
 func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.set, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Set(ctx, key, value, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetArgs is never repeated.
@@ -6062,7 +6063,7 @@ func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{
 func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interface{}, a redis.SetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetArgs(ctx, key, value, a))
-	}))
+	}, retry.Operands(key, a)))
 }
 
 // SetEx is never repeated.
@@ -6071,7 +6072,7 @@ func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interf
 func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setEx, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetEx(ctx, key, value, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetFromBuffer is never repeated.
@@ -6080,7 +6081,7 @@ func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interfac
 func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []byte) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setFromBuffer, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetFromBuffer(ctx, key, buf))
-	}))
+	}, retry.Operands(key, buf)))
 }
 
 // SetIFEQ is never repeated.
@@ -6089,7 +6090,7 @@ func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []
 func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQ(ctx, key, value, matchValue, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetIFEQGet is never repeated.
@@ -6098,7 +6099,7 @@ func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, match
 func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQGet(ctx, key, value, matchValue, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetIFNE is never repeated.
@@ -6107,7 +6108,7 @@ func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, ma
 func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNE(ctx, key, value, matchValue, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetIFNEGet is never repeated.
@@ -6116,7 +6117,7 @@ func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, match
 func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNEGet(ctx, key, value, matchValue, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetIFDEQ is never repeated.
@@ -6125,7 +6126,7 @@ func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, ma
 func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQ(ctx, key, value, matchDigest, expiration))
-	}))
+	}, retry.Operands(key, matchDigest, expiration)))
 }
 
 // SetIFDEQGet is never repeated.
@@ -6134,7 +6135,7 @@ func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value inter
 func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQGet(ctx, key, value, matchDigest, expiration))
-	}))
+	}, retry.Operands(key, matchDigest, expiration)))
 }
 
 // SetIFDNE is never repeated.
@@ -6143,7 +6144,7 @@ func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value in
 func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNE(ctx, key, value, matchDigest, expiration))
-	}))
+	}, retry.Operands(key, matchDigest, expiration)))
 }
 
 // SetIFDNEGet is never repeated.
@@ -6152,7 +6153,7 @@ func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value inter
 func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNEGet(ctx, key, value, matchDigest, expiration))
-	}))
+	}, retry.Operands(key, matchDigest, expiration)))
 }
 
 // SetNX is never repeated.
@@ -6161,7 +6162,7 @@ func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value in
 func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetNX(ctx, key, value, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetXX is never repeated.
@@ -6170,7 +6171,7 @@ func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interfac
 func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetXX(ctx, key, value, expiration))
-	}))
+	}, retry.Operands(key, expiration)))
 }
 
 // SetRange is never repeated.
@@ -6179,7 +6180,7 @@ func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interfac
 func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setRange, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetRange(ctx, key, offset, value))
-	}))
+	}, retry.Operands(key, offset, value)))
 }
 
 // StrLen is never repeated.
@@ -6188,7 +6189,7 @@ func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int6
 func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.strLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.StrLen(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // XAdd is never repeated.
@@ -6197,7 +6198,7 @@ func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd
 func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAdd, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.XAdd(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XAckDel is never repeated.
@@ -6206,7 +6207,7 @@ func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.S
 func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAckDel, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XAckDel(ctx, stream, group, mode, ids...))
-	}))
+	}, retry.Operands(stream, group, mode, ids)))
 }
 
 // XDel is never repeated.
@@ -6215,7 +6216,7 @@ func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode stri
 func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XDel(ctx, stream, ids...))
-	}))
+	}, retry.Operands(stream, ids)))
 }
 
 // XDelEx is never repeated.
@@ -6224,7 +6225,7 @@ func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...strin
 func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xDelEx, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XDelEx(ctx, stream, mode, ids...))
-	}))
+	}, retry.Operands(stream, mode, ids)))
 }
 
 // XLen is never repeated.
@@ -6233,7 +6234,7 @@ func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids 
 func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XLen(ctx, stream))
-	}))
+	}, retry.Operands(stream)))
 }
 
 // XRange is never repeated.
@@ -6242,7 +6243,7 @@ func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCm
 func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRange(ctx, stream, start, stop))
-	}))
+	}, retry.Operands(stream, start, stop)))
 }
 
 // XRangeN is never repeated.
@@ -6251,7 +6252,7 @@ func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop strin
 func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRangeN(ctx, stream, start, stop, count))
-	}))
+	}, retry.Operands(stream, start, stop, count)))
 }
 
 // XRevRange is never repeated.
@@ -6260,7 +6261,7 @@ func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop stri
 func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRevRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRange(ctx, stream, start, stop))
-	}))
+	}, retry.Operands(stream, start, stop)))
 }
 
 // XRevRangeN is never repeated.
@@ -6269,7 +6270,7 @@ func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop st
 func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRevRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRangeN(ctx, stream, start, stop, count))
-	}))
+	}, retry.Operands(stream, start, stop, count)))
 }
 
 // XRead is never repeated.
@@ -6278,7 +6279,7 @@ func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop s
 func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRead, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRead(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XReadStreams is never repeated.
@@ -6287,7 +6288,7 @@ func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis
 func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xReadStreams, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadStreams(ctx, streams...))
-	}))
+	}, retry.Operands(streams)))
 }
 
 // XGroupCreate is never repeated.
@@ -6296,7 +6297,7 @@ func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) 
 func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreate(ctx, stream, group, start))
-	}))
+	}, retry.Operands(stream, group, start)))
 }
 
 // XGroupCreateMkStream is never repeated.
@@ -6305,7 +6306,7 @@ func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, star
 func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateMkStream, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateMkStream(ctx, stream, group, start))
-	}))
+	}, retry.Operands(stream, group, start)))
 }
 
 // XGroupSetID is never repeated.
@@ -6314,7 +6315,7 @@ func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, gro
 func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupSetID, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupSetID(ctx, stream, group, start))
-	}))
+	}, retry.Operands(stream, group, start)))
 }
 
 // XGroupDestroy is never repeated.
@@ -6323,7 +6324,7 @@ func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start
 func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDestroy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDestroy(ctx, stream, group))
-	}))
+	}, retry.Operands(stream, group)))
 }
 
 // XGroupCreateConsumer is never repeated.
@@ -6332,7 +6333,7 @@ func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group stri
 func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateConsumer(ctx, stream, group, consumer))
-	}))
+	}, retry.Operands(stream, group, consumer)))
 }
 
 // XGroupDelConsumer is never repeated.
@@ -6341,7 +6342,7 @@ func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, gro
 func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDelConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDelConsumer(ctx, stream, group, consumer))
-	}))
+	}, retry.Operands(stream, group, consumer)))
 }
 
 // XReadGroup is never repeated.
@@ -6350,7 +6351,7 @@ func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group,
 func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xReadGroup, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadGroup(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XAck is never repeated.
@@ -6359,7 +6360,7 @@ func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupAr
 func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAck, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XAck(ctx, stream, group, ids...))
-	}))
+	}, retry.Operands(stream, group, ids)))
 }
 
 // XNack is never repeated.
@@ -6368,7 +6369,7 @@ func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids .
 func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xNack, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XNack(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XPending is never repeated.
@@ -6377,7 +6378,7 @@ func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis
 func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *redis.XPendingCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xPending, func(ctx context.Context) (*redis.XPendingCmd, error) {
 		return retrywrap.ErrOf(r.next.XPending(ctx, stream, group))
-	}))
+	}, retry.Operands(stream, group)))
 }
 
 // XPendingExt is never repeated.
@@ -6386,7 +6387,7 @@ func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *
 func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExtArgs) *redis.XPendingExtCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xPendingExt, func(ctx context.Context) (*redis.XPendingExtCmd, error) {
 		return retrywrap.ErrOf(r.next.XPendingExt(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XClaim is never repeated.
@@ -6395,7 +6396,7 @@ func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExt
 func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xClaim, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaim(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XClaimJustID is never repeated.
@@ -6404,7 +6405,7 @@ func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *red
 func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xClaimJustID, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaimJustID(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XAutoClaim is never repeated.
@@ -6413,7 +6414,7 @@ func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs
 func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaim, func(ctx context.Context) (*redis.XAutoClaimCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaim(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XAutoClaimWithDeleted is never repeated.
@@ -6422,7 +6423,7 @@ func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimAr
 func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimWithDeletedCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimWithDeleted, func(ctx context.Context) (*redis.XAutoClaimWithDeletedCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimWithDeleted(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XAutoClaimJustID is never repeated.
@@ -6431,7 +6432,7 @@ func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.X
 func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimJustIDCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimJustID, func(ctx context.Context) (*redis.XAutoClaimJustIDCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimJustID(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // XTrimMaxLen is never repeated.
@@ -6440,7 +6441,7 @@ func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoC
 func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLen(ctx, key, maxLen))
-	}))
+	}, retry.Operands(key, maxLen)))
 }
 
 // XTrimMaxLenApprox is never repeated.
@@ -6449,7 +6450,7 @@ func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen i
 func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, maxLen, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApprox(ctx, key, maxLen, limit))
-	}))
+	}, retry.Operands(key, maxLen, limit)))
 }
 
 // XTrimMaxLenMode is never repeated.
@@ -6458,7 +6459,7 @@ func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, ma
 func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxLen int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenMode(ctx, key, maxLen, mode))
-	}))
+	}, retry.Operands(key, maxLen, mode)))
 }
 
 // XTrimMaxLenApproxMode is never repeated.
@@ -6467,7 +6468,7 @@ func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxL
 func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string, maxLen, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApproxMode(ctx, key, maxLen, limit, mode))
-	}))
+	}, retry.Operands(key, maxLen, limit, mode)))
 }
 
 // XTrimMinID is never repeated.
@@ -6476,7 +6477,7 @@ func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string
 func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinID(ctx, key, minID))
-	}))
+	}, retry.Operands(key, minID)))
 }
 
 // XTrimMinIDApprox is never repeated.
@@ -6485,7 +6486,7 @@ func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *r
 func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID string, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApprox(ctx, key, minID, limit))
-	}))
+	}, retry.Operands(key, minID, limit)))
 }
 
 // XTrimMinIDMode is never repeated.
@@ -6494,7 +6495,7 @@ func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID stri
 func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDMode(ctx, key, minID, mode))
-	}))
+	}, retry.Operands(key, minID, mode)))
 }
 
 // XTrimMinIDApproxMode is never repeated.
@@ -6503,7 +6504,7 @@ func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode 
 func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID string, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApproxMode(ctx, key, minID, limit, mode))
-	}))
+	}, retry.Operands(key, minID, limit, mode)))
 }
 
 // XInfoGroups is never repeated.
@@ -6512,7 +6513,7 @@ func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID 
 func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.XInfoGroupsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoGroups, func(ctx context.Context) (*redis.XInfoGroupsCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoGroups(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // XInfoStream is never repeated.
@@ -6521,7 +6522,7 @@ func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.X
 func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.XInfoStreamCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStream, func(ctx context.Context) (*redis.XInfoStreamCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStream(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // XInfoStreamFull is never repeated.
@@ -6530,7 +6531,7 @@ func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.X
 func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, count int) *redis.XInfoStreamFullCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStreamFull, func(ctx context.Context) (*redis.XInfoStreamFullCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStreamFull(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // XInfoConsumers is never repeated.
@@ -6539,7 +6540,7 @@ func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, coun
 func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string) *redis.XInfoConsumersCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoConsumers, func(ctx context.Context) (*redis.XInfoConsumersCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoConsumers(ctx, key, group))
-	}))
+	}, retry.Operands(key, group)))
 }
 
 // XCfgSet is never repeated.
@@ -6548,7 +6549,7 @@ func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string
 func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xCfgSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XCfgSet(ctx, a))
-	}))
+	}, retry.Operands(a)))
 }
 
 // TSAdd is never repeated.
@@ -6557,7 +6558,7 @@ func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *r
 func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp interface{}, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAdd(ctx, key, timestamp, value))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TSAddWithArgs is never repeated.
@@ -6566,7 +6567,7 @@ func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp inte
 func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timestamp interface{}, value float64, options *redis.TSOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAddWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAddWithArgs(ctx, key, timestamp, value, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSCreate is never repeated.
@@ -6575,7 +6576,7 @@ func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timest
 func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreate(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TSCreateWithArgs is never repeated.
@@ -6584,7 +6585,7 @@ func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.Stat
 func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, options *redis.TSOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateWithArgs(ctx, key, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSAlter is never repeated.
@@ -6593,7 +6594,7 @@ func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, opt
 func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *redis.TSAlterOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAlter(ctx, key, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSCreateRule is never repeated.
@@ -6602,7 +6603,7 @@ func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *red
 func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRule(ctx, sourceKey, destKey, aggregator, bucketDuration))
-	}))
+	}, retry.Operands(sourceKey, destKey, aggregator, bucketDuration)))
 }
 
 // TSCreateRuleWithArgs is never repeated.
@@ -6611,7 +6612,7 @@ func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey 
 func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int, options *redis.TSCreateRuleOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRuleWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRuleWithArgs(ctx, sourceKey, destKey, aggregator, bucketDuration, options))
-	}))
+	}, retry.Operands(sourceKey, destKey, aggregator, bucketDuration, options)))
 }
 
 // TSIncrBy is never repeated.
@@ -6620,7 +6621,7 @@ func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, 
 func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrBy(ctx, Key, value))
-	}))
+	}, retry.Operands(Key)))
 }
 
 // TSIncrByWithArgs is never repeated.
@@ -6629,7 +6630,7 @@ func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float
 func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrByWithArgs(ctx, key, value, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSDecrBy is never repeated.
@@ -6638,7 +6639,7 @@ func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, val
 func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrBy(ctx, Key, value))
-	}))
+	}, retry.Operands(Key)))
 }
 
 // TSDecrByWithArgs is never repeated.
@@ -6647,7 +6648,7 @@ func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float
 func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrByWithArgs(ctx, key, value, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSDel is never repeated.
@@ -6656,7 +6657,7 @@ func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, val
 func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp, toTimestamp int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDel(ctx, Key, fromTimestamp, toTimestamp))
-	}))
+	}, retry.Operands(Key, fromTimestamp, toTimestamp)))
 }
 
 // TSDeleteRule is never repeated.
@@ -6665,7 +6666,7 @@ func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp,
 func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDeleteRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDeleteRule(ctx, sourceKey, destKey))
-	}))
+	}, retry.Operands(sourceKey, destKey)))
 }
 
 // TSGet is never repeated.
@@ -6674,7 +6675,7 @@ func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey 
 func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsGet, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGet(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TSGetWithArgs is never repeated.
@@ -6683,7 +6684,7 @@ func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimes
 func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, options *redis.TSGetOptions) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsGetWithArgs, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGetWithArgs(ctx, key, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSInfo is never repeated.
@@ -6692,7 +6693,7 @@ func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, option
 func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TSInfoWithArgs is never repeated.
@@ -6701,7 +6702,7 @@ func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStr
 func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, options *redis.TSInfoOptions) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsInfoWithArgs, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfoWithArgs(ctx, key, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // TSMAdd is never repeated.
@@ -6710,7 +6711,7 @@ func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, optio
 func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmAdd, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMAdd(ctx, ktvSlices))
-	}))
+	}, retry.Operands(ktvSlices)))
 }
 
 // TSQueryIndex is never repeated.
@@ -6719,7 +6720,7 @@ func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}
 func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryIndex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryIndex(ctx, filterExpr))
-	}))
+	}, retry.Operands(filterExpr)))
 }
 
 // TSQueryLabels is never repeated.
@@ -6728,7 +6729,7 @@ func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string
 func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabels(ctx, filterExpr))
-	}))
+	}, retry.Operands(filterExpr)))
 }
 
 // TSQueryLabelValues is never repeated.
@@ -6737,7 +6738,7 @@ func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []strin
 func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabelValues, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabelValues(ctx, label, filterExpr))
-	}))
+	}, retry.Operands(label, filterExpr)))
 }
 
 // TSRevRange is never repeated.
@@ -6746,7 +6747,7 @@ func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string,
 func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRange(ctx, key, fromTimestamp, toTimestamp))
-	}))
+	}, retry.Operands(key, fromTimestamp, toTimestamp)))
 }
 
 // TSRevRangeWithArgs is never repeated.
@@ -6755,7 +6756,7 @@ func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimes
 func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRevRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
-	}))
+	}, retry.Operands(key, fromTimestamp, toTimestamp, options)))
 }
 
 // TSRange is never repeated.
@@ -6764,7 +6765,7 @@ func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, f
 func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRange(ctx, key, fromTimestamp, toTimestamp))
-	}))
+	}, retry.Operands(key, fromTimestamp, toTimestamp)))
 }
 
 // TSRangeWithArgs is never repeated.
@@ -6773,7 +6774,7 @@ func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestam
 func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
-	}))
+	}, retry.Operands(key, fromTimestamp, toTimestamp, options)))
 }
 
 // TSMRange is never repeated.
@@ -6782,7 +6783,7 @@ func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, from
 func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRange(ctx, fromTimestamp, toTimestamp, filterExpr))
-	}))
+	}, retry.Operands(fromTimestamp, toTimestamp, filterExpr)))
 }
 
 // TSMRangeWithArgs is never repeated.
@@ -6791,7 +6792,7 @@ func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimest
 func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
-	}))
+	}, retry.Operands(fromTimestamp, toTimestamp, filterExpr, options)))
 }
 
 // TSMRevRange is never repeated.
@@ -6800,7 +6801,7 @@ func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, 
 func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRange(ctx, fromTimestamp, toTimestamp, filterExpr))
-	}))
+	}, retry.Operands(fromTimestamp, toTimestamp, filterExpr)))
 }
 
 // TSMRevRangeWithArgs is never repeated.
@@ -6809,7 +6810,7 @@ func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTim
 func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRevRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
-	}))
+	}, retry.Operands(fromTimestamp, toTimestamp, filterExpr, options)))
 }
 
 // TSMGet is never repeated.
@@ -6818,7 +6819,7 @@ func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestam
 func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmGet, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGet(ctx, filters))
-	}))
+	}, retry.Operands(filters)))
 }
 
 // TSMGetWithArgs is never repeated.
@@ -6827,7 +6828,7 @@ func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.
 func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string, options *redis.TSMGetOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmGetWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGetWithArgs(ctx, filters, options))
-	}))
+	}, retry.Operands(filters, options)))
 }
 
 // TSNRange is never repeated.
@@ -6836,7 +6837,7 @@ func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string,
 func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRange(ctx, keys, fromTimestamp, toTimestamp))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // TSNRangeWithArgs is never repeated.
@@ -6845,7 +6846,7 @@ func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTime
 func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
-	}))
+	}, retry.Operands(keys, options)))
 }
 
 // TSNRevRange is never repeated.
@@ -6854,7 +6855,7 @@ func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, 
 func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRange(ctx, keys, fromTimestamp, toTimestamp))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // TSNRevRangeWithArgs is never repeated.
@@ -6863,7 +6864,7 @@ func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromT
 func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRevRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
-	}))
+	}, retry.Operands(keys, options)))
 }
 
 // TSRead is never repeated.
@@ -6872,7 +6873,7 @@ func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []strin
 func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp interface{}) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRead, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRead(ctx, key, timestamp))
-	}))
+	}, retry.Operands(key)))
 }
 
 // TSReadWithArgs is never repeated.
@@ -6881,7 +6882,7 @@ func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp int
 func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, timestamp interface{}, options *redis.TSReadOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsReadWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSReadWithArgs(ctx, key, timestamp, options))
-	}))
+	}, retry.Operands(key, options)))
 }
 
 // JSONArrAppend is never repeated.
@@ -6890,7 +6891,7 @@ func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, times
 func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrAppend, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrAppend(ctx, key, path, values...))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONArrIndex is never repeated.
@@ -6899,7 +6900,7 @@ func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, 
 func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndex, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndex(ctx, key, path, value...))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONArrIndexWithArgs is never repeated.
@@ -6908,7 +6909,7 @@ func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, v
 func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path string, options *redis.JSONArrIndexArgs, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndexWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndexWithArgs(ctx, key, path, options, value...))
-	}))
+	}, retry.Operands(key, path, options)))
 }
 
 // JSONArrInsert is never repeated.
@@ -6917,7 +6918,7 @@ func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path s
 func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, index int64, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrInsert, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrInsert(ctx, key, path, index, values...))
-	}))
+	}, retry.Operands(key, path, index)))
 }
 
 // JSONArrLen is never repeated.
@@ -6926,7 +6927,7 @@ func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, 
 func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrLen, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrLen(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONArrPop is never repeated.
@@ -6935,7 +6936,7 @@ func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *re
 func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, index int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrPop(ctx, key, path, index))
-	}))
+	}, retry.Operands(key, path, index)))
 }
 
 // JSONArrTrim is never repeated.
@@ -6944,7 +6945,7 @@ func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, ind
 func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrim, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrim(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONArrTrimWithArgs is never repeated.
@@ -6953,7 +6954,7 @@ func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *r
 func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path string, options *redis.JSONArrTrimArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrimWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrimWithArgs(ctx, key, path, options))
-	}))
+	}, retry.Operands(key, path, options)))
 }
 
 // JSONClear is never repeated.
@@ -6962,7 +6963,7 @@ func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path st
 func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONClear(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONDebugMemory is never repeated.
@@ -6971,7 +6972,7 @@ func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *red
 func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonDebugMemory, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDebugMemory(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONDel is never repeated.
@@ -6980,7 +6981,7 @@ func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string
 func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDel(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONForget is never repeated.
@@ -6989,7 +6990,7 @@ func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis
 func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonForget, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONForget(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONGet is never repeated.
@@ -6998,7 +6999,7 @@ func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *re
 func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonGet, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGet(ctx, key, paths...))
-	}))
+	}, retry.Operands(key, paths)))
 }
 
 // JSONGetWithArgs is never repeated.
@@ -7007,7 +7008,7 @@ func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...str
 func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, options *redis.JSONGetArgs, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonGetWithArgs, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGetWithArgs(ctx, key, options, paths...))
-	}))
+	}, retry.Operands(key, options, paths)))
 }
 
 // JSONMerge is never repeated.
@@ -7016,7 +7017,7 @@ func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, opti
 func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMerge(ctx, key, path, value))
-	}))
+	}, retry.Operands(key, path, value)))
 }
 
 // JSONMSetArgs is never repeated.
@@ -7025,7 +7026,7 @@ func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value strin
 func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSetArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSetArgs(ctx, docs))
-	}))
+	}, retry.Operands(docs)))
 }
 
 // JSONMSet is never repeated.
@@ -7043,7 +7044,7 @@ func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) 
 func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmGet, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMGet(ctx, path, keys...))
-	}))
+	}, retry.Operands(path, keys)))
 }
 
 // JSONNumIncrBy is never repeated.
@@ -7052,7 +7053,7 @@ func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...st
 func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, value float64) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonNumIncrBy, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONNumIncrBy(ctx, key, path, value))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONObjKeys is never repeated.
@@ -7061,7 +7062,7 @@ func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, 
 func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjKeys, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjKeys(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONObjLen is never repeated.
@@ -7070,7 +7071,7 @@ func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *r
 func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjLen(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONSet is never repeated.
@@ -7079,7 +7080,7 @@ func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *re
 func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSet(ctx, key, path, value))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONSetMode is never repeated.
@@ -7088,7 +7089,7 @@ func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value 
 func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, value interface{}, mode string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetMode, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetMode(ctx, key, path, value, mode))
-	}))
+	}, retry.Operands(key, path, mode)))
 }
 
 // JSONSetWithArgs is never repeated.
@@ -7097,7 +7098,7 @@ func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, va
 func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string, value interface{}, options *redis.JSONSetArgsOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetWithArgs(ctx, key, path, value, options))
-	}))
+	}, retry.Operands(key, path, options)))
 }
 
 // JSONStrAppend is never repeated.
@@ -7106,7 +7107,7 @@ func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string
 func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrAppend, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrAppend(ctx, key, path, value))
-	}))
+	}, retry.Operands(key, path, value)))
 }
 
 // JSONStrLen is never repeated.
@@ -7115,7 +7116,7 @@ func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value s
 func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrLen(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONToggle is never repeated.
@@ -7124,7 +7125,7 @@ func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *re
 func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonToggle, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONToggle(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // JSONType is never repeated.
@@ -7133,7 +7134,7 @@ func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *re
 func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonType, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONType(ctx, key, path))
-	}))
+	}, retry.Operands(key, path)))
 }
 
 // VAdd is never repeated.
@@ -7142,7 +7143,7 @@ func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redi
 func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val redis.Vector) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAdd(ctx, key, element, val))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VAddWithArgs is never repeated.
@@ -7151,7 +7152,7 @@ func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val re
 func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string, val redis.Vector, addArgs *redis.VAddArgs) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vAddWithArgs, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAddWithArgs(ctx, key, element, val, addArgs))
-	}))
+	}, retry.Operands(key, element, addArgs)))
 }
 
 // VCard is never repeated.
@@ -7160,7 +7161,7 @@ func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string
 func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VCard(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // VDim is never repeated.
@@ -7169,7 +7170,7 @@ func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd 
 func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vDim, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VDim(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // VEmb is never repeated.
@@ -7178,7 +7179,7 @@ func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vEmb, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VEmb(ctx, key, element, raw))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VGetAttr is never repeated.
@@ -7187,7 +7188,7 @@ func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bo
 func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vGetAttr, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VGetAttr(ctx, key, element))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VInfo is never repeated.
@@ -7196,7 +7197,7 @@ func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *r
 func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.VInfo(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // VLinks is never repeated.
@@ -7205,7 +7206,7 @@ func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStri
 func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *redis.StringSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vLinks, func(ctx context.Context) (*redis.StringSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinks(ctx, key, element))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VLinksWithScores is never repeated.
@@ -7214,7 +7215,7 @@ func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *red
 func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element string) *redis.VectorScoreSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vLinksWithScores, func(ctx context.Context) (*redis.VectorScoreSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinksWithScores(ctx, key, element))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VRandMember is never repeated.
@@ -7223,7 +7224,7 @@ func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element st
 func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMember(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // VRandMemberCount is never repeated.
@@ -7232,7 +7233,7 @@ func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.S
 func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRandMemberCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMemberCount(ctx, key, count))
-	}))
+	}, retry.Operands(key, count)))
 }
 
 // VRem is never repeated.
@@ -7241,7 +7242,7 @@ func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, cou
 func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRem, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VRem(ctx, key, element))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VSetAttr is never repeated.
@@ -7250,7 +7251,7 @@ func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis
 func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, attr interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSetAttr, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VSetAttr(ctx, key, element, attr))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VClearAttributes is never repeated.
@@ -7259,7 +7260,7 @@ func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, at
 func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vClearAttributes, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VClearAttributes(ctx, key, element))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // VSim is never repeated.
@@ -7268,7 +7269,7 @@ func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element st
 func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vector) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSim, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSim(ctx, key, val))
-	}))
+	}, retry.Operands(key)))
 }
 
 // VSimWithScores is never repeated.
@@ -7277,7 +7278,7 @@ func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vecto
 func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val redis.Vector) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithScores(ctx, key, val))
-	}))
+	}, retry.Operands(key)))
 }
 
 // VSimWithArgs is never repeated.
@@ -7286,7 +7287,7 @@ func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val r
 func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgs(ctx, key, val, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // VSimWithArgsWithScores is never repeated.
@@ -7295,7 +7296,7 @@ func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val red
 func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScores(ctx, key, val, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // VSimWithArgsWithAttribs is never repeated.
@@ -7304,7 +7305,7 @@ func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key strin
 func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithAttribs, func(ctx context.Context) (*redis.VectorAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithAttribs(ctx, key, val, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // VSimWithArgsWithScoresWithAttribs is never repeated.
@@ -7313,7 +7314,7 @@ func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key stri
 func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScoresWithAttribs, func(ctx context.Context) (*redis.VectorScoreAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScoresWithAttribs(ctx, key, val, args))
-	}))
+	}, retry.Operands(key, args)))
 }
 
 // VRange is never repeated.
@@ -7322,7 +7323,7 @@ func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context
 func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRange(ctx, key, start, end, count))
-	}))
+	}, retry.Operands(key, start, end, count)))
 }
 
 // VIsMember is never repeated.
@@ -7331,7 +7332,7 @@ func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, c
 func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VIsMember(ctx, key, element))
-	}))
+	}, retry.Operands(key, element)))
 }
 
 // BlessSet sets flag on key. It returns 1 if the flag was newly set and 0
@@ -7341,7 +7342,7 @@ func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *
 func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessSet(ctx, key, flag))
-	}))
+	}, retry.Operands(key, flag)))
 }
 
 // BlessGet returns the flags currently set on key.
@@ -7350,7 +7351,7 @@ func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.
 func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessGet, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessGet(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // BlessClear removes flag from key. It returns 1 if the flag was present
@@ -7360,7 +7361,7 @@ func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.Stri
 func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessClear(ctx, key, flag))
-	}))
+	}, retry.Operands(key, flag)))
 }
 
 // BlessScan iterates the keys on a single server that carry flag, using
@@ -7378,7 +7379,7 @@ func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redi
 func (r *RetryingCommands) BlessScan(ctx context.Context, cursor uint64, flag redis.BlessFlag, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessScan(ctx, cursor, flag, count))
-	}))
+	}, retry.Operands(cursor, flag, count)))
 }
 
 // Pipeline goes straight through.
@@ -7424,7 +7425,7 @@ func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.FilterBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandList(ctx, filter))
-	}))
+	}, retry.Operands(filter)))
 }
 
 // CommandGetKeys is never repeated.
@@ -7488,7 +7489,7 @@ func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.unlink, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Unlink(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // BgRewriteAOF is never repeated.
@@ -7515,7 +7516,7 @@ func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKill(ctx, ipPort))
-	}))
+	}, retry.Operands(ipPort)))
 }
 
 // ClientKillByFilter is never repeated.
@@ -7524,7 +7525,7 @@ func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis
 func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientKillByFilter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKillByFilter(ctx, keys...))
-	}))
+	}, retry.Operands(keys)))
 }
 
 // ClientList is never repeated.
@@ -7551,7 +7552,7 @@ func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd 
 func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientPause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientPause(ctx, dur))
-	}))
+	}, retry.Operands(dur)))
 }
 
 // ClientUnpause is never repeated.
@@ -7578,7 +7579,7 @@ func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblock, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblock(ctx, id))
-	}))
+	}, retry.Operands(id)))
 }
 
 // ClientUnblockWithError is never repeated.
@@ -7587,7 +7588,7 @@ func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.I
 func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblockWithError, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblockWithError(ctx, id))
-	}))
+	}, retry.Operands(id)))
 }
 
 // ClientMaintNotifications is never repeated.
@@ -7596,7 +7597,7 @@ func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64)
 func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled bool, endpointType string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientMaintNotifications, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientMaintNotifications(ctx, enabled, endpointType))
-	}))
+	}, retry.Operands(endpointType)))
 }
 
 // ClientTracking is never repeated.
@@ -7605,7 +7606,7 @@ func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled
 func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTracking, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTracking(ctx, on, opt))
-	}))
+	}, retry.Operands(opt)))
 }
 
 // ClientTrackingOn is never repeated.
@@ -7614,7 +7615,7 @@ func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *red
 func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOn, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOn(ctx, opt))
-	}))
+	}, retry.Operands(opt)))
 }
 
 // ClientTrackingOff is never repeated.
@@ -7632,7 +7633,7 @@ func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusC
 func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configGet, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigGet(ctx, parameter))
-	}))
+	}, retry.Operands(parameter)))
 }
 
 // ConfigResetStat is never repeated.
@@ -7650,7 +7651,7 @@ func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd
 func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigSet(ctx, parameter, value))
-	}))
+	}, retry.Operands(parameter, value)))
 }
 
 // ConfigRewrite is never repeated.
@@ -7713,7 +7714,7 @@ func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.info, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Info(ctx, section...))
-	}))
+	}, retry.Operands(section)))
 }
 
 // InfoMap is never repeated.
@@ -7722,7 +7723,7 @@ func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.S
 func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redis.InfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.infoMap, func(ctx context.Context) (*redis.InfoCmd, error) {
 		return retrywrap.ErrOf(r.next.InfoMap(ctx, section...))
-	}))
+	}, retry.Operands(section)))
 }
 
 // LastSave is never repeated.
@@ -7772,7 +7773,7 @@ func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd 
 func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slaveOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlaveOf(ctx, host, port))
-	}))
+	}, retry.Operands(host, port)))
 }
 
 // ReplicaOf is never repeated.
@@ -7781,7 +7782,7 @@ func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redi
 func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.replicaOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReplicaOf(ctx, host, port))
-	}))
+	}, retry.Operands(host, port)))
 }
 
 // SlowLogGet is never repeated.
@@ -7790,7 +7791,7 @@ func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *re
 func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.SlowLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogGet, func(ctx context.Context) (*redis.SlowLogCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogGet(ctx, num))
-	}))
+	}, retry.Operands(num)))
 }
 
 // SlowLogLen is never repeated.
@@ -7826,7 +7827,7 @@ func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.debugObject, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.DebugObject(ctx, key))
-	}))
+	}, retry.Operands(key)))
 }
 
 // MemoryUsage is never repeated.
@@ -7835,7 +7836,7 @@ func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.S
 func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples ...int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.memoryUsage, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MemoryUsage(ctx, key, samples...))
-	}))
+	}, retry.Operands(key, samples)))
 }
 
 // Latency is never repeated.
@@ -7862,5 +7863,5 @@ func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface
 func (r *RetryingCommands) ModuleLoadex(ctx context.Context, conf *redis.ModuleLoadexConfig) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.moduleLoadex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ModuleLoadex(ctx, conf))
-	}))
+	}, retry.Operands(conf)))
 }

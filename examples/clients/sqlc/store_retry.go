@@ -52,7 +52,7 @@ func (r *RetryingQueries) GetBalance(ctx context.Context, id int32) (int32, erro
 func (r *RetryingQueries) SetBalance(ctx context.Context, arg db.SetBalanceParams) error {
 	return retry.Do(ctx, r.setBalance, func(ctx context.Context) error {
 		return r.next.SetBalance(ctx, arg)
-	})
+	}, retry.Operands(arg))
 }
 
 // RetryingTransactions implements [Transactions] by calling another under a retry policy.

@@ -58,7 +58,7 @@ func (w *walker) walkStandard(method ast.Expr) {
 	for node := range ast.Preorder(method) {
 		if n, ok := node.(*ast.SelectorExpr); ok {
 			x, _ := n.X.(*ast.Ident)
-			if x != nil && w.file.imports[x.Name] != nil && slices.Contains([]string{"context", "io", "os", "net/http"}, w.file.imports[x.Name].PkgPath) {
+			if x != nil && w.file.imports[x.Name] != nil && slices.Contains([]string{"context", "io", "iter", "os", "net/http"}, w.file.imports[x.Name].PkgPath) {
 				w.selector(n, surface)
 			}
 		}

@@ -19,7 +19,7 @@ const (
 	request     kind = "a request"
 	writer      kind = "a writer"
 	channel     kind = "a channel"
-	iterator    kind = "a one-shot iterator"
+	iterator    kind = "a stream or a one-shot iterator"
 	transaction kind = "a transaction"
 	buffer      kind = "a reader or writer held by value"
 )
@@ -81,7 +81,7 @@ func (a *Analysis) findReplayed() {
 		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0]).Fixf("remove the directive")
 	}
 	data := dataOf(a.Type)
-	a.Moves = a.repeated() && len(data) == 1 && types.Identical(data[0], shape.Bytes) && shape.Returns(a.Type, shape.Int, shape.Error)
+	a.Moves = a.repeated() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") && shape.Returns(a.Type, shape.Int, shape.Error)
 	if a.Moves {
 		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does").Fixf("remove the directive")
 	}

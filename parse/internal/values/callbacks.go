@@ -80,12 +80,14 @@ func (f *Finder) isHandler(t types.Type) bool {
 	methods := methodsOf(t)
 	return slices.ContainsFunc(methods, func(m *types.Func) bool {
 		params, results := typesOf(m.Signature().Params()), typesOf(m.Signature().Results())
-		if startsWith(m, "Marshal", "Unmarshal", "Gob", "Value", "Validate", "Format", "Unwrap", "Equal", "Compare", "WithContext") ||
+		if startsWith(m.Name(), "Marshal", "Unmarshal", "Gob", "Value", "Validate", "Format", "Unwrap", "Equal", "Compare", "WithContext") ||
 			m.Name() == "Scan" || m.Name() == "Encode" && params == nil || m.Name() == "AppendText" || m.Name() == "AppendBinary" {
 			return false
 		}
 		return len(methods) == 1 && params != nil || slices.ContainsFunc(params, isContext) ||
-			slices.Contains(results, shape.Error) || slices.ContainsFunc(results, f.isUsedUp)
+			slices.ContainsFunc(results, func(t types.Type) bool {
+				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && m.Name() != "Done" || shape.IsFunc(t) && f.shape(t).IsIterator()
+			})
 	})
 }
 

@@ -25,7 +25,7 @@ func userKind(t types.Type) kind { return kindIf(context, shape.ContextKind(t) !
 // streamKind recognises an interface through which a connection may go on being used.
 func (f *Finder) streamKind(t types.Type) kind {
 	return kindIf(resource, !f.isService(t) && slices.ContainsFunc(methodsOf(t), func(m *types.Func) bool {
-		return startsWith(m, "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe")
+		return startsWith(m.Name(), "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe")
 	}))
 }
 

@@ -142,3 +142,11 @@ func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
 		return name == "CloseAndRecv" || slices.Contains(s.Traits().Ends(), name), false
 	}
 }
+
+// reads reports whether io.EOF from the method is likely to mean the end of its data.
+func (a *Analysis) reads() bool {
+	fills := slices.ContainsFunc(dataOf(a.Type), func(t types.Type) bool { return types.Identical(t, shape.Bytes) }) &&
+		shape.Returns(a.Type, shape.Int, shape.Error)
+	calls := slices.ContainsFunc(a.Replayed, func(p model.Place) bool { return p.Use == model.Watch })
+	return fills || calls || startsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")
+}

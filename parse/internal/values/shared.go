@@ -49,10 +49,10 @@ func methodsOf(t types.Type) []*types.Func {
 	return nil
 }
 
-// startsWith reports whether the first word of m's name is one of words.
-func startsWith(m *types.Func, words ...string) bool {
+// startsWith reports whether the first word of name is one of words.
+func startsWith(name string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
-		rest, ok := strings.CutPrefix(m.Name(), word)
+		rest, ok := strings.CutPrefix(name, word)
 		return ok && (rest == "" || rest[0] < 'a')
 	})
 }

@@ -112,6 +112,8 @@ func (f *Finder) Analyse(m Method) *Analysis {
 	a := &Analysis{Method: m, finder: f}
 	a.findReplayed()
 	a.findUnhedgeable()
+	a.findOperands()
+	a.Reads = a.reads()
 	a.Obstacles.Interrupt = a.findHeld()
 	return a
 }

@@ -14,18 +14,26 @@ import (
 // A call never stores it. So if the function that makes one is inlined, the closure and what it
 // has captured stay on the stack, and a first attempt that succeeds pays nothing for them.
 type Arg struct {
-	active bool
-	fact   func() Fact
+	need Need
+	fact func() Fact
 }
 
-// Active returns an Arg whose fact is needed before the first attempt.
-func Active(fact func() Fact) Arg { return Arg{true, fact} }
+// A Need says when a call asks for an Arg's fact.
+type Need uint8
 
-// Passive returns an Arg whose fact may be asked for after the first attempt, or never.
-func Passive(fact func() Fact) Arg { return Arg{false, fact} }
+// The needs.
+const (
+	Later    Need = 1 << iota // unless its first attempt succeeds on the shortcut
+	First                     // before its first attempt
+	IfLogged                  // if it has a logger or an observer
+	IfKeyed                   // if it has a derived key
+)
 
-// IsActive reports whether a was made by [Active].
-func IsActive(a Arg) bool { return a.active }
+// New returns an Arg.
+func New(need Need, fact func() Fact) Arg { return Arg{need, fact} }
+
+// NeededFirst reports whether a rules out the shortcut.
+func NeededFirst(a Arg) bool { return a.need == First }
 
 // A Fact is what there is to say about one argument.
 type Fact struct {
@@ -35,6 +43,7 @@ type Fact struct {
 
 	Logged        slog.LogValuer
 	Key           string
+	Operands      uint64 // a hash
 	Partition     guard.Partitioner
 	PartitionText string
 

@@ -13,6 +13,7 @@ import (
 // A List is all that the Args of one call say.
 type List struct {
 	Key           string
+	Operands      uint64
 	Partition     guard.Partitioner // nil if there is none
 	PartitionText string
 	Logged        []slog.Attr
@@ -28,16 +29,18 @@ type named struct {
 	name string
 }
 
-// Add takes in a. Logged values are kept only if wanted.
-func (l *List) Add(a Arg, wantLogged bool) {
-	if a.fact == nil {
+// Add takes in a, if it has one of the needs.
+func (l *List) Add(a Arg, needs Need) {
+	if a.need&needs == 0 {
 		return
 	}
 	switch f := a.fact(); {
 	case f.Err != nil:
 		l.Err = fmt.Errorf("%s cannot be sent: %w", f.Name, f.Err)
-	case f.Logged != nil && wantLogged:
+	case f.Logged != nil:
 		l.Logged = append(l.Logged, slog.Attr{Key: f.Name, Value: f.Logged.LogValue()})
+	case a.need == IfKeyed:
+		l.Operands = f.Operands
 	case f.Partition != nil:
 		l.Partition, l.PartitionText = f.Partition, f.PartitionText
 	case f.Replayer != nil:

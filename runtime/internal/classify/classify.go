@@ -29,6 +29,8 @@ type Verdict struct {
 
 // A Report is all that one walk of an error finds.
 type Report struct {
+	BareEOF bool
+	Tries   int
 	Verdict // by the built-in rules, or that of Inner
 
 	Marked    Class // by the outermost marker that has a class

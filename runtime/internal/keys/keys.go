@@ -14,11 +14,12 @@ import (
 
 // Keys are the keys of one call. A nil *Keys has none.
 type Keys struct {
-	key    string // what its attempts send
-	seed   string // what the keys of nested calls derive from
-	method string // also goes into those, since two methods may be given one key parameter
-	random bool   // nothing can make the key again
-	claim  *claim // the caller's key, on its way to a method that takes one
+	key    string  // what its attempts send
+	seed   string  // what the keys of nested calls derive from
+	method string  // also goes into those, since two methods may be given one key parameter
+	random bool    // nothing can make the key again
+	claim  *claim  // the caller's key, on its way to a method that takes one
+	ledger *ledger // shared with the calls around it and inside it
 }
 
 // Key returns the key that the call's attempts send, or "".
@@ -50,12 +51,16 @@ func (c *claim) keyFor(operation string) string {
 func For(method, param string, auto bool, outer *Scope) *Keys {
 	switch {
 	case param != "":
-		return &Keys{key: param, seed: param, method: method}
+		return outermost(Keys{key: param, seed: param, method: method}, true)
 	case outer != nil:
-		return outer.next(method, auto)
+		k := outer.next(method, auto)
+		if k.ledger == nil {
+			return outermost(*k, true)
+		}
+		return k
 	case auto:
 		key := rand.Text()
-		return &Keys{key: key, seed: key, method: method, random: true}
+		return outermost(Keys{key: key, seed: key, method: method, random: true}, false)
 	}
 	return nil
 }
@@ -68,6 +73,7 @@ type Scope struct {
 
 	mu       sync.Mutex
 	ordinals map[string]int // how often each method has been called
+	foreign  []string       // the keys that clients have put on its requests, in order
 	replaced bool           // a call has been given the failed one's keys
 }
 
@@ -112,11 +118,11 @@ func (s *Scope) next(method string, auto bool) *Keys {
 	key := derive(s.seed, s.method, method, ordinal)
 	if s.claim != nil {
 		if !auto {
-			return &Keys{seed: key, claim: s.claim}
+			return &Keys{seed: key, claim: s.claim, ledger: s.ledger}
 		}
 		key = s.claim.keyFor(key)
 	}
-	return &Keys{key: key, seed: key, method: method, random: s.failed.Random()}
+	return &Keys{key: key, seed: key, method: method, random: s.failed.Random(), ledger: s.ledger}
 }
 
 func bareName(method string) string { return method[strings.LastIndexByte(method, '.')+1:] }

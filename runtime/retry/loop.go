@@ -77,7 +77,7 @@ func (c *Loop) init(ctx context.Context, s *settings, args []Arg) {
 	c.use(s)
 	c.keys = keys.For(s.Name, c.args.Key, s.Safety == KeyAuto, scope)
 	c.safety = min(s.Safety, Idempotent)
-	if s.Safety == KeyParam && c.args.Key == "" {
+	if c.args.Unmarked || s.Safety == KeyParam && c.args.Key == "" {
 		c.safety = Unmarked
 	}
 	if c.args.Operands != 0 && !c.keys.Fits(c.args.Operands) {

@@ -92,6 +92,8 @@ func (c *Loop) checkRetry() *Error {
 	o := &c.outcome
 	inner, _ := o.Inner.(*Error) //nolint:errorlint // found bare
 	switch {
+	case c.args.Unmarked:
+		return halt(ErrUnsafe, "it is not idempotent for these arguments")
 	case c.safety == Unmarked && c.s.Safety == KeyParam:
 		return halt(ErrUnsafe, "its key is not set")
 	case c.safety == Unmarked:

@@ -34,6 +34,11 @@ func checked(name string, exclusive bool, f func() error) arg.Fact {
 	return arg.Fact{Name: name, Replayer: check{f, name, exclusive}}
 }
 
+// IdempotentIf makes a call of an idempotent method unmarked, unless idempotent is set.
+func IdempotentIf(idempotent bool) retry.Arg {
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return arg.Fact{Unmarked: !idempotent} }))
+}
+
 // Restore has *p put back as it is now, one level deep, before a retry or a fallback. It
 // writes only if an attempt has changed it, so a value that is only read may be shared. The call is not hedged.
 func Restore[T any](p *T) retry.Arg {

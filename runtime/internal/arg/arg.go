@@ -47,6 +47,7 @@ type Fact struct {
 	Partition     guard.Partitioner
 	PartitionText string
 
+	Unmarked bool // it makes this call unsafe to repeat
 	Borrowed bool // the caller may change it once the call has returned
 	Cancels  bool // each attempt needs a context that can be ended
 	Stream   bool // attempts last as long as a stream

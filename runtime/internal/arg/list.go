@@ -19,7 +19,7 @@ type List struct {
 	Logged        []slog.Attr
 	Err           error
 
-	Borrowed, Cancels, Stream bool
+	Unmarked, Borrowed, Cancels, Stream bool
 
 	replayed []named
 }
@@ -41,6 +41,8 @@ func (l *List) Add(a Arg, needs Need) {
 		l.Logged = append(l.Logged, slog.Attr{Key: f.Name, Value: f.Logged.LogValue()})
 	case a.need == IfKeyed:
 		l.Operands = f.Operands
+	case f.Unmarked:
+		l.Unmarked = true
 	case f.Partition != nil:
 		l.Partition, l.PartitionText = f.Partition, f.PartitionText
 	case f.Replayer != nil:

@@ -35,7 +35,8 @@ func TestBlindRetriesDoHarm(t *testing.T) {
 		if errors.As(err, &status) {
 			return status.StatusCode() != http.StatusTooManyRequests
 		}
-		op, ok := errors.AsType[*net.OpError](err)
+		var op *net.OpError
+		ok := errors.As(err, &op)
 		return !ok || op.Op != "dial"
 	})
 	t.Logf("%d calls: %+v", len(calls), h)

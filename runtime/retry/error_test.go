@@ -155,7 +155,8 @@ func TestTimeoutStillLooksLikeOne(t *testing.T) {
 			"a marker below":   fail(t.Context(), idempotent(), &url.Error{Err: retry.Permanent(slow)}),
 			"under an outside": &url.Error{Err: fail(t.Context(), idempotent(), slow)},
 		} {
-			netErr, ok := errors.AsType[net.Error](err)
+			var netErr net.Error
+			ok := errors.As(err, &netErr)
 			equal(t, name, os.IsTimeout(err) && ok && netErr.Timeout(), true)
 		}
 		for _, err := range []error{fail(t.Context(), idempotent(), errTransient), fail(t.Context(), idempotent(), retry.Transient(&cyclicError{}))} {

@@ -48,7 +48,7 @@ func ExampleError() {
 	get := retry.New(retry.Policy{Name: "Get", Safety: retry.Idempotent})
 	err := retry.Do(context.Background(), get, func(context.Context) error { return io.ErrUnexpectedEOF })
 
-	if e, ok := errors.AsType[*retry.Error](err); ok {
+	if e := new(retry.Error); errors.As(err, &e) {
 		fmt.Println(e.Method, e.Attempts, e.Reason)
 	}
 	fmt.Println(errors.Is(err, retry.ErrExhausted), errors.Is(err, io.ErrUnexpectedEOF))

@@ -82,11 +82,11 @@ func TestKeyParameterMakesACallIdempotentOnlyWhenSet(t *testing.T) {
 		arg  retry.Arg
 		want string
 	}{
-		{retrywrap.Key("k"), "k"}, {retrywrap.Key(new("k")), "k"}, {retrywrap.Key(secret("k")), "k"},
+		{retrywrap.Key("k"), "k"}, {retrywrap.Key(&[]string{"k"}[0]), "k"}, {retrywrap.Key(secret("k")), "k"},
 		{retrywrap.Key(-7), "-7"}, {retrywrap.Key(uint8(7)), "7"},
 		{retrywrap.Key([]byte{1, 255}), "01ff"}, {retrywrap.Key([2]byte{0, 1}), "0001"},
 		{retrywrap.Key(netip.IPv6Loopback()), "::1"},
-		{retrywrap.Key(""), ""}, {retrywrap.Key(new("")), ""}, {retrywrap.Key((*string)(nil)), ""}, {retrywrap.Key(0), ""},
+		{retrywrap.Key(""), ""}, {retrywrap.Key(new(string)), ""}, {retrywrap.Key((*string)(nil)), ""}, {retrywrap.Key(0), ""},
 		{retrywrap.Key([]byte{}), ""}, {retrywrap.Key([16]byte{}), ""}, {retrywrap.Key(netip.Addr{}), ""}, {retrywrap.Key[any](nil), ""},
 	} {
 		want := []string{c.want, c.want, c.want}

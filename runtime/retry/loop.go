@@ -118,6 +118,10 @@ func (c *Loop) Context() context.Context { return c.attempt.ctx }
 // Done takes what the attempt returned. It classifies that, tells the guards, and reports it.
 func (c *Loop) Done(err error) {
 	a := &c.attempt
+	if err == nil && c.attempts == 1 && !a.timed && !c.s.timed && !c.args.Stream && !a.scope.Bounded() && !c.s.reporting {
+		c.succeed()
+		return
+	}
 	if o := &c.outcome; o.err != nil && !o.timedOut && !o.again {
 		c.earlier = unmark(o.err)
 	}
@@ -135,6 +139,19 @@ func (c *Loop) Done(err error) {
 	if !c.over {
 		c.restartLimits()
 	}
+}
+
+// succeed is Done for a first success that has nothing to be timed, checked or reported.
+func (c *Loop) succeed() {
+	a := &c.attempt
+	if a.cancel != nil {
+		a.cancel()
+	}
+	c.over, c.applied = true, true
+	if _, alone := c.guards.Admit(); alone && c.guards.Idle() {
+		a.running = false
+	}
+	c.releaseGuards(guard.Result{})
 }
 
 // Err returns the call's error, once Next has returned false. It is nil after a success,

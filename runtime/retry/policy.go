@@ -98,6 +98,5 @@ func Is(target error) func(error) bool {
 
 // As is a [Rule] matcher for errors that are or wrap an E.
 func As[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
+	return errors.As(err, new(E))
 }

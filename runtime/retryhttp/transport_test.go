@@ -39,7 +39,7 @@ func wantMaybeApplied(t *testing.T, client *http.Client, url string) error {
 
 func wantDialError(t *testing.T, err error) {
 	t.Helper()
-	if op, ok := errors.AsType[*net.OpError](err); !ok || op.Op != "dial" {
+	if op := new(net.OpError); !errors.As(err, &op) || op.Op != "dial" {
 		t.Errorf("got %v, want a dial error", err)
 	}
 }
@@ -167,7 +167,7 @@ func TestUntrustedCertificateStaysPermanent(t *testing.T) {
 	s.StartTLS()
 	defer s.Close()
 	attempts, err := call(t.Context(), method(retry.Idempotent), newClient(t, nil), s.URL)
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); !ok || attempts != 1 {
+	if !errors.As(err, new(*tls.CertificateVerificationError)) || attempts != 1 {
 		t.Errorf("%d attempts: %v", attempts, err)
 	}
 }
@@ -175,7 +175,7 @@ func TestUntrustedCertificateStaysPermanent(t *testing.T) {
 func TestDialTimeoutIsNotAppliedAndStillATimeout(t *testing.T) {
 	expired := &net.Dialer{Timeout: -1}
 	err := wantNotApplied(t, newClient(t, &http.Transport{DialContext: expired.DialContext}), "http://"+deadAddr(t))
-	if u, ok := errors.AsType[*url.Error](err); !ok || !u.Timeout() {
+	if u := new(url.Error); !errors.As(err, &u) || !u.Timeout() {
 		t.Errorf("%v is no timeout", err)
 	}
 }

@@ -102,7 +102,7 @@ func TestTheEndIsReportedWhenItComes(t *testing.T) {
 		m.expectEnd(t, context.Canceled)
 
 		_, err := r.Read(make([]byte, 1))
-		if e, ok := errors.AsType[*retry.Error](err); !ok || e.Reason != context.Canceled {
+		if e := new(retry.Error); !errors.As(err, &e) || e.Reason != context.Canceled {
 			t.Errorf("a later read gave %v", err)
 		}
 		r.Close()

@@ -131,7 +131,8 @@ func TestHeldReaderKeepsItsMethodsAndItsContext(t *testing.T) {
 		io.Closer
 	}{Reader: text}} {
 		held := open(t.Context(), func(context.Context) io.Reader { return r })
-		for m := range reflect.TypeOf(r).Methods() {
+		for i := range reflect.TypeOf(r).NumMethod() {
+			m := reflect.TypeOf(r).Method(i)
 			if _, ok := reflect.TypeOf(held).MethodByName(m.Name); !ok && m.Name != "Reset" {
 				t.Errorf("a %T has lost %s", r, m.Name)
 			}

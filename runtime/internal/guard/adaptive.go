@@ -20,11 +20,12 @@ import (
 //  7. A caller with clearly more time than those who ran out of it is not restricted.
 type Adaptive struct {
 	Slot
-	word atomic.Uint64 // the State, and whether it is watching
+	word     atomic.Uint64 // the State, and whether it is watching
+	shedding atomic.Bool   // there is a limit or a pace
 
 	mu   sync.Mutex
 	read time.Time     // when the clock was last read
-	now  time.Duration // the same on a clock that never stands still or goes back
+	now  time.Duration // the same on a clock that never stands still or goes back, and on which 0 is long ago
 	signs
 	restriction
 	line line
@@ -54,9 +55,7 @@ const (
 
 func (g *Adaptive) lock() {
 	g.mu.Lock()
-	now := time.Now()
-	g.now += max(min(elapsed(g.read, now), time.Hour), 1) // an hour outlasts all that g remembers, so 0 is long ago
-	g.read = now
+	g.now += max(advance(&g.read), 1)
 	if g.now-g.line.used > max(5*time.Second, 2*g.timeout) {
 		g.limit, g.pace = 0, 0
 	}
@@ -70,7 +69,8 @@ func (g *Adaptive) unlock() {
 	if g.down {
 		word = uint64(Open)
 	}
-	if g.limit > 0 || g.pace > 0 || g.troubled(g.now) {
+	g.shedding.Store(g.limit > 0 || g.pace > 0)
+	if g.shedding.Load() || g.troubled(g.now) {
 		word |= watching
 	}
 	g.word.Store(word)
@@ -78,7 +78,7 @@ func (g *Adaptive) unlock() {
 
 // Acquire implements [Guard].
 func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
-	if idle(g.word.Load()) {
+	if idle(g.word.Load()) || r.Retry && !r.Patient && g.State() == Closed && !g.shedding.Load() {
 		return Permit{}, nil
 	}
 	g.lock()

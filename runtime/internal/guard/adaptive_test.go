@@ -445,3 +445,77 @@ func TestLine(t *testing.T) {
 		g.want("1.6 s", g.waited(Request{Queue: time.Hour, Attempts: 3, Limit: timeout, Backoffs: 100 * ms}) == 1600*ms)
 	})
 }
+
+func TestEdges(t *testing.T) {
+	rule(t, "a restriction keeps the guard watching", func(g rig) {
+		g.load(ms, 5*time.Second, quota(100))
+		g.feed(200, 0, answer(ms))
+		g.want("watching", g.status().Pace > 0 && !idle(g.word.Load()))
+	})
+	rule(t, "a patient call starts no outage early, and restarts none", func(g rig) {
+		g.feed(19, ms, refused)
+		_, err := g.Acquire(g.Context(), Request{Patient: true})
+		g.want("an attempt", err == nil)
+		g.fall()
+		g.feed(1, 200*ms, refused)
+		_, err = g.Acquire(g.Context(), Request{Patient: true})
+		g.want("a probe", err == nil)
+	})
+	rule(t, "a quick answer ends an outage of timeouts with no limit", func(g rig) {
+		g.feed(25, 100*ms, timedOut)
+		g.feed(1, ms, answer(ms))
+		g.want("no restriction", g.status() == Status{})
+	})
+	rule(t, "so does a slow one, if answers have always been slow", func(g rig) {
+		g.feed(1, ms, answer(400*ms))
+		g.feed(100, 0, timedOut)
+		g.feed(1, 0, answer(400*ms))
+		g.feed(600, 4*ms, refused)
+		g.feed(1, 0, timedOut)
+		g.feed(1, ms, answer(400*ms))
+		g.want("no restriction", g.status() == Status{})
+	})
+	rule(t, "a hint that is no throttle starts no outage", func(g rig) {
+		g.feed(30, ms, Result{Outcome: Failed, Hint: time.Second})
+		g.want("closed", g.State() == Closed)
+	})
+	rule(t, "a hint that is too long is not waited for", func(g rig) {
+		g.fall()
+		g.feed(1, 0, Result{Outcome: Failed, Hint: time.Hour})
+		g.Open(time.Second)
+		g.want("no wait", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}) == 0)
+	})
+	rule(t, "a limit halves while nothing is answered", func(g rig) {
+		g.jam()
+		g.load(10*ms, 8*time.Second, always(timedOut))
+		g.want("1", g.status().Limit == 1)
+	})
+	rule(t, "a limit changes only after a whole round", func(g rig) {
+		g.jam()
+		g.load(ms, 12*ms, always(timedOut))
+		g.want("the same", g.status().Limit == 13)
+	})
+	rule(t, "16 answers end a run of timeouts", func(g rig) {
+		g.feed(1, ms, answer(400*ms))
+		g.feed(200, 0, timedOut)
+		g.feed(17, ms, answer(ms))
+		g.feed(1, 400*ms, timedOut)
+		g.want("no limit", g.status().Limit == 0)
+	})
+	rule(t, "a slow answer ends a run of timeouts", func(g rig) {
+		g.feed(1, ms, answer(400*ms))
+		g.feed(4, 50*ms, timedOut, timedOut, timedOut, timedOut, timedOut, timedOut, timedOut, timedOut, answer(400*ms))
+		g.want("no limit", g.status().Limit == 0)
+	})
+	rule(t, "long runs of failures keep the guard watching", func(g rig) {
+		g.feed(19, ms, refused)
+		g.feed(20, ms, answer(ms))
+		g.want("watching", !idle(g.word.Load()))
+	})
+	rule(t, "a lone retry does not take the absence of others for room", func(g rig) {
+		g.feed(10, ms, timedOut)
+		g.want("none", g.withholding())
+		time.Sleep(time.Second)
+		g.want("none", g.withholds(timeout))
+	})
+}

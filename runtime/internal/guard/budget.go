@@ -86,9 +86,7 @@ func (b *Budget) SetTokens(n float64) {
 }
 
 func (b *Budget) trickle() {
-	now := time.Now()
-	b.add(int64(elapsed(b.trickled, now)))
-	b.trickled = now
+	b.add(int64(advance(&b.trickled)))
 }
 
 func (b *Budget) add(n int64) {

@@ -50,8 +50,7 @@ func elapsed(then, now time.Time) time.Duration {
 
 // Sleep waits for d, and reports whether a signal on wake or the end of ctx cut that short.
 func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) (woken bool) {
-	if d <= 0 || wake == nil && ctx.Done() == nil {
-		time.Sleep(d)
+	if d <= 0 {
 		return false
 	}
 	timer := time.NewTimer(d)
@@ -63,4 +62,16 @@ func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) (woken bo
 	case <-ctx.Done():
 	}
 	return true
+}
+
+// advance moves *t to now, and returns by how much. It counts a clock that has jumped as an hour,
+// which outlasts all that a guard remembers. Unlike time.Now, it mostly reads one clock.
+func advance(t *time.Time) time.Duration {
+	d := time.Since(*t)
+	if d < 0 || d > time.Hour {
+		*t = time.Now()
+		return time.Hour
+	}
+	*t = t.Add(d)
+	return d
 }

@@ -59,7 +59,7 @@ type Shedding struct {
 // Shedding returns how far the default guard holds attempts back.
 func (s *Set) Shedding() Shedding {
 	g, ok := s.breaker.(*Adaptive)
-	if !ok || !s.Watching() {
+	if !ok || !g.shedding.Load() {
 		return Shedding{}
 	}
 	var status Status

@@ -22,7 +22,7 @@ func TestValuesKeepTheirTextAndStayApart(t *testing.T) {
 	for want, v := range map[string]Value{
 		"":                                   Of((*string)(nil)),
 		"a":                                  Of(tenant("a")),
-		"b":                                  Of(new("b")),
+		"b":                                  Of(&[]string{"b"}[0]),
 		"hidden":                             Of(secret("c")),
 		"-7":                                 Of(int8(-7)),
 		"300":                                Of(uint16(300)),

@@ -174,7 +174,8 @@ func (filename) Filename() string    { return "notes.txt" }
 func (filename) ContentType() string { return "text/plain" }
 
 func methodsOf(r io.Reader) (names []string) {
-	for m := range reflect.TypeOf(r).Methods() {
+	for i := range reflect.TypeOf(r).NumMethod() {
+		m := reflect.TypeOf(r).Method(i)
 		names = append(names, m.Name)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "Reset" || name == "SyscallConn" })

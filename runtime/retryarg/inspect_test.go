@@ -139,3 +139,17 @@ func TestCallWithAHiddenReaderIsNotHedged(t *testing.T) {
 		t.Errorf("%d attempts", attempts)
 	}
 }
+
+func TestOptionThatCannotBeAppliedStopsACallIfItCouldSetAReader(t *testing.T) {
+	type option[T any] struct{ apply func(*T) }
+	attempts := func(arg retry.Arg) (n int) {
+		_ = retry.Do(t.Context(), method, func(context.Context) error { n++; return io.ErrUnexpectedEOF }, arg)
+		return n
+	}
+	if n := attempts(retryarg.Options("opts", []option[builder]{{func(*builder) {}}})); n != 1 {
+		t.Errorf("%d attempts with room for a reader", n)
+	}
+	if n := attempts(retryarg.Options("opts", []option[int]{{func(*int) {}}})); n != 2 {
+		t.Errorf("%d attempts with none", n)
+	}
+}

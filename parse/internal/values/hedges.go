@@ -1,6 +1,7 @@
 package values
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -50,7 +51,9 @@ func (a *Analysis) findShared() {
 		}
 	}
 	a.Replayed = slices.DeleteFunc(a.Replayed, func(p model.Place) bool {
-		return p.Use == model.WatchReplayable || (p.Use == model.Restore || p.Use == model.Map) && slices.Contains(a.Outputs, p.Var)
+		// A pointer that is not copied keeps its Restore, and so the call is not hedged while it is set.
+		copied := p.Use == model.Map || p.Use == model.Restore && !p.Indirect() && (p.Path == nil || token.IsExported(p.Path[len(p.Path)-1].Field))
+		return p.Use == model.WatchReplayable || copied && slices.Contains(a.Outputs, p.Var)
 	})
 }
 

@@ -80,7 +80,7 @@ func (w *walker) walk(v reflect.Value, at Place, depth int) error {
 	}
 	for part, exported := range partsOf(v) {
 		inner := at
-		if !exported && at != Declared {
+		if !exported && at != Declared && at != Option {
 			inner = hidden
 		}
 		if err := w.walk(part, inner, depth+1); err != nil {

@@ -37,7 +37,8 @@ type shared struct {
 	r io.ReadSeeker
 
 	mu        sync.Mutex
-	open      *fence // nil between attempts
+	latest    *fence // nil before the first attempt, and once the fallback has r
+	shut      bool   // the latest may read no more
 	reads     int    // that have not ended
 	wantClose bool   // the latest attempt has called Close
 	closed    bool   // r itself
@@ -47,15 +48,15 @@ type shared struct {
 func (s *fenced[T]) Start(ctx context.Context) context.Context {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.open, s.wantClose = &fence{&s.shared}, false
-	*s.slot = standIn(s.r, s.open).(T)
+	s.latest, s.shut, s.wantClose = &fence{&s.shared}, false, false
+	*s.slot = standIn(s.r, s.latest).(T)
 	return ctx
 }
 
 func (s *fenced[T]) Rewind(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.open = nil
+	s.shut = true
 	for s.reads > 0 && ctx.Err() == nil {
 		s.mu.Unlock()
 		guard.Sleep(ctx, time.Millisecond, nil)
@@ -75,6 +76,9 @@ func (s *fenced[T]) Finish(end arg.End) {
 	*s.slot = s.original
 	_ = s.closeIf(func() bool {
 		s.over = end != arg.ToFallback
+		if !s.over {
+			s.latest = nil
+		}
 		return s.over && s.wantClose
 	})
 }
@@ -98,7 +102,7 @@ type fence struct{ *shared }
 func (f *fence) count(n int) (ok bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	ok = n < 0 || f.open == f
+	ok = n < 0 || f.latest == f && !f.shut
 	if ok {
 		f.reads += n
 	}
@@ -131,7 +135,7 @@ func (f *fence) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, struct{ 
 // Close closes the reader when the call is over, or sooner if a read is stalled.
 func (f *fence) Close() error {
 	return f.closeIf(func() bool {
-		if f.open != f {
+		if f.latest != f {
 			return false
 		}
 		if f.reads > 0 && !f.over {
@@ -143,7 +147,7 @@ func (f *fence) Close() error {
 }
 
 func (f *fence) interrupt() {
-	_ = f.closeIf(func() bool { return f.reads > 0 && (f.open == f || f.open == nil && !f.over) })
+	_ = f.closeIf(func() bool { return f.reads > 0 && f.latest == f })
 }
 
 type (

@@ -12,7 +12,8 @@ import (
 )
 
 // The page is followed in a new module. A Go block is saved under the file name that
-// comes before it, and a console block is run and must print what it shows.
+// comes before it, a link to one of the example's files is copied, and a console block
+// is run and must print what it shows.
 func TestTheTutorialWorksAsWritten(t *testing.T) {
 	read := func(name string) string {
 		text, err := os.ReadFile(filepath.Join(testmodule.Root(), name))
@@ -25,10 +26,13 @@ func TestTheTutorialWorksAsWritten(t *testing.T) {
 	testmodule.Enter(t, map[string]string{"go.mod": testmodule.GoMod() + "\nrequire" + requirements, "go.sum": read("go.sum")})
 
 	page, commands := strings.ReplaceAll(read("docs/tutorial.md"), "\r\n", "\n"), 0
-	blocks := regexp.MustCompile("(?s)`(\\w+\\.go)`:\n\n```go\n(.*?)```|```console\n(.*?)```")
+	blocks := regexp.MustCompile("(?s)`(\\w+\\.go)`:\n\n```go\n(.*?)```|```console\n(.*?)```|\\.\\./(examples/tutorial/\\w+\\.go)")
 	for _, block := range blocks.FindAllStringSubmatch(page, -1) {
 		if block[1] != "" {
 			testmodule.Write(t, block[1], block[2])
+		}
+		if block[4] != "" {
+			testmodule.Write(t, filepath.Base(block[4]), read(block[4]))
 		}
 		for _, step := range strings.Split("\n"+block[3], "\n$ ")[1:] {
 			command, want, _ := strings.Cut(step, "\n")

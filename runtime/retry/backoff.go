@@ -89,6 +89,7 @@ func (b Fixed) Delay(int, time.Duration) time.Duration {
 }
 
 // Decorrelated draws each wait from between Base and three times the last one.
+// A draw past Cap is drawn again from the top fifth below it.
 type Decorrelated struct {
 	Base   time.Duration // default 100ms
 	Cap    time.Duration // default 5s

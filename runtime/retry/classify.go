@@ -32,7 +32,8 @@ func name[T ~uint8](v T, names ...string) string {
 }
 
 // ClassOf returns the class that a method with no directives or classifier gives
-// err, as for a job queue that decides whether to try a job again.
+// err, as for a job queue that decides whether to try a job again. An error that holds
+// a nil pointer or wraps itself is not recognised, unless a marker is on top of it.
 func ClassOf(err error) Class { return new(settings).classify(err).class }
 
 // HintOf returns the least wait that err asks for, such as a server's Retry-After.

@@ -35,8 +35,8 @@ type Error struct {
 	Method   string // such as "billing.Payments.Charge"
 	Attempts int    // 0 if the call was refused outright
 
-	// Elapsed runs from the start of the call if the method has a timeout, a
-	// deadline, a hedge or an observer. Otherwise it runs from the first failure,
+	// Elapsed runs from the start of the call if the method has a time limit, a
+	// hedge, a decider or an observer. Otherwise it runs from the first failure,
 	// because a call that succeeds does not read the clock.
 	Elapsed time.Duration
 

@@ -7,7 +7,9 @@ import (
 )
 
 // Permanent marks err as not worth retrying. The wrapper returns err itself,
-// without the marker. Like all markers, it keeps nil nil.
+// without the marker. If the marker lies under other wrapping, the error gets one more
+// layer with the same text, which hides the marker from outer wrappers. Like all
+// markers, it keeps nil nil.
 func Permanent(err error) error { return mark(err, ClassPermanent, 0) }
 
 // Transient marks err as a passing failure that may have taken effect.

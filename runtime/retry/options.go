@@ -90,9 +90,9 @@ func WithErrorMap(convert func(*Error) error) Option {
 	return set(func(s *settings) { s.errorMap = convert })
 }
 
-// WithObserver adds a function that is told of every [Event]. It runs on the
-// caller's goroutine with no lock held, so it may call the wrapper, and it must
-// be safe for concurrent use.
+// WithObserver adds a function that is told of every [Event]. It runs on the goroutine
+// of the caller, or of whoever ends a stream, with no lock held. So it may call the
+// wrapper, and it must be safe for concurrent use.
 func WithObserver(observe func(context.Context, Event)) Option {
 	require(observe != nil, "WithObserver needs a function")
 	return set(func(s *settings) { s.observers = append(slices.Clip(s.observers), observe) })
@@ -100,6 +100,17 @@ func WithObserver(observe func(context.Context, Event)) Option {
 
 // WithLogger logs each failure with what happens next, and the breaker's
 // changes. A call that succeeds at once logs nothing and costs no more for it.
+//
+// The attributes are method, partition, attempt, error, class, wait, reason,
+// fallback, state, limit and pace. The messages are constant:
+//
+//   - Warn: "call failed; giving up", "call refused", "circuit breaker opened",
+//     "dependency overloaded; shedding attempts".
+//   - Info: "attempt failed; retrying after a wait", "call recovered", "call failed;
+//     not retried because the error is not recognised", "circuit breaker half-open",
+//     "circuit breaker closed", "shedding ended".
+//   - Debug: "call failed; not retried because the error is permanent", "call cancelled",
+//     "attempt is slow; starting another", and "call refused" by an open breaker.
 func WithLogger(l *slog.Logger) Option {
 	require(l != nil, "WithLogger needs a logger")
 	return set(func(s *settings) { s.logger, s.log = l, logEvent })

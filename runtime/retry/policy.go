@@ -60,7 +60,7 @@ type Policy struct {
 	MaxPartitions int
 
 	// LastError has a give-up return the last attempt's error, in place of an [Error].
-	// A call that was never attempted, or whose time ran out, still returns an Error.
+	// An interrupted call returns the context's error, and one refused outright an Error.
 	LastError bool
 
 	// Outlives says that results stay in use after the call, and are passed to

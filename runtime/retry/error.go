@@ -117,7 +117,6 @@ func (e *Error) Unwrap() []error {
 // Is matches the last error as the attempt returned it, which may be a sentinel with
 // a marker on it. Err is that error without the marker.
 func (e *Error) Is(target error) bool {
-	//nolint:errorlint // only the markers at the top
 	for m, ok := e.marked.(*classify.Marker); ok; m, ok = m.Err.(*classify.Marker) {
 		if target == error(m) {
 			return true

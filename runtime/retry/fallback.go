@@ -41,7 +41,7 @@ func (m *Method) FellBack(cause, err error) error {
 	switch {
 	case err == cause: //nolint:errorlint // handed back as it is
 		return s.present(first)
-	case v.Inner == first:
+	case v.Inner == first: //nolint:errorlint // found bare
 		return err
 	case v.Inner == nil && !v.class.retryable():
 		return v.answer()

@@ -35,7 +35,8 @@ func (c *Loop) patient() bool { return c.worker() || c.waitsOut() }
 // asksAgain reports whether the call waits out the given stop of an attempt, and starts the wait.
 func (c *Loop) asksAgain(stop *Error) bool {
 	tooLate := errors.Is(stop.Reason, ErrRateLimited) && c.remaining() < forever
-	if !stop.refused || tooLate || !c.worker() && !(c.waitsOut() && errors.Is(stop.Reason, ErrBreakerOpen)) {
+	waits := c.worker() || c.waitsOut() && errors.Is(stop.Reason, ErrBreakerOpen)
+	if !stop.refused || tooLate || !waits {
 		return false
 	}
 	c.startWaitOut()

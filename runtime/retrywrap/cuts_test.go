@@ -129,7 +129,10 @@ func TestEveryPatternOfSoftErrorsLooksAsItDoesBare(t *testing.T) {
 			func(ctx context.Context, s *retrywrap.Stream) (seq iter.Seq2[int, error]) {
 				source = open(ctx)
 				seq = func(yield func(int, error) bool) {
-					for item, err := source.Recv(); err != io.EOF && yield(item, err); item, err = source.Recv() {
+					for item, err := source.Recv(); err != io.EOF; item, err = source.Recv() {
+						if !yield(item, err) {
+							return
+						}
 					}
 				}
 				retrywrap.HoldSeq(s, &seq, nil)

@@ -9,4 +9,5 @@
 //	returns a body, rows or a stream      Hold or HoldFunc, with Policy.Outlives
 //	returns a response that may be a 503  Judge, after Hold
 //	calls many hosts, tenants or shards   Partition
+//	is hedged, and shares memory          Borrowed
 package retrywrap

@@ -86,7 +86,14 @@ func (p *puller) close(end func(source any)) {
 }
 
 // A Receiver is the streams of all attempts, each an S, as one.
-type Receiver[S, T any] struct{ puller }
+type Receiver[S, T any] struct {
+	puller
+
+	// The attempt that Receive last used, and its fields with their types.
+	s      *Stream
+	source S
+	note   func(T)
+}
 
 // HoldRecv is [HoldSeq] for a stream with a method Recv. Unless it returns nil, the
 // attempt must return an S whose methods call the Receiver's.
@@ -102,16 +109,18 @@ func HoldRecv[S interface{ Recv() (T, error) }, T any](s *Stream, source S, note
 // Refused returns a Receiver that gives only err, for a method that has no other way to
 // return the error of [Open]. It has no current stream.
 func Refused[S, T any](err error) *Receiver[S, T] {
-	return &Receiver[S, T]{puller{flow: &flow{lost: err}}}
+	return &Receiver[S, T]{puller: puller{flow: &flow{lost: err}}}
 }
 
 // Receive gets the next item with recv, from whichever stream is current.
 func (r *Receiver[S, T]) Receive(recv func(S) (T, error)) (item T, err error) {
 	for r.flow.lost == nil {
-		s := r.flow.current.Load()
-		item, err = recv(s.source.(S))
+		if s := r.flow.current.Load(); s != r.s {
+			r.s, r.source, r.note = s, s.source.(S), s.note.(func(T))
+		}
+		item, err = recv(r.source)
 		if err == nil {
-			pass(s, item, s.note.(func(T)))
+			pass(r.s, item, r.note)
 			return item, nil
 		}
 		if err = r.recover(err); err != nil {

@@ -81,10 +81,14 @@ func (p *position) movedPast(count int64) bool {
 
 // pass says that an item goes to the caller. note may be nil.
 func pass[T any](s *Stream, item T, note func(T)) {
-	if note == nil && s.progressed {
+	if note != nil || !s.progressed {
+		passNoted(s, item, note)
+	} else {
 		s.flow.position.count++
-		return
 	}
+}
+
+func passNoted[T any](s *Stream, item T, note func(T)) {
 	before := s.flow.position.open()
 	if note != nil {
 		note(item)

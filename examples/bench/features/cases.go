@@ -71,10 +71,13 @@ var features = []feature{
 		return func() error { return api.Resumed(ctx, 0, n, ignore) }
 	}},
 	{"An iterator, 1 or 100 items", 100, func(n int) func() error {
-		return func() (err error) {
-			for _, err = range api.Iterator(ctx, n) {
+		return func() error {
+			for _, err := range api.Iterator(ctx, n) {
+				if err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		}
 	}},
 	{"`Recv`, 1 or 100 items", 100, func(n int) func() error {

@@ -94,7 +94,10 @@ func (c callee) Resumed(ctx context.Context, _, n int, each func(int) error) err
 
 func (callee) Iterator(_ context.Context, n int) iter.Seq2[int, error] {
 	return func(yield func(int, error) bool) {
-		for i := 0; i < n && yield(i, nil); i++ {
+		for i := range n {
+			if !yield(i, nil) {
+				return
+			}
 		}
 	}
 }

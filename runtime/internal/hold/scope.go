@@ -58,7 +58,7 @@ func (s *Scope) Limit(d time.Duration) (inTime bool) {
 	}
 	s.timer = nil
 	if d > 0 {
-		s.timer = time.AfterFunc(d, func() { s.end(context.DeadlineExceeded) })
+		s.timer = time.AfterFunc(d, func() { _ = s.end(context.DeadlineExceeded) })
 	}
 	return true
 }

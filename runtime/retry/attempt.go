@@ -108,7 +108,8 @@ func (a *attempt) end(err error) error {
 		a.body = response.Body
 	}
 	a.expired = a.scope.End()
-	if a.expired && (err == nil || err == ErrAgain || response != nil && response.Err == nil) { //nolint:errorlint // likewise
+	hasResult := err == nil || err == ErrAgain || response != nil && response.Err == nil //nolint:errorlint // likewise
+	if a.expired && hasResult {
 		return context.DeadlineExceeded
 	}
 	return err

@@ -101,7 +101,8 @@ func (p *Policy) fillIn() {
 	require(p.Safety <= KeyParam, "unknown Safety")
 	require(p.MaxAttempts > 0 || p.MaxAttempts == Unlimited, "MaxAttempts must be positive")
 	require(p.MaxPartitions > 0, "MaxPartitions must be positive")
-	require(min(p.MaxHint, p.MaxElapsed, p.WaitOut, p.Timeout, p.Deadline, p.Hedge) >= 0, "a Policy's durations must not be negative")
+	shortest := min(p.MaxHint, p.MaxElapsed, p.WaitOut, p.Timeout, p.Deadline, p.Hedge)
+	require(shortest >= 0, "a Policy's durations must not be negative")
 	require(p.Timeout == 0 || !p.Uninterruptible, "an uninterruptible method takes no Timeout")
 	for _, r := range p.Rules {
 		require(r.Match != nil && r.Class > ClassUnknown && r.Class <= ClassPermanent, "a Rule needs a Class and a Match")

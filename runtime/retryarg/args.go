@@ -79,7 +79,9 @@ var errUnwatched = errors.New("the failed attempt may have called it or read fro
 
 // Once allows only one attempt, because of the named argument.
 func Once(name string) retry.Arg {
-	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return checked(name, true, func() error { return errUnwatched }) }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact {
+		return checked(name, true, func() error { return errUnwatched })
+	}))
 }
 
 // Search looks behind the interfaces in value after a failure. It stops the call if one holds

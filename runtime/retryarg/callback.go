@@ -29,7 +29,9 @@ func (c *Callback) Arg(name string, set bool) retry.Arg {
 	if !set {
 		return retry.Arg{}
 	}
-	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return arg.Fact{Name: name, Replayer: &watcher{Callback: c, name: name}} }))
+	return retry.Arg(arg.New(arg.Later, func() arg.Fact {
+		return arg.Fact{Name: name, Replayer: &watcher{Callback: c, name: name}}
+	}))
 }
 
 // Calls returns the record for the attempt that is starting.

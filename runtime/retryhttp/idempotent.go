@@ -11,7 +11,8 @@ func Idempotent(req *http.Request) bool {
 	if req == nil {
 		return false
 	}
-	if onlyReads(req.Method) || req.Method == http.MethodPut || req.Method == http.MethodDelete || req.Method == http.MethodTrace {
+	switch req.Method {
+	case "", http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace, http.MethodPut, http.MethodDelete:
 		return true
 	}
 	for name, values := range req.Header {

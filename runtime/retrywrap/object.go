@@ -72,7 +72,8 @@ func (o *object) mismatch(first *object, count int64) string {
 	switch {
 	case o.failed():
 		return "the server answered " + response.StatusText(o.status)
-	case differ(o.etag, first.etag), differ(o.total, first.total), (o.etag == "" || first.etag == "") && differ(o.modified, first.modified):
+	case differ(o.etag, first.etag), differ(o.total, first.total),
+		(o.etag == "" || first.etag == "") && differ(o.modified, first.modified):
 		return "the object has changed"
 	case o.start >= 0 && count > 0 && (first.decompressed || o.decompressed):
 		return "its body was compressed, so the server counts other bytes"

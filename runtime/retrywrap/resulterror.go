@@ -40,7 +40,9 @@ func SetErr[T any, P interface {
 // CallLast is [retry.Call] for a result that keeps its error inside and cannot be made
 // anew, such as an *sql.Row. It returns what the last attempt did, even if that has been
 // closed for a retry that never came. The method needs [retry.Policy.AlwaysAttempt].
-func CallLast[T failable](ctx context.Context, m *retry.Method, fn func(context.Context) (T, error), args ...retry.Arg) (last T, err error) {
+func CallLast[T failable](
+	ctx context.Context, m *retry.Method, fn func(context.Context) (T, error), args ...retry.Arg,
+) (last T, err error) {
 	_, err = retry.Call(ctx, m, func(ctx context.Context) (_ T, err error) {
 		last, err = fn(ctx)
 		return last, err

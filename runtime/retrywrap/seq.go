@@ -81,6 +81,9 @@ func (w *walker[T]) pass(item T, err error) bool {
 		return !w.stopped
 	}
 	w.again, err = w.s.flow.broke(err)
-	w.stopped = err == nil || err == errEnd || !w.yield(item, err) || w.s.flow.lost != nil //nolint:errorlint // returned bare
+	w.stopped = err == nil || err == errEnd //nolint:errorlint // returned bare
+	if !w.stopped {
+		w.stopped = !w.yield(item, err) || w.s.flow.lost != nil
+	}
 	return !w.stopped
 }

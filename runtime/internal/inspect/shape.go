@@ -115,7 +115,8 @@ func isData(t reflect.Type) bool {
 	}
 	for i := range t.NumField() {
 		f := t.Field(i)
-		if strings.HasPrefix(string(f.Tag), "protobuf") || !f.IsExported() && !f.Anonymous && reflect.PointerTo(t).NumMethod() > 0 {
+		guarded := !f.IsExported() && !f.Anonymous && reflect.PointerTo(t).NumMethod() > 0
+		if guarded || strings.HasPrefix(string(f.Tag), "protobuf") {
 			return false
 		}
 	}

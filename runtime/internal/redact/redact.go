@@ -7,7 +7,10 @@ import "strings"
 const mask = "REDACTED"
 
 // secrets are the endings of names whose values are credentials, in lower case.
-var secrets = [...]string{"password", "passwd", "pwd", "secret", "token", "apikey", "api_key", "api-key", "accountkey", "accesskey", "signature"}
+var secrets = [...]string{
+	"password", "passwd", "pwd", "secret", "token",
+	"apikey", "api_key", "api-key", "accountkey", "accesskey", "signature",
+}
 
 // Text returns s with a mask in place of each URL's query, fragment and user, the
 // user of a MySQL data source name, what follows "Bearer" or "Authorization: Basic",
@@ -53,7 +56,8 @@ func untilQuote(s string, quote byte) (n int) {
 }
 
 func clean(word string) string {
-	if i := strings.IndexAny(word, "?#"); i >= 0 && i < len(word)-1 && (strings.Contains(word[:i], "://") || strings.Contains(word[i:], "=")) {
+	i := strings.IndexAny(word, "?#")
+	if i >= 0 && i < len(word)-1 && (strings.Contains(word[:i], "://") || strings.Contains(word[i:], "=")) {
 		return clean(word[:i]) + word[i:i+1] + mask
 	}
 	if scheme, rest, ok := strings.Cut(word, "://"); ok {

@@ -32,7 +32,7 @@ type averages struct {
 	usual   time.Duration // follows latency down at once, and up in minutes
 
 	samples float64
-	busy    float64 // the share of its time limit that an attempt uses
+	busy    float64 // a timeout counts as 1, and other attempts as less, by the share of their time limit that they used
 }
 
 const (
@@ -73,8 +73,8 @@ func (s *signs) observe(r Result, now time.Duration) {
 		s.averages, s.failures.count = averages{since: now}, 0
 	}
 	s.samples++
-	used := max(share(r.TimedOut), r.Latency.Seconds()/max(r.Limit, r.Latency, 1).Seconds())
-	s.busy += (used - s.busy) / min(s.samples+4, 32)
+	used := max(share(r.TimedOut), 0.65*r.Latency.Seconds()/max(r.Limit, r.Latency, 1).Seconds())
+	s.busy += (used - s.busy) / min(s.samples+6, 32)
 	if r.Outcome == Healthy {
 		s.observeAnswer(r.Latency, now)
 		return
@@ -144,11 +144,11 @@ func (g *Adaptive) withholds(limit time.Duration) bool {
 	switch {
 	case g.retries > 4 && g.now-g.first > g.took*7/8: // there are no first attempts to yield to
 		return false
-	case g.busy > 0.55 && g.now-g.timedOut < memory,
+	case g.busy > 0.43 && g.now-g.timedOut < memory,
 		g.timedOut > g.answered && g.failures.count > max(g.retries, 3): // more than one call's
 		return true
 	case g.down: // it waits in line
 		return false
 	}
-	return g.floor > 2*g.usual+limit/256 || g.line.overflowing(g.now)
+	return g.floor > 2*g.usual+limit/1024 || g.line.overflowing(g.now)
 }

@@ -1,7 +1,7 @@
 // Package classify says what an error means for a retry. It imports no client, not even
 // net/http: general rules read a status, a code's name, a wait or a broken connection from
 // any type that shows one, and tables cover the servers that have numbers of their own.
-// Only a marker, a table or a transport's trace ever answers NotApplied.
+// Text is the last resort. Only a marker, a table or a transport's trace ever answers NotApplied.
 package classify
 
 import "time"
@@ -36,6 +36,8 @@ type Report struct {
 	Inner     error // the give-up of an inner wrapper, unless a marker overrules it
 
 	Status    int  // the outermost failing HTTP status, or 0
+	Tries     int  // how many an SDK has made in all, if its error counts them, or 0
+	BareEOF   bool // it is io.EOF, and nothing around it says whether a connection or a stream ended
 	Timeout   bool // some error in the tree calls itself a timeout
 	Conflict  bool // 409, Aborted or AlreadyExists: how a server refuses a key that is in use
 	Malformed bool // it has a cycle or a nil pointer, so errors.Is may hang or panic on it
@@ -55,10 +57,13 @@ const (
 	brokenConn       // a connection that broke or timed out
 	badPeer          // a bad certificate, address or host name
 	txDone           // sql.ErrTxDone, which a rollback returns after any failed commit
+	mixed            // joined errors, of which some pass and some do not
+	bareEOF          // no class, since io.EOF may be a hang-up or the end of a stream
 	settled          // no class, but it means "not found", "invalid" or "cancelled", which no retry changes
 )
 
 var (
+	unknown    finding
 	notApplied = finding{Verdict: Verdict{Class: NotApplied}}
 	transient  = finding{Verdict: Verdict{Class: Transient}}
 	throttled  = finding{Verdict: Verdict{Class: Transient, Throttled: true}}
@@ -70,6 +75,14 @@ var (
 func (f finding) by(b basis) finding {
 	f.basis = b
 	return f
+}
+
+// or returns f if it has a class, and else other. Of two that have none, the later basis stands.
+func (f finding) or(other finding) finding {
+	if f.Class != Unknown || other.Class == Unknown && f.basis > other.basis {
+		return f
+	}
+	return other
 }
 
 // and keeps f's class, and adds what else other says.

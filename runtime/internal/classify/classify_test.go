@@ -36,8 +36,8 @@ func must[T any](v T, err error) T {
 func TestStandardSentinels(t *testing.T) {
 	for want, errs := range map[classify.Class][]error{
 		classify.Transient: {io.ErrUnexpectedEOF, context.DeadlineExceeded, driver.ErrBadConn, &url.Error{Err: io.EOF}, &net.OpError{Err: io.EOF}},
-		classify.Permanent: {io.EOF, sql.ErrNoRows, sql.ErrTxDone},
-		classify.Unknown:   {context.Canceled, errors.New("connection refused"), &url.Error{Err: context.Canceled}},
+		classify.Permanent: {sql.ErrNoRows, sql.ErrTxDone},
+		classify.Unknown:   {io.EOF, context.Canceled, errors.New("connection refused"), &url.Error{Err: context.Canceled}},
 	} {
 		for _, err := range errs {
 			wantClass(t, err, want)
@@ -52,8 +52,8 @@ func (s sqlState) SQLState() string { return string(s) }
 
 func TestSQLStates(t *testing.T) {
 	for want, states := range map[classify.Class][]sqlState{
-		classify.NotApplied: {"40001", "40P01", "55P03", "25006"},
-		classify.Transient:  {"53300", "57P03", "57P01", "57P02", "57P05", "40003", "08000", "08006"},
+		classify.NotApplied: {"40001", "40P01", "55P03"},
+		classify.Transient:  {"25006", "53300", "57P03", "57P01", "57P02", "57P05", "40003", "08000", "08006"},
 		classify.Permanent:  {"25P02", "08P01", "23505", "28000", "57014"},
 		classify.Unknown:    {""},
 	} {

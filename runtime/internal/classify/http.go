@@ -1,41 +1,40 @@
 package classify
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
-// Verdict judges r by its status, its headers and the trace of its request.
-func (r Reply) Verdict() Verdict { return r.verdict(wait{}) }
+var statuses = newTable(`
+	transient 408|421|425|449 // 449 is Cosmos DB's "retry with"
+	throttled 429
+	throttled 403|413|420 if wait // these can mean "not now", and a wait says that they do
+	transient 409|423|424 if wait
+	permanent 501|505|506|508|510|511|526 // not supported, or set up wrongly
+	permanent 4 // any other, by its first digit
+	transient 5`)
 
-// verdict is Verdict for an error that may name a wait outside its headers.
-func (r Reply) verdict(w wait) (v Verdict) {
-	code := r.Status
-	if !failing(code) { // success, or no status at all: the fault lies deeper
-		return v
+// Verdict judges r by its status, its headers and the trace of its request.
+func (r Reply) Verdict() Verdict { return r.judge(noWait).Verdict }
+
+// judge is Verdict for an error that may name a wait outside its headers.
+func (r Reply) judge(w wait) finding {
+	if !failing(r.Status) { // success, or no status at all: the fault lies deeper
+		return unknown
 	}
-	w = w.or(headerWait(code, r.Header))
-	v = Verdict{Class: Permanent, Hint: w.length, Final: ForbidsRetry(r.Header)}
-	switch code {
-	case 408, 421, 425:
-		v.Class = Transient
-	case 429:
-		v.Class, v.Throttled = Transient, true
-		if r.request != nil && layers.Refused(r.request.Context()) {
-			v.Class = NotApplied
-		}
-	case 403, 409, 413, 420, 423, 424: // these can mean "not now", and a wait says that they do
-		if w.named {
-			v.Class, v.Throttled = Transient, code == 403 || code == 413 || code == 420
-		}
-	case 501, 505, 506, 508, 510, 511, 526: // not supported, or set up wrongly
-	default:
-		if code >= 500 {
-			v.Class = Transient
-		}
+	w = max(w, headerWait(r.Status, r.Header))
+	with := ""
+	if w >= 0 {
+		with = "wait"
 	}
-	return v
+	f := statuses.number(r.Status, with).or(statuses.number(r.Status/100, ""))
+	if r.Status == 429 && r.request != nil && layers.Refused(r.request.Context()) {
+		f.Class = NotApplied
+	}
+	f.Hint, f.Final = max(w, 0), ForbidsRetry(r.Header)
+	return f
 }
 
 func failing(code int) bool { return 400 <= code && code < 600 }
@@ -46,11 +45,7 @@ func service(n node) finding {
 	if !failing(code) {
 		return named
 	}
-	w := n.detailWait()
-	if d := n.retryAfter(); d > 0 {
-		w = w.or(wait{d, true})
-	}
-	f := finding{Verdict: n.http.verdict(w)}
+	f := n.http.judge(max(n.detailWait(), n.retryAfter()))
 	if named.basis != serverCode && n.below.basis == serverCode {
 		named = n.below
 	}
@@ -61,26 +56,23 @@ func service(n node) finding {
 	return f.and(named)
 }
 
-// statusCode returns the HTTP status that the error shows, or 0. A bare Code is
-// not one: SMTP and AMQP use the same numbers for other things.
-func (n node) statusCode() int {
-	if e, ok := n.err.(interface{ StatusCode() int }); ok && failing(e.StatusCode()) {
+// statusCode returns the HTTP status that o shows, or 0.
+func (o object) statusCode() int {
+	if e, ok := as[interface{ StatusCode() int }](o.value); ok && failing(e.StatusCode()) {
 		return e.StatusCode() // the commonest form, for which a call by reflection would allocate
 	}
-	for _, g := range n.statuses {
-		shown := n.get(g)
-		if s := objectOf(shown); s.has("Code", "Details") && g.method.IsValid() { // Kubernetes
-			return integer(s.field("Code"))
-		}
-		if code := integer(shown); 100 <= code && code < 600 {
+	if s := o.child("Status()"); s.has("Code", "Details") { // Kubernetes
+		return s.integer("Code")
+	}
+	for _, name := range o.statuses {
+		if code := o.integer(name); 100 <= code && code < 600 {
 			return code
 		}
 	}
-	return n.http.Status
+	return 0
 }
 
 // ForbidsRetry reports whether a response with this header asks not to be retried.
 func ForbidsRetry(h Header) bool {
-	return strings.EqualFold(first(h, layers.ShouldRetryHeader), "false") ||
-		strings.EqualFold(first(h, "Stripe-Should-Retry"), "false")
+	return strings.EqualFold(cmp.Or(first(h, layers.ShouldRetryHeader), first(h, "Stripe-Should-Retry")), "false")
 }

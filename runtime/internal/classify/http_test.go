@@ -57,10 +57,10 @@ var errFailed = errors.New("failed")
 
 func TestEveryStatusInEveryShape(t *testing.T) {
 	for code := -1; code < 600; code++ {
-		want := classify.Permanent
+		want, short := classify.Permanent, int32(code)
 		if code < 400 {
 			want = classify.Unknown
-		} else if slices.Contains([]int{408, 421, 425, 429}, code) ||
+		} else if slices.Contains([]int{408, 421, 425, 429, 449}, code) ||
 			code >= 500 && !slices.Contains([]int{501, 505, 506, 508, 510, 511, 526}, code) {
 			want = classify.Transient
 		}
@@ -68,7 +68,7 @@ func TestEveryStatusInEveryShape(t *testing.T) {
 			statusCode(code), httpStatusCode(code), httpCode(code),
 			&statusField{errFailed, code}, &codeAndHeader{errFailed, code, nil},
 			responseField{errFailed, &http.Response{StatusCode: code}},
-			statusGetter(code), &httpStatusField{errFailed, code}, shortStatusField{errFailed, new(int32(code))},
+			statusGetter(code), &httpStatusField{errFailed, code}, shortStatusField{errFailed, &short},
 		} {
 			wantClass(t, err, want)
 		}

@@ -35,6 +35,7 @@ type final struct{ Marker }
 type Response struct {
 	Verdict
 	Status int
+	Tries  int // as in a Report
 	Text   string
 	Err    error // what the attempt returned beside the result, such as a failure to decode it
 

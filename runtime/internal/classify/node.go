@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"net"
 	"reflect"
 )
@@ -16,33 +17,35 @@ type node struct {
 	http Reply  // the response that it holds, with the status that it shows
 }
 
-// rules each look at one error. The first that gives a class decides.
-var rules = [...]func(node) finding{
-	postgres, mysql, sqlServer, sqlite, redis, mongo, cassandra, clickHouse,
-	kafka, amqp, jetStream, smtp, docker, clockSkew,
-	http2, service, network, wrapped,
-}
-
 func (w *walker) judge(n node) (f finding) {
 	// A client's accessor may panic on a value that was only partly filled in.
 	// Such an error says no more than what it wraps.
 	f = n.below
 	defer func() { _ = recover() }()
 
-	n.rpc = n.rpcStatus()
+	n.rpc = n.child("GRPCStatus()")
 	n.http = n.reply()
-	n.http.Status = n.statusCode()
+	n.http.Status = cmp.Or(n.statusCode(), n.http.Status)
+
+	// These facts hold for the whole tree.
 	if failing(n.http.Status) {
-		w.report.Status = n.http.Status
+		w.Status = n.http.Status
 	}
 	if t, ok := n.err.(interface{ Timeout() bool }); ok && t.Timeout() {
-		w.report.Timeout = true
+		w.Timeout = true
 	}
-	w.report.Conflict = w.report.Conflict || n.conflict()
+	w.Tries = max(w.Tries, n.http.Tries())
+	if n.from(".MaxAttemptsError") {
+		w.Tries = max(w.Tries, n.integer("Attempt"))
+	}
+	name := nameOf(cmp.Or(n.rpc.get("Code()"), n.get("Code()")))
+	if phrases("aborted|alreadyexists").equal(name) || n.http.Status == 409 {
+		w.Conflict = true
+	}
 
-	own := n.recognise()
+	own := client(n).or(service(n)).or(types.find(n.name, "")).or(network(n)).or(n.below)
 	if own.Class == Unknown && own.basis != settled {
-		own = ownWord(n)
+		own = own.or(ownWord(n))
 	}
 	if own.Class == Unknown {
 		return n.below.by(own.basis)
@@ -51,42 +54,16 @@ func (w *walker) judge(n node) (f finding) {
 	return own.and(n.below)
 }
 
-// recognise returns the finding of the first rule that has one.
-func (n node) recognise() (f finding) {
-	for _, rule := range &rules {
-		switch own := rule(n); {
-		case own.Class != Unknown:
-			return own
-		case own.basis == settled:
-			f = own
-		}
-	}
-	return f
-}
-
-func wrapped(n node) finding { return n.below }
-
 // ownWord believes an error that says it is worth a retry, or names a wait.
 func ownWord(n node) finding {
 	if n.retryAfter() > 0 {
 		return throttled
 	}
-	if n.err == net.ErrClosed { //nolint:errorlint // calls itself temporary, but the program closed it
-		return finding{}
-	}
-	for _, g := range n.retryFlags {
-		if flag := n.get(g); flag.Kind() == reflect.Bool && flag.Bool() {
+	for _, name := range n.retryFlags {
+		// net.ErrClosed calls itself temporary, but the program closed it.
+		if flag := n.get(name); flag.Kind() == reflect.Bool && flag.Bool() && n.err != net.ErrClosed { //nolint:errorlint // each node is looked at alone
 			return transient
 		}
 	}
-	return finding{}
-}
-
-func (n node) conflict() bool {
-	coded := n.rpc
-	if !coded.value.IsValid() {
-		coded = n.object
-	}
-	name := fold(nameOf(coded.get(coded.code)))
-	return name == "aborted" || name == "alreadyexists" || n.http.Status == 409
+	return unknown
 }

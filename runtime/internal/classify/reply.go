@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 )
@@ -14,7 +15,15 @@ type Reply struct {
 	Header Header
 	Holder reflect.Value // the struct that has the header, or a pointer to it
 
-	request interface{ Context() context.Context }
+	request request
+}
+
+type request interface{ Context() context.Context }
+
+// Tries returns how many tries an SDK had made with the request of r, or 0 if it does not say.
+func (r Reply) Tries() int {
+	h := objectOf(reflect.ValueOf(r.request)).ownReply().Header
+	return int(max(count(first(h, "X-Stainless-Retry-Count"))+1, count(wordAfter(first(h, "Amz-Sdk-Request"), "attempt="))))
 }
 
 // ReplyIn finds the HTTP response in a client's result or error.
@@ -22,12 +31,9 @@ func ReplyIn(v reflect.Value) Reply { return objectOf(v).reply() }
 
 func (o object) reply() Reply {
 	for _, name := range [...]string{"HTTPResponse", "RawResponse", "Response", "LastResponse"} {
-		// Two steps reach the response that smithy's own Response type embeds.
-		held := o.field(name)
-		for _, v := range [...]reflect.Value{Field(held, "Response"), held} {
-			if r := objectOf(v).ownReply(); r.Holder.IsValid() {
-				return r
-			}
+		// The fields of the response that a client's own Response type embeds are promoted.
+		if held := o.child(name); held.header != "" {
+			return held.ownReply()
 		}
 	}
 	return o.ownReply()
@@ -35,23 +41,10 @@ func (o object) reply() Reply {
 
 // ownReply reads an *http.Response, or a struct that keeps its status and headers.
 func (o object) ownReply() (r Reply) {
-	header := o.field("Header")
-	if !header.IsValid() {
-		header = o.field("Headers")
-	}
-	if !header.IsValid() || header.Type().String() != "http.Header" {
-		return r
-	}
-	status := o.field("StatusCode")
-	if !status.IsValid() {
-		status = o.field("Code") // beside HTTP headers, as in googleapi.Error, it is a status
-	}
-	r = Reply{Status: integer(status), Holder: o.value}
-	plain := new(Header)
-	reflect.ValueOf(plain).Elem().Set(header)
-	r.Header = *plain
-	if request := o.field("Request"); !isNilPointer(request) {
-		r.request, _ = as[interface{ Context() context.Context }](request)
+	if header := o.get(o.header); header.IsValid() {
+		r = Reply{Status: cmp.Or(o.integer("StatusCode"), o.integer("Code")), Holder: o.value}
+		r.Header, _ = as[Header](header.Convert(reflect.TypeFor[Header]()))
+		r.request, _ = as[request](o.child("Request").value)
 	}
 	return r
 }

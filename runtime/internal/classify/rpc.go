@@ -7,151 +7,85 @@ import (
 )
 
 // rpcCodes names the status codes that gRPC and connect share, by number.
-var rpcCodes = [...]string{
-	"ok", "canceled", "unknown", "invalidargument", "deadlineexceeded", "notfound", "alreadyexists", "permissiondenied",
-	"resourceexhausted", "failedprecondition", "aborted", "outofrange", "unimplemented", "internal", "unavailable",
-	"dataloss", "unauthenticated",
-}
+var rpcCodes = strings.Fields(`ok canceled unknown invalidargument deadlineexceeded notfound alreadyexists permissiondenied
+	resourceexhausted failedprecondition aborted outofrange unimplemented internal unavailable dataloss unauthenticated`)
+
+// rpcNames takes a message in lower case. The client makes up the first two lines' codes when a reply
+// does not arrive whole. Waiting does not bring back room, but a queue or a pool drains.
+var rpcNames = newTable(`
+	broken internal|unknown|canceled|resourceexhausted|invalidargument if stream terminated by rst_stream|server closed the stream without sending trailers
+	broken internal|unknown|canceled|resourceexhausted|invalidargument if protocol error: incomplete envelope|protocol error: promised
+	bad-peer unavailable if x509: |tls: bad certificate|tls: certificate required
+	transient unavailable|deadlineexceeded
+	permanent! resourceexhausted if larger than|too large|too big|message size|maxbytes|space exceeded|no space
+	permanent! resourceexhausted if maximum size|max size|size limit unless queue|pool
+	throttled resourceexhausted
+	permanent invalidargument|notfound|alreadyexists|permissiondenied|failedprecondition
+	permanent outofrange|unimplemented|dataloss|unauthenticated`)
 
 // byCode judges an error by the first of its codes that has a known name.
-func (n node) byCode() finding {
-	if s := n.rpc; s.value.IsValid() {
-		return n.byRPCStatus(integer(s.get(s.code)), func() string { return str(s.get(s.message)) })
+func (n node) byCode() (f finding) {
+	if n.rpc.has("Code()") {
+		return n.byRPCStatus(n.rpc.integer("Code()"), n.rpc.str("Message()"))
 	}
-	if strings.HasPrefix(n.code.resultPackage(), "connectrpc.com/") {
-		return n.byRPCStatus(integer(n.get(n.code)), n.err.Error)
+	if n.has("Code()") && n.from("connectrpc.com/") {
+		return n.byRPCStatus(n.integer("Code()"), n.err.Error())
 	}
-	codes := make([]reflect.Value, 0, 8) // on the stack
-	for _, g := range n.codes {
-		codes = append(codes, n.get(g))
-	}
-	for _, item := range elements(n.field("Errors")) { // Google
-		codes = append(codes, Field(item, "Reason"))
-	}
-	message, refused := str(n.field("Message")), false
-	for _, code := range codes {
-		name := fold(nameOf(code))
-		if name == "" {
-			continue
+	message := n.str("Message")
+	for _, member := range n.codes {
+		name, text := nameOf(n.get(member)), ""
+		// To read the text at each link of a chain would take quadratic time.
+		if n.below.Class == Unknown && phrases("unavailable|resourceexhausted").equal(name) {
+			text = n.err.Error()
 		}
-		f := byName(name)
-		if f.Class == Unknown {
-			f = n.byRPCName(name, n.ownText)
+		f = f.or(names.find(name, message)).or(n.byRPCName(name, text))
+		if refusals.in(name) {
+			f = f.or(hopeless)
 		}
-		if f.Throttled && strings.HasPrefix(message, "Request too large") { // for a whole minute's tokens
-			return permanent.by(serverCode)
-		}
-		if f.Class != Unknown {
-			return f
-		}
-		refused = refused || namesARefusal(name)
 	}
-	if refused {
-		return hopeless
+	for _, item := range elements(n.get("Errors")) { // Google
+		f = f.or(names.find(nameOf(Field(item, "Reason")), ""))
 	}
-	return streamEvent(message)
+	return f.or(byOpening(message))
 }
 
-// ownText returns the error's text, unless that would repeat a cause that has been
-// judged already. Reading it at each link of a chain would take quadratic time.
-func (n node) ownText() string {
-	if n.below.Class != Unknown {
-		return ""
-	}
-	return n.err.Error()
-}
-
-// nameOf returns a code that is a string, or the name of one that is a number.
+// nameOf returns, folded, a code that is a string, or the name of one that is a number.
 func nameOf(code reflect.Value) string {
-	if code.CanInt() || code.CanUint() {
-		if s, ok := as[fmt.Stringer](code); ok {
-			return s.String()
-		}
+	if s, ok := as[fmt.Stringer](code); ok && (code.CanInt() || code.CanUint()) {
+		return fold(s.String())
 	}
-	return str(code)
-}
-
-// rpcStatus returns the *status.Status of an error, if it has one.
-func (o object) rpcStatus() object {
-	if s := o.get(o.grpcStatus); s.Kind() == reflect.Pointer && !s.IsNil() {
-		return objectOf(s)
-	}
-	return object{}
+	return fold(str(code))
 }
 
 // byRPCStatus judges a status of gRPC or connect, which is permanent unless it is
 // known to pass.
-func (n node) byRPCStatus(code int, message func() string) finding {
+func (n node) byRPCStatus(code int, message string) finding {
 	name := "unknown"
 	if 0 <= code && code < len(rpcCodes) {
 		name = rpcCodes[code]
 	}
-	switch name {
-	case "internal", "unknown", "canceled", "resourceexhausted", "invalidargument":
-		// The client makes these up when a reply does not arrive whole.
-		if containsAny(message(), "stream terminated by RST_STREAM", "server closed the stream without sending trailers",
-			"protocol error: incomplete envelope", "protocol error: promised ") {
-			return broken
-		}
-	}
 	f := n.byRPCName(name, message)
-	if f.Class == Unknown {
-		f.Class = Permanent
-	}
-	return f
+	return f.or(permanent).and(f)
 }
 
 // byRPCName judges the folded name of a gRPC code.
-func (n node) byRPCName(name string, message func() string) (f finding) {
-	switch name {
-	case "unavailable":
-		f = transient
-		if n.below.basis == badPeer || containsAny(message(), "x509: ", "tls: bad certificate", "tls: certificate required") {
-			f = permanent.by(badPeer)
-		}
-	case "deadlineexceeded":
-		f = transient
-	case "resourceexhausted":
-		switch {
-		case n.detailWait().named:
-			f = throttled
-		case n.below.Class == Permanent:
-			f = permanent
-		case aboutSize(message()):
-			f = permanent.by(serverCode) // over HTTP it comes with 429
-		default:
-			f = throttled
-		}
-	case "aborted", "internal", "unknown", "canceled", "cancelled": // too vague, alone
-		if n.below.basis == brokenConn {
-			f = broken
-		} else if !strings.HasPrefix(name, "cancel") && n.detailWait().named {
-			f = transient
-		}
-	case "invalidargument", "notfound", "alreadyexists", "permissiondenied", "failedprecondition",
-		"outofrange", "unimplemented", "dataloss", "unauthenticated":
-		f = permanent
-	default:
+func (n node) byRPCName(name, message string) finding {
+	f := rpcNames.find(name, strings.ToLower(message))
+	vague := phrases("aborted|internal|unknown|canceled|cancelled").equal(name)
+	if f == unknown && !vague {
 		return f
 	}
-	f.Hint = n.detailWait().length
+	w := n.detailWait()
+	switch {
+	case vague && n.below.basis == brokenConn:
+		f = broken
+	case w >= 0 && phrases("aborted|internal|unknown").equal(name):
+		f = transient
+	case w >= 0 && name == "resourceexhausted":
+		f = throttled
+	case f.Throttled && n.below.Class == Permanent, name == "unavailable" && n.below.basis == badPeer:
+		f = permanent.by(n.below.basis)
+	}
+	f.Hint = max(w, 0)
 	return f
-}
-
-// aboutSize reports whether what is exhausted is room, which waiting does not bring back.
-func aboutSize(message string) bool {
-	message = strings.ToLower(message)
-	if containsAny(message, "larger than", "too large", "too big", "message size", "maxbytes", "space exceeded", "no space") {
-		return true
-	}
-	return containsAny(message, "maximum size", "max size", "size limit") && !containsAny(message, "queue", "pool") // those drain
-}
-
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
 }

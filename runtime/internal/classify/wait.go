@@ -5,85 +5,86 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"reflect"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// A wait is how long a server asked to be left alone. It may name a length of 0.
-type wait struct {
-	length time.Duration
-	named  bool
-}
+// A wait is how long a server asked to be left alone. It is negative if the server did not
+// say, since a wait of 0 still means "try again".
+type wait = time.Duration
 
-func (w wait) or(other wait) wait { return wait{max(w.length, other.length), w.named || other.named} }
+const noWait wait = -1
 
 // headerWait returns the wait that the headers of a response with this status ask for.
 func headerWait(code int, h Header) wait {
-	for _, name := range [...]string{"Retry-After-Ms", "X-Ms-Retry-After-Ms", "X-Amz-Retry-After"} {
-		if n, ok := parseCount(first(h, name)); ok {
-			return wait{Scale(n, time.Millisecond), true}
-		}
+	if ms := count(cmp.Or(first(h, "Retry-After-Ms"), first(h, "X-Ms-Retry-After-Ms"), first(h, "X-Amz-Retry-After"))); ms >= 0 {
+		return Scale(ms, time.Millisecond)
 	}
-	if text := first(h, "Retry-After"); text != "" {
-		if n, ok := parseCount(text); ok {
-			return wait{Scale(n, time.Second), true}
-		}
-		if at, ok := parseTime(text); ok {
-			return until(at, h)
-		}
+	after := first(h, "Retry-After")
+	w := max(Scale(count(after), time.Second), until(parseTime(after), h))
+	if w >= 0 || code != 403 && code != 429 {
+		return w
 	}
 	// The end of a rate limit's window comes with every response, spent or not.
-	left := cmp.Or(first(h, "X-Ratelimit-Remaining"), first(h, "Ratelimit-Remaining"))
-	if spent := code == 403 && left == "0" || code == 429 && (left == "0" || left == ""); !spent {
-		return wait{}
+	for name := range h {
+		if limit, unit, ok := strings.Cut(name, "-Reset"); ok && strings.Contains(limit, "Rate") {
+			if left := first(h, limit+"-Remaining"+unit); left == "0" || left == "" && code == 429 {
+				w = max(w, reset(first(h, name), h))
+			}
+		}
 	}
-	n, ok := parseCount(cmp.Or(first(h, "X-Ratelimit-Reset"), first(h, "Ratelimit-Reset")))
-	switch {
-	case !ok:
-		return wait{}
-	case n >= 1e11: // Unix time in milliseconds
-		return until(time.Unix(0, int64(Scale(n, time.Millisecond))), h)
-	case n >= 1e8: // Unix time in seconds, since no window lasts three years
+	_, spent, _ := strings.Cut(first(h, "Ratelimit"), "r=0") // the IETF's field: "name";r=0;t=30
+	return max(w, Scale(count(wordAfter(spent, "t=")), time.Second))
+}
+
+// reset reads the end of a window, as a duration, a Unix time, seconds or a date.
+func reset(text string, h Header) wait {
+	if d, err := time.ParseDuration(text); err == nil {
+		return d
+	}
+	n := count(text)
+	if n >= 1e11 { // milliseconds
+		n /= 1000
+	}
+	if n >= 1e8 { // no window lasts three years
 		return until(time.Unix(0, int64(Scale(n, time.Second))), h)
 	}
-	return wait{Scale(n, time.Second), true}
+	return max(Scale(n, time.Second), until(parseTime(text), h))
 }
 
 // until reads a time on the server's clock, which need not agree with ours.
 func until(at time.Time, h Header) wait {
-	now, ok := parseTime(first(h, "Date"))
-	if !ok {
-		now = time.Now()
+	if at.IsZero() {
+		return noWait
 	}
-	return wait{max(at.Sub(now), 0), true}
+	return max(at.Sub(cmp.Or(parseTime(first(h, "Date")), time.Now())), 0)
 }
 
 // first is Header.Get for a name that is canonical already, which Get would check again.
-func first(h Header, name string) string {
-	if values := h[name]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
-}
+func first(h Header, name string) string { return cmp.Or(h[name]...) }
 
-// parseTime reads the three forms of a date that HTTP allows.
-func parseTime(text string) (time.Time, bool) {
-	for _, layout := range [...]string{"Mon, 02 Jan 2006 15:04:05 GMT", time.RFC850, time.ANSIC} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, true
+// parseTime reads the forms of a date that HTTP allows, and RFC 3339's. Any other gives the zero time.
+func parseTime(text string) (at time.Time) {
+	if strings.Contains(text, ":") { // a failure to parse allocates
+		for _, layout := range []string{time.RFC1123, time.RFC850, time.ANSIC, time.RFC3339} {
+			if at, _ = time.Parse(layout, text); !at.IsZero() {
+				break
+			}
 		}
 	}
-	return time.Time{}, false
+	return at
 }
 
-func parseCount(text string) (float64, bool) {
-	if text == "" {
-		return 0, false
+// count returns the number that text is, or -1 if it is none, or is negative.
+func count(text string) float64 {
+	if text != "" {
+		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if n >= 0 && !errors.Is(err, strconv.ErrSyntax) {
+			return n
+		}
 	}
-	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return n, (err == nil || errors.Is(err, strconv.ErrRange)) && n >= 0
+	return -1
 }
 
 // Scale returns n units, or the longest duration if that would overflow.
@@ -94,87 +95,55 @@ func Scale(n float64, unit time.Duration) time.Duration {
 	return math.MaxInt64
 }
 
-// retryAfter returns the duration in a method or field of that name, or 0.
-func (n node) retryAfter() time.Duration {
-	for _, g := range n.waits {
-		if d, _ := as[time.Duration](reflect.Indirect(n.get(g))); d > 0 {
+// retryAfter returns the duration or the whole seconds in a method or field of that name.
+func (n node) retryAfter() wait {
+	for _, name := range n.waits {
+		d, ok := as[wait](indirect(n.get(name)))
+		if !ok {
+			d = Scale(float64(n.integer(name)), time.Second)
+		}
+		if d > 0 {
 			return d
 		}
 	}
-	return 0
+	return noWait
 }
 
 // detailWait returns the wait that an error names among its details.
 func (n node) detailWait() wait {
-	details := n.field("Details") // Google, over HTTP
-	if s := n.rpc; s.value.IsValid() {
-		if decoded := s.get(s.details); decoded.Kind() != reflect.Slice || decoded.Len() > 0 { // Proto makes a copy
-			details = Field(s.get(s.proto), "Details")
-		}
-	} else if !details.IsValid() {
-		details = n.get(n.details) // connect
-	}
-	for _, detail := range elements(details) {
-		if w := retryInfo(detail); w.named {
+	// Google over HTTP, connect and gRPC, whose own decoder works only in programs that link RetryInfo.
+	for _, detail := range elements(n.get("Details"), n.get("Details()"), n.rpc.child("Proto()").get("Details")) {
+		if w := retryInfo(objectOf(detail)); w >= 0 {
 			return w
 		}
 	}
-	if seconds := integer(Field(Field(n.get(n.status), "Details"), "RetryAfterSeconds")); seconds > 0 { // Kubernetes
-		return wait{Scale(float64(seconds), time.Second), true}
+	if seconds := n.child("Status()").child("Details").integer("RetryAfterSeconds"); seconds > 0 { // Kubernetes
+		return wait(seconds) * time.Second
 	}
 	// Once go-github knows that its quota is spent it sends nothing, so there are no headers.
-	if rate := objectOf(n.field("Rate")); rate.has("Remaining") && integer(rate.field("Remaining")) == 0 {
-		at, _ := as[time.Time](Field(rate.field("Reset"), "Time"))
-		if !at.IsZero() && n.http.Holder.IsValid() {
-			return until(at, n.http.Header)
-		}
+	if rate := n.child("Rate"); rate.integer("Remaining") == 0 {
+		at, _ := as[time.Time](rate.child("Reset").get("Time"))
+		return until(at, n.http.Header)
 	}
-	return wait{}
+	return noWait
 }
 
 // retryInfo returns the wait in a detail that is a google.rpc.RetryInfo.
-func retryInfo(detail reflect.Value) wait {
-	const name = "google.rpc.RetryInfo"
-	if members, ok := as[map[string]any](detail); ok {
-		kind, _ := members["@type"].(string)
+func retryInfo(d object) wait {
+	if members, ok := as[map[string]any](d.value); ok {
 		delay, _ := members["retryDelay"].(string)
-		seconds, ok := parseCount(strings.TrimSuffix(delay, "s"))
-		if !ok || !strings.HasSuffix(kind, name) {
-			return wait{}
-		}
-		return wait{Scale(seconds, time.Second), true}
+		return reset(delay, nil)
 	}
-	var encoded reflect.Value
-	switch d := objectOf(detail); {
-	case strings.HasSuffix(cmp.Or(str(d.field("TypeUrl")), str(d.field("Type"))), name): // gRPC, connect v2
-		encoded = d.field("Value")
-	case detail.Kind() == reflect.Pointer && str(d.get(d.typeName)) == name: // connect v1
-		encoded = d.get(d.bytes)
+	if !strings.HasSuffix(cmp.Or(d.str("TypeUrl"), d.str("Type"), d.str("Type()")), "google.rpc.RetryInfo") {
+		return noWait
 	}
-	info, ok := as[[]byte](encoded)
-	return wait{retryDelay(info), ok}
-}
-
-// retryDelay decodes RetryInfo{1: Duration{1: seconds, 2: nanos}}. The client's
-// own decoder works only in programs that link the message's package.
-func retryDelay(info []byte) time.Duration {
-	const delayTag, secondsTag, nanosTag = 1<<3 | 2, 1 << 3, 2 << 3
-	if len(info) < 2 || info[0] != delayTag {
-		return 0
+	info, _ := as[[]byte](cmp.Or(d.get("Value"), d.get("Bytes()"))) // the second in connect v1
+	// RetryInfo{1: Duration{1: seconds, 2: nanos}} is three pairs of varints: a tag, and a length or a number.
+	const secondsTag, nanosTag = 8, 16
+	var numbers [256]float64
+	for len(info) > 1 {
+		n, size := binary.Uvarint(info[1:])
+		numbers[info[0]], info = float64(int64(n)), info[1+max(size, 0):]
 	}
-	var seconds, nanos int64
-	for rest := info[2:]; len(rest) > 1; { // a Duration's length fits one byte
-		n, size := binary.Uvarint(rest[1:])
-		if size <= 0 {
-			return 0
-		}
-		switch rest[0] {
-		case secondsTag:
-			seconds = int64(n)
-		case nanosTag:
-			nanos = int64(n)
-		}
-		rest = rest[1+size:]
-	}
-	return Scale(max(float64(seconds)*1e9+float64(nanos), 0), time.Nanosecond)
+	return Scale(max(numbers[secondsTag]*1e9+numbers[nanosTag], 0), 1)
 }

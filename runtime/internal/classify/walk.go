@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"os"
 	"reflect"
 )
 
@@ -26,15 +27,18 @@ func Of(err error, giveUp func(error) (Verdict, bool)) (r Report) {
 	}()
 	w := walker{giveUp: giveUp}
 	b := w.walk(err, 0, false)
-	r = w.report
-	r.Verdict, r.Marked, r.HasMarker, r.Inner = b.Verdict, b.marked, b.hasMarker, b.inner
-	return r
+	if err != nil && b.finding == unknown && !b.hasMarker && b.inner == nil {
+		b.finding = w.byText(err)
+	}
+	w.Verdict, w.Marked, w.HasMarker, w.Inner = b.Verdict, b.marked, b.hasMarker, b.inner
+	w.BareEOF = b.basis == bareEOF && !b.hasMarker
+	return w.Report
 }
 
 type walker struct {
 	giveUp func(error) (Verdict, bool)
 	nodes  int
-	report Report // the facts that hold for the whole tree
+	Report // the facts that hold for the whole tree
 }
 
 // A branch is the finding on an error and all that it wraps.
@@ -62,35 +66,42 @@ func (w *walker) walk(err error, depth int, onWire bool) (b branch) {
 		panic("malformed error")
 	}
 	if v.Type() == plainType {
-		return branch{finding: sentinel(err, onWire)}
+		return branch{finding: plain(err, onWire)}
 	}
 
+	depth++
 	switch e := err.(type) { //nolint:errorlint // each node is looked at alone
+	case *url.Error:
+		return w.walk(e.Err, depth, true)
+	case *net.OpError:
+		b = w.walk(e.Err, depth, e.Op != "accept")
+		if e.Op == "listen" { // a fault of the program's own address
+			b.finding = hopeless
+		} else if e.Op == "dial" && phrases("unix").begin(e.Net) && os.IsNotExist(e.Err) {
+			b.finding = broken // a server removes its socket while it restarts
+		}
+		return b
+	case interface{ Unwrap() error }:
+		b = w.walk(e.Unwrap(), depth, onWire || v.Type() == errorfType && wireWrappers.begin(err.Error()))
+	case interface{ Unwrap() []error }:
+		b = w.walkAll(e.Unwrap(), depth, onWire)
+	default:
+		// Such a list may be of a batch or of several tries, so it proves nothing.
+		b = w.walkAll(causes(err), depth, onWire).unproven()
+	}
+	switch e := err.(type) { //nolint:errorlint // likewise
 	case *Marker:
-		return w.walk(e.Err, depth+1, onWire).under(e)
+		return b.under(e)
 	case *Answer:
-		b = w.walk(e.Err, depth+1, onWire)
 		b.marked, b.hasMarker = Unknown, false
 		return b
 	case *final:
-		b = w.walk(e.Err, depth+1, onWire)
 		b.Final = true
 		return b
-	case *url.Error:
-		return w.walk(e.Err, depth+1, true)
-	case *net.OpError:
-		b = w.walk(e.Err, depth+1, e.Op != "accept")
-		b.finding = operation(e, b.finding)
-		return b
-	case interface{ Unwrap() error }:
-		cause := e.Unwrap()
-		b = w.walk(cause, depth+1, onWire || wrapsWire(err, cause))
-	case interface{ Unwrap() []error }:
-		b = w.walkAll(e.Unwrap(), depth+1, onWire)
-	default:
-		// Such a list may be of a batch or of several tries, so it proves nothing.
-		b = w.walkAll(causes(err), depth+1, onWire)
-		b.Class, b.marked = unproven(b.Class), unproven(b.marked)
+	}
+	// In connecting, joined errors are those of alternatives, and one that passes is enough.
+	if b.basis == mixed && phrases("failed to connect|redis: all sentinels").begin(err.Error()) {
+		b.finding = transient
 	}
 	if w.giveUp != nil {
 		if verdict, ok := w.giveUp(err); ok {
@@ -106,11 +117,14 @@ func (w *walker) walk(err error, depth int, onWire bool) (b branch) {
 	return b
 }
 
-func unproven(c Class) Class {
-	if c == NotApplied {
-		return Transient
+func (b branch) unproven() branch {
+	if b.Class == NotApplied {
+		b.Class = Transient
 	}
-	return c
+	if b.marked == NotApplied {
+		b.marked = Transient
+	}
+	return b
 }
 
 // under returns b as the marker around it changes it.
@@ -127,7 +141,7 @@ func (b branch) under(m *Marker) branch {
 
 // walkAll returns the most cautious finding on joined errors.
 func (w *walker) walkAll(joined []error, depth int, onWire bool) (all branch) {
-	var found, mayHaveApplied bool
+	var found, passes, mayHaveApplied bool
 	var innerClass Class
 	for _, err := range joined {
 		b := w.walk(err, depth, onWire)
@@ -138,20 +152,24 @@ func (w *walker) walkAll(joined []error, depth int, onWire bool) (all branch) {
 		case b.Class > all.Class:
 			all.finding = b.and(all.finding)
 		default:
-			all.finding = all.and(b.finding)
+			all.finding = all.or(b.finding).and(all.finding).and(b.finding)
 		}
 		if b.inner != nil && (all.inner == nil || b.Class > innerClass) {
 			all.inner, innerClass = b.inner, b.Class
 		}
 		all.marked = max(all.marked, b.marked)
 		all.hasMarker = all.hasMarker || b.hasMarker
-		mayHaveApplied = mayHaveApplied || cmp.Or(b.marked, b.Class) == Transient
+		passes = passes || b.Class == Transient || b.Class == NotApplied
+		mayHaveApplied = mayHaveApplied || cmp.Or(b.marked, b.Class) == Transient || b.basis == bareEOF && !b.hasMarker
 	}
 	if all.inner != nil {
 		all.Class = innerClass
 	}
+	if passes && all.Class == Permanent {
+		all.basis = mixed
+	}
 	if mayHaveApplied { // "not applied" on one branch then proves nothing
-		all.Class, all.marked = unproven(all.Class), unproven(all.marked)
+		return all.unproven()
 	}
 	return all
 }
@@ -159,20 +177,15 @@ func (w *walker) walkAll(joined []error, depth int, onWire bool) (all branch) {
 // causes returns the errors inside one that has no Unwrap method: those behind
 // OrigErr, or its elements if it is a slice of errors. It leaves out nil ones.
 func causes(err error) (all []error) {
-	var list reflect.Value
+	var list any = err
 	switch e := err.(type) { //nolint:errorlint // each node is looked at alone
 	case interface{ OrigErrs() []error }:
-		list = reflect.ValueOf(e.OrigErrs())
+		list = e.OrigErrs()
 	case interface{ OrigErr() error }:
-		list = reflect.ValueOf([]error{e.OrigErr()})
-	default:
-		list = reflect.Indirect(reflect.ValueOf(err))
+		list = []error{e.OrigErr()}
 	}
-	if list.Kind() != reflect.Slice || !list.Type().Elem().Implements(reflect.TypeFor[error]()) {
-		return nil
-	}
-	for _, element := range elements(list) {
-		if cause, ok := as[error](element); ok && !isNilPointer(reflect.ValueOf(cause)) {
+	for _, element := range elements(reflect.ValueOf(list)) {
+		if cause, ok := as[error](objectOf(element).value); ok {
 			all = append(all, cause)
 		}
 	}

@@ -42,7 +42,7 @@ func Judge[T any](result T, err error) (judged error) {
 	if verdict.Class != classify.Transient && verdict.Class != classify.NotApplied && status != http.StatusConflict {
 		return err
 	}
-	r := &classify.Response{Verdict: verdict, Status: status, Text: StatusText(status), Err: err}
+	r := &classify.Response{Verdict: verdict, Status: status, Tries: reply.Tries(), Text: StatusText(status), Err: err}
 	r.ForbidRetry = func() { forbidRetry(classify.Field(reply.Holder, "Header")) }
 	if body := classify.Field(v, "Body"); body.IsValid() {
 		if body, ok := body.Interface().(io.ReadCloser); ok {
@@ -82,7 +82,7 @@ func StatusText(status int) string {
 // forbidRetry tells wrappers above, which get no error to learn it from, that the response
 // with the given field of headers has been retried already.
 func forbidRetry(field reflect.Value) {
-	if !field.CanSet() {
+	if !field.CanSet() || field.Type() != reflect.TypeFor[http.Header]() {
 		return
 	}
 	header := field.Interface().(http.Header).Clone() // a stand-in may share one between responses

@@ -20,7 +20,8 @@ type reply struct {
 
 func TestAResultsWaitCanMakeItsStatusWorthARetry(t *testing.T) {
 	wait := http.Header{"Retry-After": {"2"}}
-	if f, ok := errors.AsType[*classify.Response](response.Judge(&reply{413, wait, nil}, nil)); !ok || f.Hint != 2*time.Second {
+	var f *classify.Response
+	if !errors.As(response.Judge(&reply{413, wait, nil}, nil), &f) || f.Hint != 2*time.Second {
 		t.Errorf("413 with a wait: %v", f)
 	}
 	for _, r := range []*reply{{413, nil, nil}, {404, wait, nil}, {200, wait, nil}, {999, nil, nil}, nil} {

@@ -1,0 +1,82 @@
+package classify
+
+import (
+	"strconv"
+	"strings"
+)
+
+// byText is the last resort, for an error that was written by hand or flattened with %v.
+// A text can quote anything, so it is only ever found transient, and never if it also
+// speaks of a refusal.
+func (w *walker) byText(err error) finding {
+	defer func() { _ = recover() }() // Error may panic, as any accessor may
+	text := err.Error()
+	f := unknown
+	if status := statusIn(text); status != 0 {
+		f = Reply{Status: status}.judge(noWait)
+		w.Conflict = w.Conflict || status == 409
+	} else if i := strings.LastIndex(text, ": "); i >= 0 {
+		f = networkWords.find(text[i+2:], text)
+	}
+	const vetoes = refusals + "|notallowed|unsupported|mustbe|alreadyexists|insufficientquota|canceled|listentcp"
+	// "invalid character" is how encoding/json meets a proxy's page.
+	if f.Class != Transient || vetoes.in(fold(strings.ReplaceAll(text, "invalid character '", ""))) {
+		return unknown
+	}
+	return f
+}
+
+const (
+	statusWords phrases = "status|statuscode|status_code|httpstatus|http_status|http|http/1.0|http/1.1|http/2|http/2.0"
+	fillerWords phrases = "code|error|response"
+	statusLines phrases = "408 Request Timeout|409 Conflict|429 Too Many Requests|500 Internal Server Error|502 Bad Gateway|" +
+		"503 Service Unavailable|503 Service Temporarily Unavailable|504 Gateway Time"
+	quotes = "\"'`"
+)
+
+// statusIn returns the first HTTP status that text states outside quotation marks: after a word
+// such as "status", or before its phrase. It returns 0 if there is none.
+func statusIn(text string) int {
+	if !strings.ContainsAny(text, "45") {
+		return 0
+	}
+	var quoted bool
+	var previous, label string // the last two words that were no fillers
+	for text != "" {
+		word, rest := cutWord(text)
+		number := strings.TrimSuffix(word, ".")
+		switch {
+		case word == "":
+		case quoted || strings.ContainsAny(word[:1], quotes):
+			quoted = !strings.ContainsAny(word[len(word)-1:], quotes) || strings.HasSuffix(word, `\"`)
+			label = ""
+		case len(number) == 3 && "400" <= number && number < "530": // 550 is SMTP's
+			if statusWords.equal(label) && previous != "exit" || statusLines.begin(text) {
+				status, _ := strconv.Atoi(number)
+				return status
+			}
+			if number < "430" { // perhaps a refusal, whose body is the rest of the text
+				return 400
+			}
+		case !fillerWords.equal(word):
+			previous, label = label, word
+		}
+		text = rest
+	}
+	return 0
+}
+
+// cutWord returns the text before and after the first separator.
+func cutWord(text string) (word, rest string) {
+	if i := strings.IndexAny(text, " \n:;,=()[]"); i >= 0 {
+		return text[:i], text[i+1:]
+	}
+	return text, ""
+}
+
+// wordAfter returns the word that follows the first label in text.
+func wordAfter(text, label string) string {
+	_, rest, _ := strings.Cut(text, label)
+	word, _ := cutWord(rest)
+	return word
+}

@@ -83,7 +83,7 @@ func TestSarama(t *testing.T) {
 	wantClass(t, second(sarama.NewClient([]string{deadAddr(t)}, config)), transient)
 	hangUp := serveTCP(t, readOnce)
 	wantClass(t, second(sarama.NewClient([]string{hangUp}, config)), transient)
-	wantAttemptsWithEOFLine(t, 3, func(context.Context) error { // a broker's own hang-up is bare
+	wantAttempts(t, 3, func(context.Context) error { // a broker's own hang-up is bare
 		broker := sarama.NewBroker(hangUp)
 		_ = broker.Open(config) // the request reports any failure
 		defer broker.Close()
@@ -166,6 +166,6 @@ func TestSMTP(t *testing.T) {
 	for code, class := range map[int]retry.Class{421: transient, 450: transient, 452: transient, 503: permanent, 550: permanent} {
 		wantClass(t, sendMail(t, code)(t.Context()), class)
 	}
-	wantAttemptsWithEOFLine(t, 3, sendMail(t, 0))
-	wantAttemptsWithEOFLine(t, 1, sendMail(t, 550))
+	wantAttempts(t, 3, sendMail(t, 0))
+	wantAttempts(t, 1, sendMail(t, 550))
 }

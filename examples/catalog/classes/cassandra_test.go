@@ -86,7 +86,7 @@ func TestGocql(t *testing.T) {
 	} {
 		wantClass(t, truncate(t, c.failure), c.want)
 	}
-	wantAttemptsWithEOFLine(t, 3, func(context.Context) error { return truncate(t, nil) })
+	wantAttempts(t, 3, func(context.Context) error { return truncate(t, nil) })
 	for _, err := range []error{gocql.ErrTimeoutNoResponse, gocql.ErrConnectionClosed, gocql.ErrNoConnections, gocql.ErrNoStreams} {
 		wantClass(t, err, transient)
 	}

@@ -96,7 +96,7 @@ func TestSQLServer(t *testing.T) {
 	}
 	wantClass(t, ping(deadAddr(t))(t.Context()), transient)
 	hangUp := serveTCP(t, readOnce)
-	wantAttemptsWithEOFLine(t, 3, ping(hangUp))
+	wantAttempts(t, 3, ping(hangUp))
 }
 
 func TestClickHouse(t *testing.T) {
@@ -115,7 +115,7 @@ func TestClickHouse(t *testing.T) {
 		// Over HTTP even an invalid query can have the status 500.
 		s := serve(t, reply(500, "Code: "+code+". DB::Exception: failed. (NAME)", "X-ClickHouse-Exception-Code", code))
 		for _, err := range []error{native, ping(clickhouse.HTTP, s.Listener.Addr().String())} {
-			if _, ok := errors.AsType[*clickhouse.Exception](err); !ok {
+			if !errors.As(err, new(*clickhouse.Exception)) {
 				t.Fatalf("got %v, want an exception", err)
 			}
 			wantClass(t, err, class)

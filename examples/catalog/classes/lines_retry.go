@@ -4,7 +4,6 @@ package classes
 
 import (
 	"context"
-	"io"
 
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -23,11 +22,8 @@ var _ HangsUp = &RetryingHangsUp{}
 
 // NewRetryingHangsUp puts next behind the policy below, which options override.
 func NewRetryingHangsUp(next HangsUp, opts ...retry.Option) *RetryingHangsUp {
-	rules := []retry.Rule{
-		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-	}
 	methods := retry.NewMethods("classes.HangsUp", map[string]retry.Policy{
-		"Call": {Safety: retry.Idempotent, Rules: rules},
+		"Call": {Safety: retry.Idempotent},
 	}, opts...)
 	return &RetryingHangsUp{
 		next: next,
@@ -38,7 +34,7 @@ func NewRetryingHangsUp(next HangsUp, opts ...retry.Option) *RetryingHangsUp {
 // Call is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingHangsUp) Call(ctx context.Context) error {
 	return retry.Do(ctx, r.call, func(ctx context.Context) error {
 		return r.next.Call(ctx)

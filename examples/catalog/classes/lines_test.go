@@ -11,8 +11,8 @@ type caller func(context.Context) error
 
 func (c caller) Call(ctx context.Context) error { return c(ctx) }
 
-// wantAttemptsWithEOFLine checks how often a wrapper with the EOF line makes a call that fails.
-func wantAttemptsWithEOFLine(t *testing.T, want int, call caller) {
+// wantAttempts checks how often a wrapper makes a call that fails.
+func wantAttempts(t *testing.T, want int, call caller) {
 	t.Helper()
 	attempts := 0
 	err := NewRetryingHangsUp(caller(func(ctx context.Context) error {

@@ -27,7 +27,7 @@ func event(text string) http.HandlerFunc {
 }
 
 func openAIChat(url string, opts ...option.RequestOption) *openai.ChatCompletionService {
-	return new(openai.NewChatCompletionService(append(opts, option.WithBaseURL(url), option.WithAPIKey("fake"))...))
+	return pointerTo(openai.NewChatCompletionService(append(opts, option.WithBaseURL(url), option.WithAPIKey("fake"))...))
 }
 
 // judgedAsOpenAI checks what both of its clients have in common.
@@ -88,7 +88,7 @@ func TestGoOpenAI(t *testing.T) {
 
 func TestAnthropic(t *testing.T) {
 	messages := func(url string) *anthropic.MessageService {
-		return new(anthropic.NewMessageService(
+		return pointerTo(anthropic.NewMessageService(
 			anthropicoption.WithBaseURL(url), anthropicoption.WithAPIKey("fake"), anthropicoption.WithMaxRetries(0)))
 	}
 	failure := func(kind string) string { return `{"type": "error", "error": {"type": "` + kind + `"}}` }
@@ -112,3 +112,5 @@ func TestAnthropic(t *testing.T) {
 	wantThrottle(t, stream.gets(t, event("event: error\ndata: "+failure("rate_limit_error"))), true)
 	wantClass(t, stream.gets(t, event("event: error\ndata: "+failure("invalid_request_error"))), unknown)
 }
+
+func pointerTo[T any](v T) *T { return &v }

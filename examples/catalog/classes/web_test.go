@@ -128,7 +128,7 @@ func TestElasticsearchResults(t *testing.T) {
 		}
 		resp.Body.Close()
 	}
-	wantAttemptsWithEOFLine(t, 3, func(ctx context.Context) error {
+	wantAttempts(t, 3, func(ctx context.Context) error {
 		return second(esapi.InfoRequest{}.Do(ctx, elasticTransport(serve(t, hangUp).URL)))
 	})
 }

@@ -75,10 +75,12 @@ func flood(m Model) string {
 }
 
 func describe(text string, err error) string {
-	if stop, ok := errors.AsType[*retry.Error](err); ok {
+	var stop *retry.Error
+	if errors.As(err, &stop) {
 		return fmt.Sprintf("%q (%v)", text, stop.Reason)
 	}
-	if refusal, ok := errors.AsType[*openai.Error](err); ok {
+	var refusal *openai.Error
+	if errors.As(err, &refusal) {
 		return fmt.Sprintf("%q (%d %s)", text, refusal.StatusCode, refusal.Code)
 	}
 	if err != nil {

@@ -21,7 +21,7 @@ func callS3With(t *testing.T, s *standIn, retryer aws.Retryer) error {
 		Credentials:  credentials.NewStaticCredentialsProvider("fake", "fake", ""),
 		Retryer:      retryer,
 	})
-	_, err := client.ListObjectsV2(t.Context(), &s3.ListObjectsV2Input{Bucket: new("bucket")})
+	_, err := client.ListObjectsV2(t.Context(), &s3.ListObjectsV2Input{Bucket: aws.String("bucket")})
 	return err
 }
 
@@ -40,7 +40,8 @@ func TestAWSThrottlingIsTransientEvenWithStatus400(t *testing.T) {
 	}
 	for code := range awsretry.DefaultThrottleErrorCodes {
 		err := callS3(t, awsReply(400, code))
-		if e, ok := errors.AsType[smithy.APIError](err); !ok || e.ErrorCode() != code {
+		var e smithy.APIError
+		if !errors.As(err, &e) || e.ErrorCode() != code {
 			t.Fatalf("got %v, want %s", err, code)
 		}
 		wantClass(t, err, transient)

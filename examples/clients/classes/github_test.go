@@ -11,7 +11,8 @@ import (
 )
 
 func callGitHub(t *testing.T, h http.HandlerFunc) error {
-	client, err := github.NewClient(github.WithURLs(new(serve(t, h).URL+"/"), nil))
+	url := serve(t, h).URL + "/"
+	client, err := github.NewClient(github.WithURLs(&url, nil))
 	must(t, err)
 	_, _, err = client.Repositories.Get(t.Context(), "owner", "repo")
 	return err
@@ -26,7 +27,7 @@ func TestGitHubErrorsAreClassedByStatus(t *testing.T) {
 
 func TestGitHubSecondaryRateLimitIsAHintEvenWithStatus403(t *testing.T) {
 	err := callGitHub(t, reply(403, `{"documentation_url": "/rest#secondary-rate-limits"}`, "Retry-After", "7"))
-	if _, ok := errors.AsType[*github.AbuseRateLimitError](err); !ok {
+	if !errors.As(err, new(*github.AbuseRateLimitError)) {
 		t.Fatalf("got %v, want an AbuseRateLimitError", err)
 	}
 	wantHint(t, err, 7*time.Second)
@@ -34,7 +35,7 @@ func TestGitHubSecondaryRateLimitIsAHintEvenWithStatus403(t *testing.T) {
 
 func TestGitHubSpentQuotaWithNoEndIsPermanent(t *testing.T) {
 	err := callGitHub(t, reply(403, "{}", "X-RateLimit-Remaining", "0"))
-	if _, ok := errors.AsType[*github.RateLimitError](err); !ok {
+	if !errors.As(err, new(*github.RateLimitError)) {
 		t.Fatalf("got %v, want a RateLimitError", err)
 	}
 	wantClass(t, err, permanent)

@@ -14,7 +14,8 @@ import (
 
 func wantNumber(t *testing.T, err error, number uint16, class retry.Class) {
 	t.Helper()
-	if e, ok := errors.AsType[*mysql.MySQLError](err); !ok || e.Number != number {
+	var e *mysql.MySQLError
+	if !errors.As(err, &e) || e.Number != number {
 		t.Fatalf("got %v, want error %d", err, number)
 	}
 	wantClass(t, err, class)

@@ -110,7 +110,6 @@ func TestRedisLostReplyIsABareEOFAndHiddenRetriesCanBeTurnedOff(t *testing.T) {
 		if err != io.EOF {
 			t.Errorf("got %v, want a bare io.EOF", err)
 		}
-		wantClass(t, err, permanent) // hence //retry:transient io.EOF
 		if got := direct.GetDel(t.Context(), "n").Val(); got != want {
 			t.Errorf("one INCR was applied %s times, want %s", got, want)
 		}

@@ -24,7 +24,8 @@ type Catalog interface {
 }
 
 func unknownHost(err error) bool {
-	dns, ok := errors.AsType[*net.DNSError](err)
+	var dns *net.DNSError
+	ok := errors.As(err, &dns)
 	return ok && dns.IsNotFound
 }
 

@@ -10,11 +10,9 @@ import (
 
 //go:generate go tool retrygen
 
-// A Cache holds strings and counters. go-redis reports a lost reply as a bare
-// io.EOF, which is permanent unless a directive says otherwise.
+// A Cache holds strings and counters.
 //
 //retry:idempotent
-//retry:transient io.EOF
 //retry:max-attempts 5
 type Cache interface {
 	Get(ctx context.Context, key string) (string, error)

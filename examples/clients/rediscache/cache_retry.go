@@ -4,7 +4,6 @@ package rediscache
 
 import (
 	"context"
-	"io"
 
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -25,14 +24,11 @@ var _ Cache = &RetryingCache{}
 
 // NewRetryingCache puts next behind the policy below, which options override.
 func NewRetryingCache(next Cache, opts ...retry.Option) *RetryingCache {
-	rules := []retry.Rule{
-		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-	}
-	idempotent := retry.Policy{Safety: retry.Idempotent, MaxAttempts: 5, Rules: rules}
+	idempotent := retry.Policy{Safety: retry.Idempotent, MaxAttempts: 5}
 	methods := retry.NewMethods("rediscache.Cache", map[string]retry.Policy{
 		"Get":  idempotent,
 		"Set":  idempotent,
-		"Incr": {Safety: retry.Unmarked, Rules: rules},
+		"Incr": {Safety: retry.Unmarked},
 	}, opts...)
 	return &RetryingCache{
 		next: next,
@@ -45,7 +41,7 @@ func NewRetryingCache(next Cache, opts ...retry.Option) *RetryingCache {
 // Get is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 5;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingCache) Get(ctx context.Context, key string) (string, error) {
 	return retry.Call(ctx, r.get, func(ctx context.Context) (string, error) {
 		return r.next.Get(ctx, key)
@@ -55,7 +51,7 @@ func (r *RetryingCache) Get(ctx context.Context, key string) (string, error) {
 // Set is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 5;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingCache) Set(ctx context.Context, key, value string) error {
 	return retry.Do(ctx, r.set, func(ctx context.Context) error {
 		return r.next.Set(ctx, key, value)
@@ -64,7 +60,7 @@ func (r *RetryingCache) Set(ctx context.Context, key, value string) error {
 
 // Incr would count twice if it were sent twice.
 //
-// Retry policy: unmarked; transient io.EOF.
+// Retry policy: unmarked.
 func (r *RetryingCache) Incr(ctx context.Context, key string) (int64, error) {
 	return retry.Call(ctx, r.incr, func(ctx context.Context) (int64, error) {
 		return r.next.Incr(ctx, key)

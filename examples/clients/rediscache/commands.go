@@ -7,7 +7,6 @@ import "github.com/redis/go-redis/v9"
 //
 //retry:result-error
 //retry:idempotent methods=Get,MGet,MSet,Exists,TTL,HGet,HGetAll,HMGet,SMembers,LRange,ZRange,Scan,Ping
-//retry:transient io.EOF
 type Commands interface{ redis.Cmdable }
 
 // The wrapper goes wherever a Cmdable does.

@@ -4,7 +4,6 @@ package rediscache
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -675,11 +674,8 @@ var _ Commands = &RetryingCommands{}
 
 // NewRetryingCommands puts next behind the policy below, which options override.
 func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands {
-	rules := []retry.Rule{
-		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-	}
-	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules, KeepsContext: true}
-	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules, KeepsContext: true}
+	unmarked := retry.Policy{Safety: retry.Unmarked, KeepsContext: true}
+	idempotent := retry.Policy{Safety: retry.Idempotent, KeepsContext: true}
 	methods := retry.NewMethods("rediscache.Commands", map[string]retry.Policy{
 		"ACLDryRun":                         unmarked,
 		"ACLLog":                            unmarked,
@@ -1987,7 +1983,7 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 
 // ACLDryRun is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, command ...interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclDryRun, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDryRun(ctx, username, command...))
@@ -1996,7 +1992,7 @@ func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, comma
 
 // ACLLog is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclLog, func(ctx context.Context) (*redis.ACLLogCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLog(ctx, count))
@@ -2005,7 +2001,7 @@ func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLo
 
 // ACLLogReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclLogReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLogReset(ctx))
@@ -2014,7 +2010,7 @@ func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 
 // ACLGenPass is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclGenPass, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGenPass(ctx, bit))
@@ -2023,7 +2019,7 @@ func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.Strin
 
 // ACLSetUser is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rules ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclSetUser, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLSetUser(ctx, username, rules...))
@@ -2032,7 +2028,7 @@ func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rule
 
 // ACLGetUser is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *redis.ACLUserCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclGetUser, func(ctx context.Context) (*redis.ACLUserCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGetUser(ctx, username))
@@ -2041,7 +2037,7 @@ func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *red
 
 // ACLDelUser is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclDelUser, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDelUser(ctx, username))
@@ -2050,7 +2046,7 @@ func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *red
 
 // ACLUsers is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclUsers, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLUsers(ctx))
@@ -2059,7 +2055,7 @@ func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
 
 // ACLWhoAmI is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclWhoAmI, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLWhoAmI(ctx))
@@ -2068,7 +2064,7 @@ func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
 
 // ACLList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLList(ctx))
@@ -2077,7 +2073,7 @@ func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
 
 // ACLCat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclCat, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCat(ctx))
@@ -2086,7 +2082,7 @@ func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 
 // ACLCatArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCatArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclCatArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCatArgs(ctx, options))
@@ -2095,7 +2091,7 @@ func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCat
 
 // ARSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, values ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSet(ctx, key, index, values...))
@@ -2104,7 +2100,7 @@ func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, 
 
 // ARGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGet(ctx, key, index))
@@ -2113,7 +2109,7 @@ func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) 
 
 // ARGetRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, end uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGetRange, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGetRange(ctx, key, start, end))
@@ -2122,7 +2118,7 @@ func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, en
 
 // ARMGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.armGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMGet(ctx, key, indexes...))
@@ -2131,7 +2127,7 @@ func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...ui
 
 // ARMSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...redis.AREntry) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.armSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMSet(ctx, key, members...))
@@ -2140,7 +2136,7 @@ func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...re
 
 // ARInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInsert, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInsert(ctx, key, values...))
@@ -2149,7 +2145,7 @@ func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...s
 
 // ARDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDel(ctx, key, indexes...))
@@ -2158,7 +2154,7 @@ func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uin
 
 // ARDelRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ...redis.ARRange) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arDelRange, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDelRange(ctx, key, ranges...))
@@ -2167,7 +2163,7 @@ func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ..
 
 // ARLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arLen, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLen(ctx, key))
@@ -2176,7 +2172,7 @@ func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd
 
 // ARCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arCount, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARCount(ctx, key))
@@ -2185,7 +2181,7 @@ func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintC
 
 // ARNext is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arNext, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARNext(ctx, key))
@@ -2194,7 +2190,7 @@ func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCm
 
 // ARSeek is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arSeek, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSeek(ctx, key, index))
@@ -2203,7 +2199,7 @@ func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64)
 
 // ARInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfo(ctx, key))
@@ -2212,7 +2208,7 @@ func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStr
 
 // ARInfoFull is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInfoFull, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfoFull(ctx, key))
@@ -2221,7 +2217,7 @@ func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.Ma
 
 // ARScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end uint64, args *redis.ARScanArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arScan, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARScan(ctx, key, start, end, args))
@@ -2230,7 +2226,7 @@ func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end ui
 
 // AROpSum is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpSum, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpSum(ctx, key, start, end))
@@ -2239,7 +2235,7 @@ func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end u
 
 // AROpMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMin, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMin(ctx, key, start, end))
@@ -2248,7 +2244,7 @@ func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end u
 
 // AROpMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMax, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMax(ctx, key, start, end))
@@ -2257,7 +2253,7 @@ func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end u
 
 // AROpAnd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpAnd(ctx, key, start, end))
@@ -2266,7 +2262,7 @@ func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end u
 
 // AROpOr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpOr(ctx, key, start, end))
@@ -2275,7 +2271,7 @@ func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end ui
 
 // AROpXor is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpXor(ctx, key, start, end))
@@ -2284,7 +2280,7 @@ func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end u
 
 // AROpMatch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end uint64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMatch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMatch(ctx, key, start, end, value))
@@ -2293,7 +2289,7 @@ func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end
 
 // AROpUsed is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpUsed, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpUsed(ctx, key, start, end))
@@ -2302,7 +2298,7 @@ func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end 
 
 // ARGrep is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.UintSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGrep, func(ctx context.Context) (*redis.UintSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrep(ctx, key, start, end, args))
@@ -2311,7 +2307,7 @@ func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, a
 
 // ARGrepWithValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGrepWithValues, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrepWithValues(ctx, key, start, end, args))
@@ -2320,7 +2316,7 @@ func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end
 
 // ARRing is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arRing, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARRing(ctx, key, size, values...))
@@ -2329,7 +2325,7 @@ func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, 
 
 // ARLastItems is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count uint64, rev bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arLastItems, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLastItems(ctx, key, count, rev))
@@ -2338,7 +2334,7 @@ func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count ui
 
 // GetBit is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GetBit(ctx, key, offset))
@@ -2347,7 +2343,7 @@ func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64)
 
 // SetBit is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64, value int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetBit(ctx, key, offset, value))
@@ -2356,7 +2352,7 @@ func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64,
 
 // BitCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *redis.BitCount) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitCount(ctx, key, bitCount))
@@ -2365,7 +2361,7 @@ func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *r
 
 // BitOpAnd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAnd(ctx, destKey, keys...))
@@ -2374,7 +2370,7 @@ func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ..
 
 // BitOpOr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOr(ctx, destKey, keys...))
@@ -2383,7 +2379,7 @@ func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...
 
 // BitOpXor is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpXor(ctx, destKey, keys...))
@@ -2392,7 +2388,7 @@ func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ..
 
 // BitOpDiff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff(ctx, destKey, keys...))
@@ -2401,7 +2397,7 @@ func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys .
 
 // BitOpDiff1 is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff1, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff1(ctx, destKey, keys...))
@@ -2410,7 +2406,7 @@ func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys 
 
 // BitOpAndOr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAndOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAndOr(ctx, destKey, keys...))
@@ -2419,7 +2415,7 @@ func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys 
 
 // BitOpOne is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOne, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOne(ctx, destKey, keys...))
@@ -2428,7 +2424,7 @@ func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ..
 
 // BitOpNot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpNot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpNot(ctx, destKey, key))
@@ -2437,7 +2433,7 @@ func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *r
 
 // BitPos is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, pos ...int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPos(ctx, key, bit, pos...))
@@ -2446,7 +2442,7 @@ func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, po
 
 // BitPosSpan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8, start, end int64, span string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitPosSpan, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPosSpan(ctx, key, bit, start, end, span))
@@ -2455,7 +2451,7 @@ func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8,
 
 // BitRangeIntArray is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, start, end int64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArray, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArray(ctx, key, start, end))
@@ -2464,7 +2460,7 @@ func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, sta
 
 // BitRangeIntArrayWithOptions is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key string, start, end int64, opts *redis.BitRangeIntArrayOptions) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArrayWithOptions, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArrayWithOptions(ctx, key, start, end, opts))
@@ -2473,7 +2469,7 @@ func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key 
 
 // BitField is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitField, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitField(ctx, key, values...))
@@ -2482,7 +2478,7 @@ func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...i
 
 // BitFieldRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitFieldRO, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitFieldRO(ctx, key, values...))
@@ -2491,7 +2487,7 @@ func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ..
 
 // ClusterMyShardID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMyShardID, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyShardID(ctx))
@@ -2500,7 +2496,7 @@ func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCm
 
 // ClusterMyID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMyID, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyID(ctx))
@@ -2509,7 +2505,7 @@ func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
 
 // ClusterSlots is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlotsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlots, func(ctx context.Context) (*redis.ClusterSlotsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlots(ctx))
@@ -2518,7 +2514,7 @@ func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlots
 
 // ClusterShards is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShardsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterShards, func(ctx context.Context) (*redis.ClusterShardsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterShards(ctx))
@@ -2527,7 +2523,7 @@ func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShar
 
 // ClusterLinks is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinksCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterLinks, func(ctx context.Context) (*redis.ClusterLinksCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterLinks(ctx))
@@ -2536,7 +2532,7 @@ func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinks
 
 // ClusterSlotStats is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endSlot int) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStats, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStats(ctx, startSlot, endSlot))
@@ -2545,7 +2541,7 @@ func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endS
 
 // ClusterSlotStatsOrderBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis.ClusterSlotStatsOrderByArgs) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStatsOrderBy, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStatsOrderBy(ctx, a))
@@ -2554,7 +2550,7 @@ func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis
 
 // ClusterNodes is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterNodes, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterNodes(ctx))
@@ -2563,7 +2559,7 @@ func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 
 // ClusterMeet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMeet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMeet(ctx, host, port))
@@ -2572,7 +2568,7 @@ func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *
 
 // ClusterForget is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterForget, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterForget(ctx, nodeID))
@@ -2581,7 +2577,7 @@ func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *re
 
 // ClusterReplicate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterReplicate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterReplicate(ctx, nodeID))
@@ -2590,7 +2586,7 @@ func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) 
 
 // ClusterResetSoft is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterResetSoft, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetSoft(ctx))
@@ -2599,7 +2595,7 @@ func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCm
 
 // ClusterResetHard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterResetHard, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetHard(ctx))
@@ -2608,7 +2604,7 @@ func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCm
 
 // ClusterInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterInfo, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterInfo(ctx))
@@ -2617,7 +2613,7 @@ func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 
 // ClusterKeySlot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterKeySlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterKeySlot(ctx, key))
@@ -2626,7 +2622,7 @@ func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redi
 
 // ClusterGetKeysInSlot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterGetKeysInSlot, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterGetKeysInSlot(ctx, slot, count))
@@ -2635,7 +2631,7 @@ func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count
 
 // ClusterCountFailureReports is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountFailureReports, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountFailureReports(ctx, nodeID))
@@ -2644,7 +2640,7 @@ func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeI
 
 // ClusterCountKeysInSlot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountKeysInSlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountKeysInSlot(ctx, slot))
@@ -2653,7 +2649,7 @@ func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int)
 
 // ClusterDelSlots is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlots(ctx, slots...))
@@ -2662,7 +2658,7 @@ func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *r
 
 // ClusterDelSlotsRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlotsRange(ctx, min, max))
@@ -2671,7 +2667,7 @@ func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max in
 
 // ClusterSaveConfig is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSaveConfig, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSaveConfig(ctx))
@@ -2680,7 +2676,7 @@ func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusC
 
 // ClusterSlaves is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlaves, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlaves(ctx, nodeID))
@@ -2689,7 +2685,7 @@ func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *re
 
 // ClusterFailover is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterFailover, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterFailover(ctx))
@@ -2698,7 +2694,7 @@ func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd
 
 // ClusterAddSlots is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlots(ctx, slots...))
@@ -2707,7 +2703,7 @@ func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *r
 
 // ClusterAddSlotsRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlotsRange(ctx, min, max))
@@ -2716,7 +2712,7 @@ func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max in
 
 // ReadOnly is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.readOnly, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadOnly(ctx))
@@ -2725,7 +2721,7 @@ func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
 
 // ReadWrite is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.readWrite, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadWrite(ctx))
@@ -2734,7 +2730,7 @@ func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 
 // Del is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.del, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Del(ctx, keys...))
@@ -2743,7 +2739,7 @@ func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCm
 
 // Dump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.dump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Dump(ctx, key))
@@ -2753,7 +2749,7 @@ func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCm
 // Exists is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.exists, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Exists(ctx, keys...))
@@ -2762,7 +2758,7 @@ func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.In
 
 // Expire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Expire(ctx, key, expiration))
@@ -2771,7 +2767,7 @@ func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration ti
 
 // ExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireAt(ctx, key, tm))
@@ -2780,7 +2776,7 @@ func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Tim
 
 // ExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireTime(ctx, key))
@@ -2789,7 +2785,7 @@ func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.Du
 
 // ExpireNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireNX(ctx, key, expiration))
@@ -2798,7 +2794,7 @@ func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration 
 
 // ExpireXX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireXX(ctx, key, expiration))
@@ -2807,7 +2803,7 @@ func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration 
 
 // ExpireGT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireGT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireGT(ctx, key, expiration))
@@ -2816,7 +2812,7 @@ func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration 
 
 // ExpireLT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireLT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireLT(ctx, key, expiration))
@@ -2825,7 +2821,7 @@ func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration 
 
 // Keys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.keys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Keys(ctx, pattern))
@@ -2834,7 +2830,7 @@ func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.Stri
 
 // Migrate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, db int, timeout time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.migrate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Migrate(ctx, host, port, key, db, timeout))
@@ -2843,7 +2839,7 @@ func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, 
 
 // Move is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.move, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Move(ctx, key, db))
@@ -2852,7 +2848,7 @@ func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.
 
 // ObjectFreq is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectFreq, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectFreq(ctx, key))
@@ -2861,7 +2857,7 @@ func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.In
 
 // ObjectRefCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectRefCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectRefCount(ctx, key))
@@ -2870,7 +2866,7 @@ func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redi
 
 // ObjectEncoding is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectEncoding, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectEncoding(ctx, key))
@@ -2879,7 +2875,7 @@ func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redi
 
 // ObjectIdleTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectIdleTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectIdleTime(ctx, key))
@@ -2888,7 +2884,7 @@ func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redi
 
 // Persist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.persist, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Persist(ctx, key))
@@ -2897,7 +2893,7 @@ func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolC
 
 // PExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpire(ctx, key, expiration))
@@ -2906,7 +2902,7 @@ func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration t
 
 // PExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireAt(ctx, key, tm))
@@ -2915,7 +2911,7 @@ func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Ti
 
 // PExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireTime(ctx, key))
@@ -2924,7 +2920,7 @@ func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.D
 
 // PTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PTTL(ctx, key))
@@ -2933,7 +2929,7 @@ func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.Duration
 
 // RandomKey is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.randomKey, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RandomKey(ctx))
@@ -2942,7 +2938,7 @@ func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 
 // Rename is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rename, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Rename(ctx, key, newkey))
@@ -2951,7 +2947,7 @@ func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redi
 
 // RenameNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.renameNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.RenameNX(ctx, key, newkey))
@@ -2960,7 +2956,7 @@ func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *re
 
 // Restore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.restore, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Restore(ctx, key, ttl, value))
@@ -2969,7 +2965,7 @@ func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Dur
 
 // RestoreReplace is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.restoreReplace, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.RestoreReplace(ctx, key, ttl, value))
@@ -2978,7 +2974,7 @@ func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl t
 
 // Sort is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sort, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Sort(ctx, key, sort))
@@ -2987,7 +2983,7 @@ func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sor
 
 // SortRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortRO, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortRO(ctx, key, sort))
@@ -2996,7 +2992,7 @@ func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.S
 
 // SortStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sort *redis.Sort) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SortStore(ctx, key, store, sort))
@@ -3005,7 +3001,7 @@ func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sor
 
 // SortInterfaces is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort *redis.Sort) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortInterfaces, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortInterfaces(ctx, key, sort))
@@ -3014,7 +3010,7 @@ func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort 
 
 // Touch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.touch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Touch(ctx, keys...))
@@ -3024,7 +3020,7 @@ func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.Int
 // TTL is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.TTL(ctx, key))
@@ -3033,7 +3029,7 @@ func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationC
 
 // Type is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.typeMethod, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Type(ctx, key))
@@ -3042,7 +3038,7 @@ func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCm
 
 // Copy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, db int, replace bool) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.copy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Copy(ctx, sourceKey, destKey, db, replace))
@@ -3052,7 +3048,7 @@ func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, 
 // Scan is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.Scan(ctx, cursor, match, count))
@@ -3061,7 +3057,7 @@ func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string
 
 // ScanType is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match string, count int64, keyType string) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scanType, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ScanType(ctx, cursor, match, count, keyType))
@@ -3070,7 +3066,7 @@ func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match st
 
 // GeoAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation ...*redis.GeoLocation) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoAdd(ctx, key, geoLocation...))
@@ -3079,7 +3075,7 @@ func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation .
 
 // GeoPos is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...string) *redis.GeoPosCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoPos, func(ctx context.Context) (*redis.GeoPosCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoPos(ctx, key, members...))
@@ -3088,7 +3084,7 @@ func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...st
 
 // GeoRadius is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadius, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadius(ctx, key, longitude, latitude, query))
@@ -3097,7 +3093,7 @@ func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude,
 
 // GeoRadiusStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusStore(ctx, key, longitude, latitude, query))
@@ -3106,7 +3102,7 @@ func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longi
 
 // GeoRadiusByMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMember, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMember(ctx, key, member, query))
@@ -3115,7 +3111,7 @@ func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member st
 
 // GeoRadiusByMemberStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMemberStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMemberStore(ctx, key, member, query))
@@ -3124,7 +3120,7 @@ func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, memb
 
 // GeoSearch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.GeoSearchQuery) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearch, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearch(ctx, key, q))
@@ -3133,7 +3129,7 @@ func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.G
 
 // GeoSearchLocation is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q *redis.GeoSearchLocationQuery) *redis.GeoSearchLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchLocation, func(ctx context.Context) (*redis.GeoSearchLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchLocation(ctx, key, q))
@@ -3142,7 +3138,7 @@ func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q 
 
 // GeoSearchStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string, q *redis.GeoSearchStoreQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchStore(ctx, key, store, q))
@@ -3151,7 +3147,7 @@ func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string
 
 // GeoDist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, unit string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoDist, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoDist(ctx, key, member1, member2, unit))
@@ -3160,7 +3156,7 @@ func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, u
 
 // GeoHash is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoHash, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoHash(ctx, key, members...))
@@ -3169,7 +3165,7 @@ func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...s
 
 // HDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HDel(ctx, key, fields...))
@@ -3178,7 +3174,7 @@ func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...strin
 
 // HExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HExists(ctx, key, field))
@@ -3188,7 +3184,7 @@ func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redi
 // HGet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGet(ctx, key, field))
@@ -3198,7 +3194,7 @@ func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.S
 // HGetAll is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetAll, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetAll(ctx, key))
@@ -3207,7 +3203,7 @@ func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapSt
 
 // HGetDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetDel, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetDel(ctx, key, fields...))
@@ -3216,7 +3212,7 @@ func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...st
 
 // HGetEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetEX, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEX(ctx, key, fields...))
@@ -3225,7 +3221,7 @@ func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...str
 
 // HGetEXWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, options *redis.HGetEXOptions, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetEXWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEXWithArgs(ctx, key, options, fields...))
@@ -3234,7 +3230,7 @@ func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, optio
 
 // HIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrBy(ctx, key, field, incr))
@@ -3243,7 +3239,7 @@ func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr 
 
 // HIncrByFloat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, incr float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hIncrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrByFloat(ctx, key, field, incr))
@@ -3252,7 +3248,7 @@ func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, 
 
 // HKeys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HKeys(ctx, key))
@@ -3261,7 +3257,7 @@ func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringS
 
 // HLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HLen(ctx, key))
@@ -3271,7 +3267,7 @@ func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 // HMGet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hmGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HMGet(ctx, key, fields...))
@@ -3280,7 +3276,7 @@ func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...stri
 
 // HSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSet(ctx, key, values...))
@@ -3289,7 +3285,7 @@ func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...inter
 
 // HMSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hmSet, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HMSet(ctx, key, values...))
@@ -3298,7 +3294,7 @@ func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...inte
 
 // HSetEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEX(ctx, key, fieldsAndValues...))
@@ -3307,7 +3303,7 @@ func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValu
 
 // HSetEXWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, options *redis.HSetEXOptions, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEXWithArgs(ctx, key, options, fieldsAndValues...))
@@ -3316,7 +3312,7 @@ func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, optio
 
 // HSetNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetNX(ctx, key, field, value))
@@ -3325,7 +3321,7 @@ func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value 
 
 // HScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScan(ctx, key, cursor, match, count))
@@ -3334,7 +3330,7 @@ func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64,
 
 // HScanNoValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hScanNoValues, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScanNoValues(ctx, key, cursor, match, count))
@@ -3343,7 +3339,7 @@ func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor
 
 // HVals is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HVals(ctx, key))
@@ -3352,7 +3348,7 @@ func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringS
 
 // HRandField is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hRandField, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandField(ctx, key, count))
@@ -3361,7 +3357,7 @@ func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int
 
 // HRandFieldWithValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string, count int) *redis.KeyValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hRandFieldWithValues, func(ctx context.Context) (*redis.KeyValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandFieldWithValues(ctx, key, count))
@@ -3370,7 +3366,7 @@ func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string,
 
 // HStrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hStrLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HStrLen(ctx, key, field))
@@ -3379,7 +3375,7 @@ func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redi
 
 // HExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpire(ctx, key, expiration, fields...))
@@ -3388,7 +3384,7 @@ func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration t
 
 // HExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
@@ -3397,7 +3393,7 @@ func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expi
 
 // HPExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpire(ctx, key, expiration, fields...))
@@ -3406,7 +3402,7 @@ func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration 
 
 // HPExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
@@ -3415,7 +3411,7 @@ func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, exp
 
 // HExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAt(ctx, key, tm, fields...))
@@ -3424,7 +3420,7 @@ func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Ti
 
 // HExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
@@ -3433,7 +3429,7 @@ func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm
 
 // HPExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAt(ctx, key, tm, fields...))
@@ -3442,7 +3438,7 @@ func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.T
 
 // HPExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
@@ -3451,7 +3447,7 @@ func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, t
 
 // HPersist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPersist(ctx, key, fields...))
@@ -3460,7 +3456,7 @@ func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...s
 
 // HExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireTime(ctx, key, fields...))
@@ -3469,7 +3465,7 @@ func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields .
 
 // HPExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireTime(ctx, key, fields...))
@@ -3478,7 +3474,7 @@ func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields 
 
 // HTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.httl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HTTL(ctx, key, fields...))
@@ -3487,7 +3483,7 @@ func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...strin
 
 // HPTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPTTL(ctx, key, fields...))
@@ -3496,7 +3492,7 @@ func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...stri
 
 // note: the HIMPORT API is experimental and may be subject to change.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName string, fields ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportPrepare, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportPrepare(ctx, fieldsetName, fields...))
@@ -3505,7 +3501,7 @@ func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName stri
 
 // HImportSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName string, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportSet(ctx, key, fieldsetName, values...))
@@ -3514,7 +3510,7 @@ func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName str
 
 // HImportDiscard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscard(ctx, fieldsetName))
@@ -3523,7 +3519,7 @@ func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName stri
 
 // HImportDiscardAll is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscardAll, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscardAll(ctx))
@@ -3532,7 +3528,7 @@ func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd 
 
 // PFAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFAdd(ctx, key, els...))
@@ -3541,7 +3537,7 @@ func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interfa
 
 // PFCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFCount(ctx, keys...))
@@ -3550,7 +3546,7 @@ func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.I
 
 // PFMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.PFMerge(ctx, dest, keys...))
@@ -3559,7 +3555,7 @@ func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...str
 
 // BLPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLPop(ctx, timeout, keys...))
@@ -3568,7 +3564,7 @@ func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, key
 
 // BLMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMPop(ctx, timeout, direction, count, keys...))
@@ -3577,7 +3573,7 @@ func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, di
 
 // BRPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.brPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPop(ctx, timeout, keys...))
@@ -3586,7 +3582,7 @@ func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, key
 
 // BRPopLPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.brPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPopLPush(ctx, source, destination, timeout))
@@ -3595,7 +3591,7 @@ func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination s
 
 // LIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lIndex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LIndex(ctx, key, index))
@@ -3604,7 +3600,7 @@ func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) 
 
 // LInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsert, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsert(ctx, key, op, pivot, value))
@@ -3613,7 +3609,7 @@ func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, v
 
 // LInsertBefore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsertBefore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertBefore(ctx, key, pivot, value))
@@ -3622,7 +3618,7 @@ func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot,
 
 // LInsertAfter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsertAfter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertAfter(ctx, key, pivot, value))
@@ -3631,7 +3627,7 @@ func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, 
 
 // LLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LLen(ctx, key))
@@ -3640,7 +3636,7 @@ func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 
 // LMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.LMPop(ctx, direction, count, keys...))
@@ -3649,7 +3645,7 @@ func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count in
 
 // LPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LPop(ctx, key))
@@ -3658,7 +3654,7 @@ func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCm
 
 // LPopCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPopCount(ctx, key, count))
@@ -3667,7 +3663,7 @@ func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int)
 
 // LPos is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args redis.LPosArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPos(ctx, key, value, args))
@@ -3676,7 +3672,7 @@ func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args red
 
 // LPosCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, count int64, args redis.LPosArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPosCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPosCount(ctx, key, value, count, args))
@@ -3685,7 +3681,7 @@ func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, cou
 
 // LPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPush(ctx, key, values...))
@@ -3694,7 +3690,7 @@ func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...inte
 
 // LPushX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPushX(ctx, key, values...))
@@ -3704,7 +3700,7 @@ func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...int
 // LRange is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LRange(ctx, key, start, stop))
@@ -3713,7 +3709,7 @@ func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop i
 
 // LRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LRem(ctx, key, count, value))
@@ -3722,7 +3718,7 @@ func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, va
 
 // LSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LSet(ctx, key, index, value))
@@ -3731,7 +3727,7 @@ func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, va
 
 // LTrim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lTrim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LTrim(ctx, key, start, stop))
@@ -3740,7 +3736,7 @@ func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop in
 
 // RPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPop(ctx, key))
@@ -3749,7 +3745,7 @@ func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCm
 
 // RPopCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopCount(ctx, key, count))
@@ -3758,7 +3754,7 @@ func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int)
 
 // RPopLPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopLPush(ctx, source, destination))
@@ -3767,7 +3763,7 @@ func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination st
 
 // RPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPush(ctx, key, values...))
@@ -3776,7 +3772,7 @@ func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...inte
 
 // RPushX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPushX(ctx, key, values...))
@@ -3785,7 +3781,7 @@ func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...int
 
 // LMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpos, destpos string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LMove(ctx, source, destination, srcpos, destpos))
@@ -3794,7 +3790,7 @@ func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpo
 
 // BLMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMove(ctx, source, destination, srcpos, destpos, timeout))
@@ -3803,7 +3799,7 @@ func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcp
 
 // LMoveM is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcpos, destpos string, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LMoveM(ctx, source, destination, srcpos, destpos, args))
@@ -3812,7 +3808,7 @@ func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcp
 
 // BLMoveM is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMoveM(ctx, source, destination, srcpos, destpos, timeout, args))
@@ -3821,7 +3817,7 @@ func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, src
 
 // BFAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFAdd(ctx, key, element))
@@ -3830,7 +3826,7 @@ func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interf
 
 // BFCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BFCard(ctx, key))
@@ -3839,7 +3835,7 @@ func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd
 
 // BFExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFExists(ctx, key, element))
@@ -3848,7 +3844,7 @@ func (r *RetryingCommands) BFExists(ctx context.Context, key string, element int
 
 // BFInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfo, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfo(ctx, key))
@@ -3857,7 +3853,7 @@ func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfo
 
 // BFInfoArg is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoArg, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoArg(ctx, key, option))
@@ -3866,7 +3862,7 @@ func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *r
 
 // BFInfoCapacity is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoCapacity, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoCapacity(ctx, key))
@@ -3875,7 +3871,7 @@ func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redi
 
 // BFInfoSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoSize, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoSize(ctx, key))
@@ -3884,7 +3880,7 @@ func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BF
 
 // BFInfoFilters is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoFilters, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoFilters(ctx, key))
@@ -3893,7 +3889,7 @@ func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis
 
 // BFInfoItems is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoItems, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoItems(ctx, key))
@@ -3902,7 +3898,7 @@ func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.B
 
 // BFInfoExpansion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoExpansion, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoExpansion(ctx, key))
@@ -3911,7 +3907,7 @@ func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *red
 
 // BFInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *redis.BFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInsert(ctx, key, options, elements...))
@@ -3920,7 +3916,7 @@ func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *re
 
 // BFMAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfmAdd, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMAdd(ctx, key, elements...))
@@ -3929,7 +3925,7 @@ func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...i
 
 // BFMExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMExists(ctx, key, elements...))
@@ -3938,7 +3934,7 @@ func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements .
 
 // BFReserve is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserve(ctx, key, errorRate, capacity))
@@ -3947,7 +3943,7 @@ func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate 
 
 // BFReserveExpansion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, errorRate float64, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveExpansion(ctx, key, errorRate, capacity, expansion))
@@ -3956,7 +3952,7 @@ func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, e
 
 // BFReserveNonScaling is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveNonScaling, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveNonScaling(ctx, key, errorRate, capacity))
@@ -3965,7 +3961,7 @@ func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, 
 
 // BFReserveWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, options *redis.BFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveWithArgs(ctx, key, options))
@@ -3974,7 +3970,7 @@ func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, op
 
 // BFScanDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.BFScanDump(ctx, key, iterator))
@@ -3983,7 +3979,7 @@ func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator 
 
 // BFLoadChunk is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFLoadChunk(ctx, key, iterator, data))
@@ -3992,7 +3988,7 @@ func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator
 
 // CFAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAdd(ctx, key, element))
@@ -4001,7 +3997,7 @@ func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interf
 
 // CFAddNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfAddNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAddNX(ctx, key, element))
@@ -4010,7 +4006,7 @@ func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element inte
 
 // CFCompact is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfCompact, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCompact(ctx, key))
@@ -4019,7 +4015,7 @@ func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.Sta
 
 // CFCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFCount(ctx context.Context, key string, element interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCount(ctx, key, element))
@@ -4028,7 +4024,7 @@ func (r *RetryingCommands) CFCount(ctx context.Context, key string, element inte
 
 // CFDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfDel, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFDel(ctx, key, element))
@@ -4037,7 +4033,7 @@ func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interf
 
 // CFExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFExists(ctx, key, element))
@@ -4046,7 +4042,7 @@ func (r *RetryingCommands) CFExists(ctx context.Context, key string, element int
 
 // CFInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInfo, func(ctx context.Context) (*redis.CFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInfo(ctx, key))
@@ -4055,7 +4051,7 @@ func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfo
 
 // CFInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsert(ctx, key, options, elements...))
@@ -4064,7 +4060,7 @@ func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *re
 
 // CFInsertNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInsertNX, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsertNX(ctx, key, options, elements...))
@@ -4073,7 +4069,7 @@ func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *
 
 // CFMExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFMExists(ctx, key, elements...))
@@ -4082,7 +4078,7 @@ func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements .
 
 // CFReserve is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserve(ctx, key, capacity))
@@ -4091,7 +4087,7 @@ func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity i
 
 // CFReserveWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, options *redis.CFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveWithArgs(ctx, key, options))
@@ -4100,7 +4096,7 @@ func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, op
 
 // CFReserveExpansion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveExpansion(ctx, key, capacity, expansion))
@@ -4109,7 +4105,7 @@ func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, c
 
 // CFReserveBucketSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, capacity, bucketsize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveBucketSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveBucketSize(ctx, key, capacity, bucketsize))
@@ -4118,7 +4114,7 @@ func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, 
 
 // CFReserveMaxIterations is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key string, capacity, maxiterations int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveMaxIterations, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveMaxIterations(ctx, key, capacity, maxiterations))
@@ -4127,7 +4123,7 @@ func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key strin
 
 // CFScanDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.CFScanDump(ctx, key, iterator))
@@ -4136,7 +4132,7 @@ func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator 
 
 // CFLoadChunk is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFLoadChunk(ctx, key, iterator, data))
@@ -4145,7 +4141,7 @@ func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator
 
 // CMSIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsIncrBy, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSIncrBy(ctx, key, elements...))
@@ -4154,7 +4150,7 @@ func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements .
 
 // CMSInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInfo, func(ctx context.Context) (*redis.CMSInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInfo(ctx, key))
@@ -4163,7 +4159,7 @@ func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSIn
 
 // CMSInitByDim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, height int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDim(ctx, key, width, height))
@@ -4172,7 +4168,7 @@ func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, 
 
 // CMSInitByDimCellSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string, width, depth, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDimCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDimCellSize(ctx, key, width, depth, cellSize))
@@ -4181,7 +4177,7 @@ func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string,
 
 // CMSInitByProb is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorRate, probability float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProb, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProb(ctx, key, errorRate, probability))
@@ -4190,7 +4186,7 @@ func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorR
 
 // CMSInitByProbCellSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string, errorRate, probability float64, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProbCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProbCellSize(ctx, key, errorRate, probability, cellSize))
@@ -4199,7 +4195,7 @@ func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string
 
 // CMSMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMerge(ctx, destKey, sourceKeys...))
@@ -4208,7 +4204,7 @@ func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceK
 
 // CMSMergeWithWeight is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey string, sourceKeys map[string]int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsMergeWithWeight, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMergeWithWeight(ctx, destKey, sourceKeys))
@@ -4217,7 +4213,7 @@ func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey strin
 
 // CMSQuery is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsQuery, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSQuery(ctx, key, elements...))
@@ -4226,7 +4222,7 @@ func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ..
 
 // TopKAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKAdd, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKAdd(ctx, key, elements...))
@@ -4235,7 +4231,7 @@ func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...
 
 // TopKCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKCount(ctx, key, elements...))
@@ -4244,7 +4240,7 @@ func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements .
 
 // TopKIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKIncrBy, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKIncrBy(ctx, key, elements...))
@@ -4253,7 +4249,7 @@ func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements 
 
 // TopKInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopKInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKInfo, func(ctx context.Context) (*redis.TopKInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKInfo(ctx, key))
@@ -4262,7 +4258,7 @@ func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopK
 
 // TopKList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKList(ctx, key))
@@ -4271,7 +4267,7 @@ func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.Stri
 
 // TopKListWithCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKListWithCount, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKListWithCount(ctx, key))
@@ -4280,7 +4276,7 @@ func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *r
 
 // TopKQuery is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKQuery, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKQuery(ctx, key, elements...))
@@ -4289,7 +4285,7 @@ func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements .
 
 // TopKReserve is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserve(ctx, key, k))
@@ -4298,7 +4294,7 @@ func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64)
 
 // TopKReserveWithOptions is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key string, k, width, depth int64, decay float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKReserveWithOptions, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserveWithOptions(ctx, key, k, width, depth, decay))
@@ -4307,7 +4303,7 @@ func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key strin
 
 // TDigestAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements ...float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestAdd(ctx, key, elements...))
@@ -4316,7 +4312,7 @@ func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements 
 
 // TDigestByRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRank(ctx, key, rank...))
@@ -4325,7 +4321,7 @@ func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank .
 
 // TDigestByRevRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRevRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRevRank(ctx, key, rank...))
@@ -4334,7 +4330,7 @@ func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, ran
 
 // TDigestCDF is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCDF, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCDF(ctx, key, elements...))
@@ -4343,7 +4339,7 @@ func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements 
 
 // TDigestCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreate(ctx, key))
@@ -4352,7 +4348,7 @@ func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis
 
 // TDigestCreateWithCompression is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key string, compression int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreateWithCompression, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreateWithCompression(ctx, key, compression))
@@ -4361,7 +4357,7 @@ func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key
 
 // TDigestInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.TDigestInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestInfo, func(ctx context.Context) (*redis.TDigestInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestInfo(ctx, key))
@@ -4370,7 +4366,7 @@ func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.T
 
 // TDigestMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMax, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMax(ctx, key))
@@ -4379,7 +4375,7 @@ func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.Fl
 
 // TDigestMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMin, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMin(ctx, key))
@@ -4388,7 +4384,7 @@ func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.Fl
 
 // TDigestMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, options *redis.TDigestMergeOptions, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMerge(ctx, destKey, options, sourceKeys...))
@@ -4397,7 +4393,7 @@ func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, opt
 
 // TDigestQuantile is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestQuantile, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestQuantile(ctx, key, elements...))
@@ -4406,7 +4402,7 @@ func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elem
 
 // TDigestRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRank(ctx, key, values...))
@@ -4415,7 +4411,7 @@ func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values .
 
 // TDigestReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestReset(ctx, key))
@@ -4424,7 +4420,7 @@ func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.
 
 // TDigestRevRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRevRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRevRank(ctx, key, values...))
@@ -4433,7 +4429,7 @@ func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, value
 
 // TDigestTrimmedMean is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, lowCutQuantile, highCutQuantile float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestTrimmedMean, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestTrimmedMean(ctx, key, lowCutQuantile, highCutQuantile))
@@ -4442,7 +4438,7 @@ func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, l
 
 // Publish is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Publish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.publish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Publish(ctx, channel, message))
@@ -4451,7 +4447,7 @@ func (r *RetryingCommands) Publish(ctx context.Context, channel string, message 
 
 // SPublish is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPublish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SPublish(ctx, channel, message))
@@ -4460,7 +4456,7 @@ func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message
 
 // PubSubChannels is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubChannels(ctx, pattern))
@@ -4469,7 +4465,7 @@ func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *
 
 // PubSubNumSub is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumSub(ctx, channels...))
@@ -4478,7 +4474,7 @@ func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string)
 
 // PubSubNumPat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumPat, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumPat(ctx))
@@ -4487,7 +4483,7 @@ func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 
 // PubSubShardChannels is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardChannels(ctx, pattern))
@@ -4496,7 +4492,7 @@ func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern stri
 
 // PubSubShardNumSub is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardNumSub(ctx, channels...))
@@ -4505,7 +4501,7 @@ func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...st
 
 // Eval is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.eval, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.Eval(ctx, script, keys, args...))
@@ -4514,7 +4510,7 @@ func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []strin
 
 // EvalSha is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalSha, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalSha(ctx, sha1, keys, args...))
@@ -4523,7 +4519,7 @@ func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []stri
 
 // EvalRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalRO(ctx, script, keys, args...))
@@ -4532,7 +4528,7 @@ func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []str
 
 // EvalShaRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalShaRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalShaRO(ctx, sha1, keys, args...))
@@ -4541,7 +4537,7 @@ func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []st
 
 // ScriptExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptExists(ctx, hashes...))
@@ -4550,7 +4546,7 @@ func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *
 
 // ScriptFlush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptFlush, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptFlush(ctx))
@@ -4559,7 +4555,7 @@ func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
 
 // ScriptKill is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptKill(ctx))
@@ -4568,7 +4564,7 @@ func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 
 // ScriptLoad is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptLoad(ctx, script))
@@ -4577,7 +4573,7 @@ func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis
 
 // FunctionLoad is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoad(ctx, code))
@@ -4586,7 +4582,7 @@ func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis
 
 // FunctionLoadReplace is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionLoadReplace, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoadReplace(ctx, code))
@@ -4595,7 +4591,7 @@ func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string)
 
 // FunctionDelete is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionDelete, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDelete(ctx, libName))
@@ -4604,7 +4600,7 @@ func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *
 
 // FunctionFlush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionFlush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlush(ctx))
@@ -4613,7 +4609,7 @@ func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
 
 // FunctionKill is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionKill, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionKill(ctx))
@@ -4622,7 +4618,7 @@ func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
 
 // FunctionFlushAsync is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionFlushAsync, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlushAsync(ctx))
@@ -4631,7 +4627,7 @@ func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.String
 
 // FunctionList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionListQuery) *redis.FunctionListCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionList, func(ctx context.Context) (*redis.FunctionListCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionList(ctx, q))
@@ -4640,7 +4636,7 @@ func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionLis
 
 // FunctionDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionDump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDump(ctx))
@@ -4649,7 +4645,7 @@ func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 
 // FunctionRestore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionRestore, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionRestore(ctx, libDump))
@@ -4658,7 +4654,7 @@ func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) 
 
 // FunctionStats is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionStats, func(ctx context.Context) (*redis.FunctionStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionStats(ctx))
@@ -4667,7 +4663,7 @@ func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionSta
 
 // FCall is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCall, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCall(ctx, function, keys, args...))
@@ -4676,7 +4672,7 @@ func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []st
 
 // FCallRo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCallRo, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRo(ctx, function, keys, args...))
@@ -4685,7 +4681,7 @@ func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []
 
 // FCallRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCallRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRO(ctx, function, keys, args...))
@@ -4694,7 +4690,7 @@ func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []
 
 // FT_List is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ft_List, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FT_List(ctx))
@@ -4703,7 +4699,7 @@ func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 
 // FTAggregate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregate, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregate(ctx, index, query))
@@ -4712,7 +4708,7 @@ func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string)
 
 // FTAggregateWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query string, options *redis.FTAggregateOptions) *redis.AggregateCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregateWithArgs, func(ctx context.Context) (*redis.AggregateCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregateWithArgs(ctx, index, query, options))
@@ -4721,7 +4717,7 @@ func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query
 
 // FTAliasAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasAdd(ctx, index, alias))
@@ -4730,7 +4726,7 @@ func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) 
 
 // FTAliasDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasDel(ctx, alias))
@@ -4739,7 +4735,7 @@ func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.
 
 // FTAliasList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasList(ctx, index))
@@ -4748,7 +4744,7 @@ func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis
 
 // FTAliasUpdate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasUpdate(ctx, index, alias))
@@ -4757,7 +4753,7 @@ func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias strin
 
 // FTAlter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitialScan bool, definition []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAlter(ctx, index, skipInitialScan, definition))
@@ -4766,7 +4762,7 @@ func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitia
 
 // FTConfigGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redis.MapMapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigGet, func(ctx context.Context) (*redis.MapMapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigGet(ctx, option))
@@ -4775,7 +4771,7 @@ func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redi
 
 // FTConfigSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigSet(ctx, option, value))
@@ -4784,7 +4780,7 @@ func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value
 
 // FTCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *redis.FTCreateOptions, schema ...*redis.FieldSchema) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCreate(ctx, index, options, schema...))
@@ -4793,7 +4789,7 @@ func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *
 
 // FTCursorDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursorId int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorDel(ctx, index, cursorId))
@@ -4802,7 +4798,7 @@ func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursor
 
 // FTCursorRead is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, cursorId, count int) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorRead, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorRead(ctx, index, cursorId, count))
@@ -4811,7 +4807,7 @@ func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, curso
 
 // FTDictAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictAdd(ctx, dict, term...))
@@ -4820,7 +4816,7 @@ func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...i
 
 // FTDictDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDel(ctx, dict, term...))
@@ -4829,7 +4825,7 @@ func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...i
 
 // FTDictDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDump, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDump(ctx, dict))
@@ -4838,7 +4834,7 @@ func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.S
 
 // FTDropIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndex, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndex(ctx, index))
@@ -4847,7 +4843,7 @@ func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis
 
 // FTDropIndexWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string, options *redis.FTDropIndexOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndexWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndexWithArgs(ctx, index, options))
@@ -4856,7 +4852,7 @@ func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string
 
 // FTExplain is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftExplain, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplain(ctx, index, query))
@@ -4865,7 +4861,7 @@ func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *
 
 // FTExplainWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query string, options *redis.FTExplainOptions) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftExplainWithArgs, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplainWithArgs(ctx, index, query, options))
@@ -4874,7 +4870,7 @@ func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query s
 
 // FTHybrid is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vectorField string, vectorData redis.Vector) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftHybrid, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybrid(ctx, index, searchExpr, vectorField, vectorData))
@@ -4883,7 +4879,7 @@ func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vect
 
 // FTHybridWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, options *redis.FTHybridOptions) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftHybridWithArgs, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybridWithArgs(ctx, index, options))
@@ -4892,7 +4888,7 @@ func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, o
 
 // FTInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftInfo, func(ctx context.Context) (*redis.FTInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.FTInfo(ctx, index))
@@ -4901,7 +4897,7 @@ func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTIn
 
 // FTSpellCheck is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheck, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheck(ctx, index, query))
@@ -4910,7 +4906,7 @@ func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string
 
 // FTSpellCheckWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, query string, options *redis.FTSpellCheckOptions) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheckWithArgs, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheckWithArgs(ctx, index, query, options))
@@ -4919,7 +4915,7 @@ func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, quer
 
 // FTSearch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSearch, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearch(ctx, index, query))
@@ -4928,7 +4924,7 @@ func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *r
 
 // FTSearchWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query string, options *redis.FTSearchOptions) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSearchWithArgs, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearchWithArgs(ctx, index, query, options))
@@ -4937,7 +4933,7 @@ func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query st
 
 // FTSynDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.FTSynDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynDump, func(ctx context.Context) (*redis.FTSynDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynDump(ctx, index))
@@ -4946,7 +4942,7 @@ func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.F
 
 // FTSynUpdate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGroupId interface{}, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdate(ctx, index, synGroupId, terms))
@@ -4955,7 +4951,7 @@ func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGro
 
 // FTSynUpdateWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string, synGroupId interface{}, options *redis.FTSynUpdateOptions, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdateWithArgs(ctx, index, synGroupId, options, terms))
@@ -4964,7 +4960,7 @@ func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string
 
 // FTTagVals is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftTagVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTTagVals(ctx, index, field))
@@ -4973,7 +4969,7 @@ func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *
 
 // SAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAdd(ctx, key, members...))
@@ -4982,7 +4978,7 @@ func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...inte
 
 // SCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SCard(ctx, key))
@@ -4991,7 +4987,7 @@ func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd 
 
 // SDiff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiff(ctx, keys...))
@@ -5000,7 +4996,7 @@ func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.Str
 
 // SDiffCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiffCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffCard(ctx, opts, keys...))
@@ -5009,7 +5005,7 @@ func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardO
 
 // SDiffStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffStore(ctx, destination, keys...))
@@ -5018,7 +5014,7 @@ func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, k
 
 // SInter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SInter(ctx, keys...))
@@ -5027,7 +5023,7 @@ func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.St
 
 // SInterCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterCard(ctx, limit, keys...))
@@ -5036,7 +5032,7 @@ func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...
 
 // SInterStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterStore(ctx, destination, keys...))
@@ -5045,7 +5041,7 @@ func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, 
 
 // SIsMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SIsMember(ctx, key, member))
@@ -5054,7 +5050,7 @@ func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member int
 
 // SMIsMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.smIsMember, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMIsMember(ctx, key, members...))
@@ -5064,7 +5060,7 @@ func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members .
 // SMembers is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMembers, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembers(ctx, key))
@@ -5073,7 +5069,7 @@ func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.Stri
 
 // SMembersMap is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.StringStructMapCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMembersMap, func(ctx context.Context) (*redis.StringStructMapCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembersMap(ctx, key))
@@ -5082,7 +5078,7 @@ func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.S
 
 // SMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SMove(ctx context.Context, source, destination string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMove, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SMove(ctx, source, destination, member))
@@ -5091,7 +5087,7 @@ func (r *RetryingCommands) SMove(ctx context.Context, source, destination string
 
 // SPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SPop(ctx, key))
@@ -5100,7 +5096,7 @@ func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCm
 
 // SPopN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPopN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPopN(ctx, key, count))
@@ -5109,7 +5105,7 @@ func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *
 
 // SRandMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMember(ctx, key))
@@ -5118,7 +5114,7 @@ func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.S
 
 // SRandMemberN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRandMemberN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMemberN(ctx, key, count))
@@ -5127,7 +5123,7 @@ func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count i
 
 // SRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SRem(ctx, key, members...))
@@ -5136,7 +5132,7 @@ func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...inte
 
 // SScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.SScan(ctx, key, cursor, match, count))
@@ -5145,7 +5141,7 @@ func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64,
 
 // SUnion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnion(ctx, keys...))
@@ -5154,7 +5150,7 @@ func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.St
 
 // SUnionCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnionCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionCard(ctx, opts, keys...))
@@ -5163,7 +5159,7 @@ func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCar
 
 // SUnionStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionStore(ctx, destination, keys...))
@@ -5172,7 +5168,7 @@ func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, 
 
 // Member expiration, since Redis 8.12.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpire(ctx, key, expiration, members...))
@@ -5181,7 +5177,7 @@ func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration t
 
 // SExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireWithArgs(ctx, key, expiration, condition, members...))
@@ -5190,7 +5186,7 @@ func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expi
 
 // SPExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpire(ctx, key, expiration, members...))
@@ -5199,7 +5195,7 @@ func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration 
 
 // SPExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireWithArgs(ctx, key, expiration, condition, members...))
@@ -5208,7 +5204,7 @@ func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, exp
 
 // SExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAt(ctx, key, tm, members...))
@@ -5217,7 +5213,7 @@ func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Ti
 
 // SExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAtWithArgs(ctx, key, tm, condition, members...))
@@ -5226,7 +5222,7 @@ func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm
 
 // SPExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAt(ctx, key, tm, members...))
@@ -5235,7 +5231,7 @@ func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.T
 
 // SPExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAtWithArgs(ctx, key, tm, condition, members...))
@@ -5244,7 +5240,7 @@ func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, t
 
 // STTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.STTL(ctx, key, members...))
@@ -5253,7 +5249,7 @@ func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...stri
 
 // SPTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPTTL(ctx, key, members...))
@@ -5262,7 +5258,7 @@ func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...str
 
 // SExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireTime(ctx, key, members...))
@@ -5271,7 +5267,7 @@ func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members 
 
 // SPExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireTime(ctx, key, members...))
@@ -5280,7 +5276,7 @@ func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members
 
 // SPersist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPersist(ctx, key, members...))
@@ -5289,7 +5285,7 @@ func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...
 
 // SAddEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAddEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEX(ctx, key, members...))
@@ -5298,7 +5294,7 @@ func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...st
 
 // SAddEXWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, options *redis.SAddEXOptions, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAddEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEXWithArgs(ctx, key, options, members...))
@@ -5307,7 +5303,7 @@ func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, optio
 
 // BZPopMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMax, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMax(ctx, timeout, keys...))
@@ -5316,7 +5312,7 @@ func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, 
 
 // BZPopMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMin, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMin(ctx, timeout, keys...))
@@ -5325,7 +5321,7 @@ func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, 
 
 // BZMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMPop(ctx, timeout, order, count, keys...))
@@ -5334,7 +5330,7 @@ func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, or
 
 // ZAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAdd(ctx, key, members...))
@@ -5343,7 +5339,7 @@ func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redi
 
 // ZAddLT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddLT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddLT(ctx, key, members...))
@@ -5352,7 +5348,7 @@ func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...re
 
 // ZAddGT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddGT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddGT(ctx, key, members...))
@@ -5361,7 +5357,7 @@ func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...re
 
 // ZAddNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddNX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddNX(ctx, key, members...))
@@ -5370,7 +5366,7 @@ func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...re
 
 // ZAddXX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddXX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddXX(ctx, key, members...))
@@ -5379,7 +5375,7 @@ func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...re
 
 // ZAddArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.ZAddArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgs(ctx, key, args))
@@ -5388,7 +5384,7 @@ func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.
 
 // ZAddArgsIncr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args redis.ZAddArgs) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgsIncr, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgsIncr(ctx, key, args))
@@ -5397,7 +5393,7 @@ func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args re
 
 // ZCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCard(ctx, key))
@@ -5406,7 +5402,7 @@ func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd 
 
 // ZCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCount(ctx, key, min, max))
@@ -5415,7 +5411,7 @@ func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *re
 
 // ZLexCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zLexCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZLexCount(ctx, key, min, max))
@@ -5424,7 +5420,7 @@ func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) 
 
 // ZIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment float64, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zIncrBy, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZIncrBy(ctx, key, increment, member))
@@ -5433,7 +5429,7 @@ func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment fl
 
 // ZInter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInter(ctx, store))
@@ -5442,7 +5438,7 @@ func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *red
 
 // ZInterWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterWithScores(ctx, store))
@@ -5451,7 +5447,7 @@ func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZS
 
 // ZInterCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterCard(ctx, limit, keys...))
@@ -5460,7 +5456,7 @@ func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...
 
 // ZInterStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterStore(ctx, destination, store))
@@ -5469,7 +5465,7 @@ func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, 
 
 // ZMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMPop(ctx, order, count, keys...))
@@ -5478,7 +5474,7 @@ func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64,
 
 // ZMScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...string) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zmScore, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMScore(ctx, key, members...))
@@ -5487,7 +5483,7 @@ func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...s
 
 // ZPopMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zPopMax, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMax(ctx, key, count...))
@@ -5496,7 +5492,7 @@ func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int
 
 // ZPopMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zPopMin, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMin(ctx, key, count...))
@@ -5506,7 +5502,7 @@ func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int
 // ZRange is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRange(ctx, key, start, stop))
@@ -5515,7 +5511,7 @@ func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop i
 
 // ZRangeWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeWithScores(ctx, key, start, stop))
@@ -5524,7 +5520,7 @@ func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, sta
 
 // ZRangeByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScore(ctx, key, opt))
@@ -5533,7 +5529,7 @@ func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *r
 
 // ZRangeByLex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByLex(ctx, key, opt))
@@ -5542,7 +5538,7 @@ func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *red
 
 // ZRangeByScoreWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScoreWithScores(ctx, key, opt))
@@ -5551,7 +5547,7 @@ func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key stri
 
 // ZRangeArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgs(ctx, z))
@@ -5560,7 +5556,7 @@ func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *
 
 // ZRangeArgsWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRangeArgs) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgsWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgsWithScores(ctx, z))
@@ -5569,7 +5565,7 @@ func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRa
 
 // ZRangeStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.ZRangeArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeStore(ctx, dst, z))
@@ -5578,7 +5574,7 @@ func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.
 
 // ZRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRank(ctx, key, member))
@@ -5587,7 +5583,7 @@ func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis
 
 // ZRankWithScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRankWithScore(ctx, key, member))
@@ -5596,7 +5592,7 @@ func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member strin
 
 // ZRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRem(ctx, key, members...))
@@ -5605,7 +5601,7 @@ func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...inte
 
 // ZRemRangeByRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, start, stop int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByRank(ctx, key, start, stop))
@@ -5614,7 +5610,7 @@ func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, star
 
 // ZRemRangeByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByScore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByScore(ctx, key, min, max))
@@ -5623,7 +5619,7 @@ func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max s
 
 // ZRemRangeByLex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByLex, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByLex(ctx, key, min, max))
@@ -5632,7 +5628,7 @@ func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max str
 
 // ZRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRange(ctx, key, start, stop))
@@ -5641,7 +5637,7 @@ func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, sto
 
 // ZRevRangeWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeWithScores(ctx, key, start, stop))
@@ -5650,7 +5646,7 @@ func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, 
 
 // ZRevRangeByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScore(ctx, key, opt))
@@ -5659,7 +5655,7 @@ func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt
 
 // ZRevRangeByLex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByLex(ctx, key, opt))
@@ -5668,7 +5664,7 @@ func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *
 
 // ZRevRangeByScoreWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScoreWithScores(ctx, key, opt))
@@ -5677,7 +5673,7 @@ func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key s
 
 // ZRevRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRank(ctx, key, member))
@@ -5686,7 +5682,7 @@ func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *re
 
 // ZRevRankWithScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRankWithScore(ctx, key, member))
@@ -5695,7 +5691,7 @@ func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member st
 
 // ZScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zScore, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScore(ctx, key, member))
@@ -5704,7 +5700,7 @@ func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redi
 
 // ZUnionStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionStore(ctx, dest, store))
@@ -5713,7 +5709,7 @@ func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *
 
 // ZRandMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRandMember, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMember(ctx, key, count))
@@ -5722,7 +5718,7 @@ func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count in
 
 // ZRandMemberWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string, count int) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRandMemberWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMemberWithScores(ctx, key, count))
@@ -5731,7 +5727,7 @@ func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string
 
 // ZUnion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnion(ctx, store))
@@ -5740,7 +5736,7 @@ func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redi
 
 // ZUnionWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnionWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionWithScores(ctx, store))
@@ -5749,7 +5745,7 @@ func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZSt
 
 // ZDiff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiff(ctx, keys...))
@@ -5758,7 +5754,7 @@ func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.Str
 
 // ZDiffWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiffWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffWithScores(ctx, keys...))
@@ -5767,7 +5763,7 @@ func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) 
 
 // ZDiffStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffStore(ctx, destination, keys...))
@@ -5776,7 +5772,7 @@ func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, k
 
 // ZScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScan(ctx, key, cursor, match, count))
@@ -5785,7 +5781,7 @@ func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64,
 
 // Atomic moves between sorted sets, since Redis 8.12.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMove(ctx, source, destination, end))
@@ -5794,7 +5790,7 @@ func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end s
 
 // ZMoveCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, end string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveCount(ctx, source, destination, end, count))
@@ -5803,7 +5799,7 @@ func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, 
 
 // ZMoveByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination, min, max string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScore, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScore(ctx, source, destination, min, max))
@@ -5812,7 +5808,7 @@ func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination
 
 // ZMoveByScoreCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destination, min, max string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScoreCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScoreCount(ctx, source, destination, min, max, count))
@@ -5821,7 +5817,7 @@ func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destin
 
 // BZMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end string, timeout time.Duration) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMove(ctx, source, destination, end, timeout))
@@ -5830,7 +5826,7 @@ func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end 
 
 // BZMoveCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination, end string, timeout time.Duration, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMoveCount(ctx, source, destination, end, timeout, count))
@@ -5839,7 +5835,7 @@ func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination,
 
 // ZMoveMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination string, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMember, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMember(ctx, source, destination, members...))
@@ -5848,7 +5844,7 @@ func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination 
 
 // ZMoveMemberWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, destination string, condition redis.ZMoveMemberCondition, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMemberWithArgs, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMemberWithArgs(ctx, source, destination, condition, members...))
@@ -5857,7 +5853,7 @@ func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, dest
 
 // Append is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.append, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Append(ctx, key, value))
@@ -5866,7 +5862,7 @@ func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis
 
 // Decr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.decr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Decr(ctx, key))
@@ -5875,7 +5871,7 @@ func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 
 // DecrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.decrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DecrBy(ctx, key, decrement))
@@ -5884,7 +5880,7 @@ func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int
 
 // DelExArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.DelExArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.delExArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DelExArgs(ctx, key, a))
@@ -5893,7 +5889,7 @@ func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.De
 
 // Digest is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.DigestCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.digest, func(ctx context.Context) (*redis.DigestCmd, error) {
 		return retrywrap.ErrOf(r.next.Digest(ctx, key))
@@ -5903,7 +5899,7 @@ func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.Digest
 // Get is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.get, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Get(ctx, key))
@@ -5912,7 +5908,7 @@ func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd
 
 // GetRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getRange, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetRange(ctx, key, start, end))
@@ -5921,7 +5917,7 @@ func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end 
 
 // GetSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getSet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetSet(ctx, key, value))
@@ -5930,7 +5926,7 @@ func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interfa
 
 // GetEx is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getEx, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetEx(ctx, key, expiration))
@@ -5939,7 +5935,7 @@ func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration tim
 
 // GetDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getDel, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetDel(ctx, key))
@@ -5948,7 +5944,7 @@ func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.String
 
 // GetToBuffer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []byte) *redis.ZeroCopyStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getToBuffer, func(ctx context.Context) (*redis.ZeroCopyStringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetToBuffer(ctx, key, buf))
@@ -5957,7 +5953,7 @@ func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []by
 
 // Incr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Incr(ctx, key))
@@ -5966,7 +5962,7 @@ func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 
 // IncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrBy(ctx, key, value))
@@ -5975,7 +5971,7 @@ func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) 
 
 // IncrByFloat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrByFloat(ctx, key, value))
@@ -5984,7 +5980,7 @@ func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value fl
 
 // IncrEXInt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis.IncrEXIntArgs) *redis.IncrEXIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrEXInt, func(ctx context.Context) (*redis.IncrEXIntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXInt(ctx, key, args))
@@ -5993,7 +5989,7 @@ func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis
 
 // IncrEXFloat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args redis.IncrEXFloatArgs) *redis.IncrEXFloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrEXFloat, func(ctx context.Context) (*redis.IncrEXFloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXFloat(ctx, key, args))
@@ -6002,7 +5998,7 @@ func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args red
 
 // LCS is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LCSCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lcs, func(ctx context.Context) (*redis.LCSCmd, error) {
 		return retrywrap.ErrOf(r.next.LCS(ctx, q))
@@ -6012,7 +6008,7 @@ func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LC
 // MGet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.MGet(ctx, keys...))
@@ -6022,7 +6018,7 @@ func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.Slic
 // MSet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.MSet(ctx, values...))
@@ -6031,7 +6027,7 @@ func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *red
 
 // MSetNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetNX(ctx, values...))
@@ -6040,7 +6036,7 @@ func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *r
 
 // MSetEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetEX(ctx, args, values...))
@@ -6049,7 +6045,7 @@ func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, va
 
 // Set is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.set, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Set(ctx, key, value, expiration))
@@ -6058,7 +6054,7 @@ func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{
 
 // SetArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interface{}, a redis.SetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetArgs(ctx, key, value, a))
@@ -6067,7 +6063,7 @@ func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interf
 
 // SetEx is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setEx, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetEx(ctx, key, value, expiration))
@@ -6076,7 +6072,7 @@ func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interfac
 
 // SetFromBuffer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []byte) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setFromBuffer, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetFromBuffer(ctx, key, buf))
@@ -6085,7 +6081,7 @@ func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []
 
 // SetIFEQ is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQ(ctx, key, value, matchValue, expiration))
@@ -6094,7 +6090,7 @@ func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, match
 
 // SetIFEQGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQGet(ctx, key, value, matchValue, expiration))
@@ -6103,7 +6099,7 @@ func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, ma
 
 // SetIFNE is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNE(ctx, key, value, matchValue, expiration))
@@ -6112,7 +6108,7 @@ func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, match
 
 // SetIFNEGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNEGet(ctx, key, value, matchValue, expiration))
@@ -6121,7 +6117,7 @@ func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, ma
 
 // SetIFDEQ is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQ(ctx, key, value, matchDigest, expiration))
@@ -6130,7 +6126,7 @@ func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value inter
 
 // SetIFDEQGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQGet(ctx, key, value, matchDigest, expiration))
@@ -6139,7 +6135,7 @@ func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value in
 
 // SetIFDNE is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNE(ctx, key, value, matchDigest, expiration))
@@ -6148,7 +6144,7 @@ func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value inter
 
 // SetIFDNEGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNEGet(ctx, key, value, matchDigest, expiration))
@@ -6157,7 +6153,7 @@ func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value in
 
 // SetNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetNX(ctx, key, value, expiration))
@@ -6166,7 +6162,7 @@ func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interfac
 
 // SetXX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetXX(ctx, key, value, expiration))
@@ -6175,7 +6171,7 @@ func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interfac
 
 // SetRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setRange, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetRange(ctx, key, offset, value))
@@ -6184,7 +6180,7 @@ func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int6
 
 // StrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.strLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.StrLen(ctx, key))
@@ -6193,7 +6189,7 @@ func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd
 
 // XAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAdd, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.XAdd(ctx, a))
@@ -6202,7 +6198,7 @@ func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.S
 
 // XAckDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAckDel, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XAckDel(ctx, stream, group, mode, ids...))
@@ -6211,7 +6207,7 @@ func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode stri
 
 // XDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XDel(ctx, stream, ids...))
@@ -6220,7 +6216,7 @@ func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...strin
 
 // XDelEx is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xDelEx, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XDelEx(ctx, stream, mode, ids...))
@@ -6229,7 +6225,7 @@ func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids 
 
 // XLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XLen(ctx, stream))
@@ -6238,7 +6234,7 @@ func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCm
 
 // XRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRange(ctx, stream, start, stop))
@@ -6247,7 +6243,7 @@ func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop strin
 
 // XRangeN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRangeN(ctx, stream, start, stop, count))
@@ -6256,7 +6252,7 @@ func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop stri
 
 // XRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRevRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRange(ctx, stream, start, stop))
@@ -6265,7 +6261,7 @@ func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop st
 
 // XRevRangeN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRevRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRangeN(ctx, stream, start, stop, count))
@@ -6274,7 +6270,7 @@ func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop s
 
 // XRead is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRead, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRead(ctx, a))
@@ -6283,7 +6279,7 @@ func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis
 
 // XReadStreams is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xReadStreams, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadStreams(ctx, streams...))
@@ -6292,7 +6288,7 @@ func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) 
 
 // XGroupCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreate(ctx, stream, group, start))
@@ -6301,7 +6297,7 @@ func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, star
 
 // XGroupCreateMkStream is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateMkStream, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateMkStream(ctx, stream, group, start))
@@ -6310,7 +6306,7 @@ func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, gro
 
 // XGroupSetID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupSetID, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupSetID(ctx, stream, group, start))
@@ -6319,7 +6315,7 @@ func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start
 
 // XGroupDestroy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDestroy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDestroy(ctx, stream, group))
@@ -6328,7 +6324,7 @@ func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group stri
 
 // XGroupCreateConsumer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateConsumer(ctx, stream, group, consumer))
@@ -6337,7 +6333,7 @@ func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, gro
 
 // XGroupDelConsumer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDelConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDelConsumer(ctx, stream, group, consumer))
@@ -6346,7 +6342,7 @@ func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group,
 
 // XReadGroup is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xReadGroup, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadGroup(ctx, a))
@@ -6355,7 +6351,7 @@ func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupAr
 
 // XAck is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAck, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XAck(ctx, stream, group, ids...))
@@ -6364,7 +6360,7 @@ func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids .
 
 // XNack is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xNack, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XNack(ctx, a))
@@ -6373,7 +6369,7 @@ func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis
 
 // XPending is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *redis.XPendingCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xPending, func(ctx context.Context) (*redis.XPendingCmd, error) {
 		return retrywrap.ErrOf(r.next.XPending(ctx, stream, group))
@@ -6382,7 +6378,7 @@ func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *
 
 // XPendingExt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExtArgs) *redis.XPendingExtCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xPendingExt, func(ctx context.Context) (*redis.XPendingExtCmd, error) {
 		return retrywrap.ErrOf(r.next.XPendingExt(ctx, a))
@@ -6391,7 +6387,7 @@ func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExt
 
 // XClaim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xClaim, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaim(ctx, a))
@@ -6400,7 +6396,7 @@ func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *red
 
 // XClaimJustID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xClaimJustID, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaimJustID(ctx, a))
@@ -6409,7 +6405,7 @@ func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs
 
 // XAutoClaim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaim, func(ctx context.Context) (*redis.XAutoClaimCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaim(ctx, a))
@@ -6418,7 +6414,7 @@ func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimAr
 
 // XAutoClaimWithDeleted is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimWithDeletedCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimWithDeleted, func(ctx context.Context) (*redis.XAutoClaimWithDeletedCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimWithDeleted(ctx, a))
@@ -6427,7 +6423,7 @@ func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.X
 
 // XAutoClaimJustID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimJustIDCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimJustID, func(ctx context.Context) (*redis.XAutoClaimJustIDCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimJustID(ctx, a))
@@ -6436,7 +6432,7 @@ func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoC
 
 // XTrimMaxLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLen(ctx, key, maxLen))
@@ -6445,7 +6441,7 @@ func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen i
 
 // XTrimMaxLenApprox is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, maxLen, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApprox(ctx, key, maxLen, limit))
@@ -6454,7 +6450,7 @@ func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, ma
 
 // XTrimMaxLenMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxLen int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenMode(ctx, key, maxLen, mode))
@@ -6463,7 +6459,7 @@ func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxL
 
 // XTrimMaxLenApproxMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string, maxLen, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApproxMode(ctx, key, maxLen, limit, mode))
@@ -6472,7 +6468,7 @@ func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string
 
 // XTrimMinID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinID(ctx, key, minID))
@@ -6481,7 +6477,7 @@ func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *r
 
 // XTrimMinIDApprox is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID string, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApprox(ctx, key, minID, limit))
@@ -6490,7 +6486,7 @@ func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID stri
 
 // XTrimMinIDMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDMode(ctx, key, minID, mode))
@@ -6499,7 +6495,7 @@ func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode 
 
 // XTrimMinIDApproxMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID string, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApproxMode(ctx, key, minID, limit, mode))
@@ -6508,7 +6504,7 @@ func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID 
 
 // XInfoGroups is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.XInfoGroupsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoGroups, func(ctx context.Context) (*redis.XInfoGroupsCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoGroups(ctx, key))
@@ -6517,7 +6513,7 @@ func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.X
 
 // XInfoStream is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.XInfoStreamCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStream, func(ctx context.Context) (*redis.XInfoStreamCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStream(ctx, key))
@@ -6526,7 +6522,7 @@ func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.X
 
 // XInfoStreamFull is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, count int) *redis.XInfoStreamFullCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStreamFull, func(ctx context.Context) (*redis.XInfoStreamFullCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStreamFull(ctx, key, count))
@@ -6535,7 +6531,7 @@ func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, coun
 
 // XInfoConsumers is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string) *redis.XInfoConsumersCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoConsumers, func(ctx context.Context) (*redis.XInfoConsumersCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoConsumers(ctx, key, group))
@@ -6544,7 +6540,7 @@ func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string
 
 // XCfgSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xCfgSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XCfgSet(ctx, a))
@@ -6553,7 +6549,7 @@ func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *r
 
 // TSAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp interface{}, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAdd(ctx, key, timestamp, value))
@@ -6562,7 +6558,7 @@ func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp inte
 
 // TSAddWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timestamp interface{}, value float64, options *redis.TSOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAddWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAddWithArgs(ctx, key, timestamp, value, options))
@@ -6571,7 +6567,7 @@ func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timest
 
 // TSCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreate(ctx, key))
@@ -6580,7 +6576,7 @@ func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.Stat
 
 // TSCreateWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, options *redis.TSOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateWithArgs(ctx, key, options))
@@ -6589,7 +6585,7 @@ func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, opt
 
 // TSAlter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *redis.TSAlterOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAlter(ctx, key, options))
@@ -6598,7 +6594,7 @@ func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *red
 
 // TSCreateRule is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRule(ctx, sourceKey, destKey, aggregator, bucketDuration))
@@ -6607,7 +6603,7 @@ func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey 
 
 // TSCreateRuleWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int, options *redis.TSCreateRuleOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRuleWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRuleWithArgs(ctx, sourceKey, destKey, aggregator, bucketDuration, options))
@@ -6616,7 +6612,7 @@ func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, 
 
 // TSIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrBy(ctx, Key, value))
@@ -6625,7 +6621,7 @@ func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float
 
 // TSIncrByWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrByWithArgs(ctx, key, value, options))
@@ -6634,7 +6630,7 @@ func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, val
 
 // TSDecrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrBy(ctx, Key, value))
@@ -6643,7 +6639,7 @@ func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float
 
 // TSDecrByWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrByWithArgs(ctx, key, value, options))
@@ -6652,7 +6648,7 @@ func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, val
 
 // TSDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp, toTimestamp int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDel(ctx, Key, fromTimestamp, toTimestamp))
@@ -6661,7 +6657,7 @@ func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp,
 
 // TSDeleteRule is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDeleteRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDeleteRule(ctx, sourceKey, destKey))
@@ -6670,7 +6666,7 @@ func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey 
 
 // TSGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsGet, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGet(ctx, key))
@@ -6679,7 +6675,7 @@ func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimes
 
 // TSGetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, options *redis.TSGetOptions) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsGetWithArgs, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGetWithArgs(ctx, key, options))
@@ -6688,7 +6684,7 @@ func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, option
 
 // TSInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfo(ctx, key))
@@ -6697,7 +6693,7 @@ func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStr
 
 // TSInfoWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, options *redis.TSInfoOptions) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsInfoWithArgs, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfoWithArgs(ctx, key, options))
@@ -6706,7 +6702,7 @@ func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, optio
 
 // TSMAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmAdd, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMAdd(ctx, ktvSlices))
@@ -6715,7 +6711,7 @@ func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}
 
 // TSQueryIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryIndex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryIndex(ctx, filterExpr))
@@ -6724,7 +6720,7 @@ func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string
 
 // TSQueryLabels is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabels(ctx, filterExpr))
@@ -6733,7 +6729,7 @@ func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []strin
 
 // TSQueryLabelValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabelValues, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabelValues(ctx, label, filterExpr))
@@ -6742,7 +6738,7 @@ func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string,
 
 // TSRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRange(ctx, key, fromTimestamp, toTimestamp))
@@ -6751,7 +6747,7 @@ func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimes
 
 // TSRevRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRevRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
@@ -6760,7 +6756,7 @@ func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, f
 
 // TSRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRange(ctx, key, fromTimestamp, toTimestamp))
@@ -6769,7 +6765,7 @@ func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestam
 
 // TSRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
@@ -6778,7 +6774,7 @@ func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, from
 
 // TSMRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRange(ctx, fromTimestamp, toTimestamp, filterExpr))
@@ -6787,7 +6783,7 @@ func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimest
 
 // TSMRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
@@ -6796,7 +6792,7 @@ func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, 
 
 // TSMRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRange(ctx, fromTimestamp, toTimestamp, filterExpr))
@@ -6805,7 +6801,7 @@ func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTim
 
 // TSMRevRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRevRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
@@ -6814,7 +6810,7 @@ func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestam
 
 // TSMGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmGet, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGet(ctx, filters))
@@ -6823,7 +6819,7 @@ func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.
 
 // TSMGetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string, options *redis.TSMGetOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmGetWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGetWithArgs(ctx, filters, options))
@@ -6832,7 +6828,7 @@ func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string,
 
 // TSNRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRange(ctx, keys, fromTimestamp, toTimestamp))
@@ -6841,7 +6837,7 @@ func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTime
 
 // TSNRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
@@ -6850,7 +6846,7 @@ func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, 
 
 // TSNRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRange(ctx, keys, fromTimestamp, toTimestamp))
@@ -6859,7 +6855,7 @@ func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromT
 
 // TSNRevRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRevRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
@@ -6868,7 +6864,7 @@ func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []strin
 
 // TSRead is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp interface{}) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRead, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRead(ctx, key, timestamp))
@@ -6877,7 +6873,7 @@ func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp int
 
 // TSReadWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, timestamp interface{}, options *redis.TSReadOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsReadWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSReadWithArgs(ctx, key, timestamp, options))
@@ -6886,7 +6882,7 @@ func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, times
 
 // JSONArrAppend is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrAppend, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrAppend(ctx, key, path, values...))
@@ -6895,7 +6891,7 @@ func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, 
 
 // JSONArrIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndex, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndex(ctx, key, path, value...))
@@ -6904,7 +6900,7 @@ func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, v
 
 // JSONArrIndexWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path string, options *redis.JSONArrIndexArgs, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndexWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndexWithArgs(ctx, key, path, options, value...))
@@ -6913,7 +6909,7 @@ func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path s
 
 // JSONArrInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, index int64, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrInsert, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrInsert(ctx, key, path, index, values...))
@@ -6922,7 +6918,7 @@ func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, 
 
 // JSONArrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrLen, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrLen(ctx, key, path))
@@ -6931,7 +6927,7 @@ func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *re
 
 // JSONArrPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, index int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrPop(ctx, key, path, index))
@@ -6940,7 +6936,7 @@ func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, ind
 
 // JSONArrTrim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrim, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrim(ctx, key, path))
@@ -6949,7 +6945,7 @@ func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *r
 
 // JSONArrTrimWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path string, options *redis.JSONArrTrimArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrimWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrimWithArgs(ctx, key, path, options))
@@ -6958,7 +6954,7 @@ func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path st
 
 // JSONClear is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONClear(ctx, key, path))
@@ -6967,7 +6963,7 @@ func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *red
 
 // JSONDebugMemory is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonDebugMemory, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDebugMemory(ctx, key, path))
@@ -6976,7 +6972,7 @@ func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string
 
 // JSONDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDel(ctx, key, path))
@@ -6985,7 +6981,7 @@ func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis
 
 // JSONForget is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonForget, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONForget(ctx, key, path))
@@ -6994,7 +6990,7 @@ func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *re
 
 // JSONGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonGet, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGet(ctx, key, paths...))
@@ -7003,7 +6999,7 @@ func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...str
 
 // JSONGetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, options *redis.JSONGetArgs, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonGetWithArgs, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGetWithArgs(ctx, key, options, paths...))
@@ -7012,7 +7008,7 @@ func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, opti
 
 // JSONMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMerge(ctx, key, path, value))
@@ -7021,7 +7017,7 @@ func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value strin
 
 // JSONMSetArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSetArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSetArgs(ctx, docs))
@@ -7030,7 +7026,7 @@ func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSe
 
 // JSONMSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSet(ctx, params...))
@@ -7039,7 +7035,7 @@ func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) 
 
 // JSONMGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmGet, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMGet(ctx, path, keys...))
@@ -7048,7 +7044,7 @@ func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...st
 
 // JSONNumIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, value float64) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonNumIncrBy, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONNumIncrBy(ctx, key, path, value))
@@ -7057,7 +7053,7 @@ func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, 
 
 // JSONObjKeys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjKeys, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjKeys(ctx, key, path))
@@ -7066,7 +7062,7 @@ func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *r
 
 // JSONObjLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjLen(ctx, key, path))
@@ -7075,7 +7071,7 @@ func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *re
 
 // JSONSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSet(ctx, key, path, value))
@@ -7084,7 +7080,7 @@ func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value 
 
 // JSONSetMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, value interface{}, mode string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetMode, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetMode(ctx, key, path, value, mode))
@@ -7093,7 +7089,7 @@ func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, va
 
 // JSONSetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string, value interface{}, options *redis.JSONSetArgsOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetWithArgs(ctx, key, path, value, options))
@@ -7102,7 +7098,7 @@ func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string
 
 // JSONStrAppend is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrAppend, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrAppend(ctx, key, path, value))
@@ -7111,7 +7107,7 @@ func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value s
 
 // JSONStrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrLen(ctx, key, path))
@@ -7120,7 +7116,7 @@ func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *re
 
 // JSONToggle is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonToggle, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONToggle(ctx, key, path))
@@ -7129,7 +7125,7 @@ func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *re
 
 // JSONType is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonType, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONType(ctx, key, path))
@@ -7138,7 +7134,7 @@ func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redi
 
 // VAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val redis.Vector) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAdd(ctx, key, element, val))
@@ -7147,7 +7143,7 @@ func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val re
 
 // VAddWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string, val redis.Vector, addArgs *redis.VAddArgs) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vAddWithArgs, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAddWithArgs(ctx, key, element, val, addArgs))
@@ -7156,7 +7152,7 @@ func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string
 
 // VCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VCard(ctx, key))
@@ -7165,7 +7161,7 @@ func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd 
 
 // VDim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vDim, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VDim(ctx, key))
@@ -7174,7 +7170,7 @@ func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 
 // VEmb is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vEmb, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VEmb(ctx, key, element, raw))
@@ -7183,7 +7179,7 @@ func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bo
 
 // VGetAttr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vGetAttr, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VGetAttr(ctx, key, element))
@@ -7192,7 +7188,7 @@ func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *r
 
 // VInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.VInfo(ctx, key))
@@ -7201,7 +7197,7 @@ func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStri
 
 // VLinks is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *redis.StringSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vLinks, func(ctx context.Context) (*redis.StringSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinks(ctx, key, element))
@@ -7210,7 +7206,7 @@ func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *red
 
 // VLinksWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element string) *redis.VectorScoreSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vLinksWithScores, func(ctx context.Context) (*redis.VectorScoreSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinksWithScores(ctx, key, element))
@@ -7219,7 +7215,7 @@ func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element st
 
 // VRandMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMember(ctx, key))
@@ -7228,7 +7224,7 @@ func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.S
 
 // VRandMemberCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRandMemberCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMemberCount(ctx, key, count))
@@ -7237,7 +7233,7 @@ func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, cou
 
 // VRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRem, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VRem(ctx, key, element))
@@ -7246,7 +7242,7 @@ func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis
 
 // VSetAttr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, attr interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSetAttr, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VSetAttr(ctx, key, element, attr))
@@ -7255,7 +7251,7 @@ func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, at
 
 // VClearAttributes is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vClearAttributes, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VClearAttributes(ctx, key, element))
@@ -7264,7 +7260,7 @@ func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element st
 
 // VSim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vector) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSim, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSim(ctx, key, val))
@@ -7273,7 +7269,7 @@ func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vecto
 
 // VSimWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val redis.Vector) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithScores(ctx, key, val))
@@ -7282,7 +7278,7 @@ func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val r
 
 // VSimWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgs(ctx, key, val, args))
@@ -7291,7 +7287,7 @@ func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val red
 
 // VSimWithArgsWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScores(ctx, key, val, args))
@@ -7300,7 +7296,7 @@ func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key strin
 
 // VSimWithArgsWithAttribs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithAttribs, func(ctx context.Context) (*redis.VectorAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithAttribs(ctx, key, val, args))
@@ -7309,7 +7305,7 @@ func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key stri
 
 // VSimWithArgsWithScoresWithAttribs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScoresWithAttribs, func(ctx context.Context) (*redis.VectorScoreAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScoresWithAttribs(ctx, key, val, args))
@@ -7318,7 +7314,7 @@ func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context
 
 // VRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRange(ctx, key, start, end, count))
@@ -7327,7 +7323,7 @@ func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, c
 
 // VIsMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VIsMember(ctx, key, element))
@@ -7337,7 +7333,7 @@ func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *
 // BlessSet sets flag on key. It returns 1 if the flag was newly set and 0
 // if key already carried it.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessSet(ctx, key, flag))
@@ -7346,7 +7342,7 @@ func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.
 
 // BlessGet returns the flags currently set on key.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessGet, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessGet(ctx, key))
@@ -7356,7 +7352,7 @@ func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.Stri
 // BlessClear removes flag from key. It returns 1 if the flag was present
 // and 0 otherwise.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessClear(ctx, key, flag))
@@ -7374,7 +7370,7 @@ func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redi
 // or Ring directly. Scan each master instead, e.g. with
 // ClusterClient.ForEachMaster or Ring.ForEachShard, and merge the pages.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessScan(ctx context.Context, cursor uint64, flag redis.BlessFlag, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessScan(ctx, cursor, flag, count))
@@ -7388,7 +7384,7 @@ func (r *RetryingCommands) Pipeline() redis.Pipeliner {
 
 // Pipelined is never repeated.
 //
-// Retry policy: unmarked; transient io.EOF.
+// Retry policy: unmarked.
 func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
 	return retry.Call(ctx, r.pipelined, func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.Pipelined(ctx, fn)
@@ -7397,7 +7393,7 @@ func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeline
 
 // TxPipelined is never repeated.
 //
-// Retry policy: unmarked; transient io.EOF.
+// Retry policy: unmarked.
 func (r *RetryingCommands) TxPipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
 	return retry.Call(ctx, r.txPipelined, func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.TxPipelined(ctx, fn)
@@ -7411,7 +7407,7 @@ func (r *RetryingCommands) TxPipeline() redis.Pipeliner {
 
 // Command is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.command, func(ctx context.Context) (*redis.CommandsInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.Command(ctx))
@@ -7420,7 +7416,7 @@ func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 
 // CommandList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.FilterBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandList(ctx, filter))
@@ -7429,7 +7425,7 @@ func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.Filter
 
 // CommandGetKeys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandGetKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeys(ctx, commands...))
@@ -7438,7 +7434,7 @@ func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...inter
 
 // CommandGetKeysAndFlags is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands ...interface{}) *redis.KeyFlagsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandGetKeysAndFlags, func(ctx context.Context) (*redis.KeyFlagsCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeysAndFlags(ctx, commands...))
@@ -7447,7 +7443,7 @@ func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands 
 
 // ClientGetName is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientGetName, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientGetName(ctx))
@@ -7456,7 +7452,7 @@ func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
 
 // Echo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.echo, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Echo(ctx, message))
@@ -7466,7 +7462,7 @@ func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis
 // Ping is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ping, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Ping(ctx))
@@ -7475,7 +7471,7 @@ func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
 
 // Quit is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.quit, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Quit(ctx))
@@ -7484,7 +7480,7 @@ func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 
 // Unlink is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.unlink, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Unlink(ctx, keys...))
@@ -7493,7 +7489,7 @@ func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.In
 
 // BgRewriteAOF is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bgRewriteAOF, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgRewriteAOF(ctx))
@@ -7502,7 +7498,7 @@ func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
 
 // BgSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bgSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgSave(ctx))
@@ -7511,7 +7507,7 @@ func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 
 // ClientKill is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKill(ctx, ipPort))
@@ -7520,7 +7516,7 @@ func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis
 
 // ClientKillByFilter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientKillByFilter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKillByFilter(ctx, keys...))
@@ -7529,7 +7525,7 @@ func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...strin
 
 // ClientList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientList, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientList(ctx))
@@ -7538,7 +7534,7 @@ func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
 
 // ClientInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientInfo, func(ctx context.Context) (*redis.ClientInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientInfo(ctx))
@@ -7547,7 +7543,7 @@ func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd 
 
 // ClientPause is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientPause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientPause(ctx, dur))
@@ -7556,7 +7552,7 @@ func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *
 
 // ClientUnpause is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnpause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnpause(ctx))
@@ -7565,7 +7561,7 @@ func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
 
 // ClientID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientID(ctx))
@@ -7574,7 +7570,7 @@ func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 
 // ClientUnblock is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblock, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblock(ctx, id))
@@ -7583,7 +7579,7 @@ func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.I
 
 // ClientUnblockWithError is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblockWithError, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblockWithError(ctx, id))
@@ -7592,7 +7588,7 @@ func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64)
 
 // ClientMaintNotifications is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled bool, endpointType string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientMaintNotifications, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientMaintNotifications(ctx, enabled, endpointType))
@@ -7601,7 +7597,7 @@ func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled
 
 // ClientTracking is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTracking, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTracking(ctx, on, opt))
@@ -7610,7 +7606,7 @@ func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *red
 
 // ClientTrackingOn is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOn, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOn(ctx, opt))
@@ -7619,7 +7615,7 @@ func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.Clie
 
 // ClientTrackingOff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOff, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOff(ctx))
@@ -7628,7 +7624,7 @@ func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusC
 
 // ConfigGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configGet, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigGet(ctx, parameter))
@@ -7637,7 +7633,7 @@ func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *red
 
 // ConfigResetStat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configResetStat, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigResetStat(ctx))
@@ -7646,7 +7642,7 @@ func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd
 
 // ConfigSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigSet(ctx, parameter, value))
@@ -7655,7 +7651,7 @@ func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value strin
 
 // ConfigRewrite is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configRewrite, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigRewrite(ctx))
@@ -7664,7 +7660,7 @@ func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
 
 // DBSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.dbSize, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DBSize(ctx))
@@ -7673,7 +7669,7 @@ func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
 
 // FlushAll is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushAll, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAll(ctx))
@@ -7682,7 +7678,7 @@ func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
 
 // FlushAllAsync is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushAllAsync, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAllAsync(ctx))
@@ -7691,7 +7687,7 @@ func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
 
 // FlushDB is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushDB, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDB(ctx))
@@ -7700,7 +7696,7 @@ func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
 
 // FlushDBAsync is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushDBAsync, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDBAsync(ctx))
@@ -7709,7 +7705,7 @@ func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 
 // Info is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.info, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Info(ctx, section...))
@@ -7718,7 +7714,7 @@ func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.S
 
 // InfoMap is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redis.InfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.infoMap, func(ctx context.Context) (*redis.InfoCmd, error) {
 		return retrywrap.ErrOf(r.next.InfoMap(ctx, section...))
@@ -7727,7 +7723,7 @@ func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redi
 
 // LastSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lastSave, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LastSave(ctx))
@@ -7736,7 +7732,7 @@ func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
 
 // Save is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Save(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.save, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Save(ctx))
@@ -7750,7 +7746,7 @@ func (r *RetryingCommands) Shutdown(ctx context.Context) *redis.StatusCmd {
 
 // ShutdownSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.shutdownSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownSave(ctx))
@@ -7759,7 +7755,7 @@ func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
 
 // ShutdownNoSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.shutdownNoSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownNoSave(ctx))
@@ -7768,7 +7764,7 @@ func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd 
 
 // SlaveOf is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slaveOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlaveOf(ctx, host, port))
@@ -7777,7 +7773,7 @@ func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redi
 
 // ReplicaOf is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.replicaOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReplicaOf(ctx, host, port))
@@ -7786,7 +7782,7 @@ func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *re
 
 // SlowLogGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.SlowLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogGet, func(ctx context.Context) (*redis.SlowLogCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogGet(ctx, num))
@@ -7795,7 +7791,7 @@ func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.Slo
 
 // SlowLogLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogLen(ctx))
@@ -7804,7 +7800,7 @@ func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
 
 // SlowLogReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogReset(ctx))
@@ -7813,7 +7809,7 @@ func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
 
 // Time is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.time, func(ctx context.Context) (*redis.TimeCmd, error) {
 		return retrywrap.ErrOf(r.next.Time(ctx))
@@ -7822,7 +7818,7 @@ func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 
 // DebugObject is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.debugObject, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.DebugObject(ctx, key))
@@ -7831,7 +7827,7 @@ func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.S
 
 // MemoryUsage is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples ...int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.memoryUsage, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MemoryUsage(ctx, key, samples...))
@@ -7840,7 +7836,7 @@ func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples 
 
 // Latency is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.latency, func(ctx context.Context) (*redis.LatencyCmd, error) {
 		return retrywrap.ErrOf(r.next.Latency(ctx))
@@ -7849,7 +7845,7 @@ func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
 
 // LatencyReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.latencyReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LatencyReset(ctx, events...))
@@ -7858,7 +7854,7 @@ func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface
 
 // ModuleLoadex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ModuleLoadex(ctx context.Context, conf *redis.ModuleLoadexConfig) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.moduleLoadex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ModuleLoadex(ctx, conf))

@@ -65,7 +65,9 @@ func TestEveryCommandCanCarryARefusal(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	commands := 0
-	for method, call := range reflect.ValueOf(rediscache.NewRetryingCommands(nil)).Methods() {
+	wrapper := reflect.ValueOf(rediscache.NewRetryingCommands(nil))
+	for m := range wrapper.NumMethod() {
+		method, call := wrapper.Type().Method(m), wrapper.Method(m)
 		if method.Type.NumOut() != 1 || !method.Type.Out(0).Implements(reflect.TypeFor[redis.Cmder]()) || method.Name == "Shutdown" {
 			continue
 		}

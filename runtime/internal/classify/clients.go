@@ -2,10 +2,9 @@ package classify
 
 import (
 	"cmp"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // client judges the errors of the clients that the general rules would misread.
@@ -13,7 +12,7 @@ func client(n node) finding {
 	switch e := n.err.(type) { //nolint:errorlint // each node is looked at alone
 	case interface{ SQLState() string }:
 		state := e.SQLState()
-		if phrases("25006|53300|57P03").equal(state) && n.from("jackc/pgx/v5/") && pgxHidesNoTry() {
+		if phrases("25006|53300|57P03").equal(state) && hidesNoTry(n) {
 			return notApplied
 		}
 		return postgresStates.find(state, n.str("Message"))
@@ -28,6 +27,8 @@ func client(n node) finding {
 	switch {
 	case n.server.table != nil && number != 0:
 		return n.server.number(number, n.str("Message")+n.str("Reason")).or(ownWord(n)).or(permanent)
+	case n.has("StreamID", "Code"), n.has("LastStreamID", "ErrCode"): // an HTTP/2 reset or GOAWAY, of net/http or x/net
+		return broken
 	case n.from("nats-io/|.connLockError|/go-mssqldb.StreamError") && n.below.Class == Unknown: // these have only a text
 		return plain(n.err, false)
 	case n.from("ClockSkewError"): // the AWS SDK has corrected its clock, if it calls this retryable
@@ -38,13 +39,16 @@ func client(n node) finding {
 	return sqlite(n)
 }
 
-// pgxHidesNoTry reports whether the program's pgx is a version that was checked. Other drivers, and
+// hidesNoTry reports whether the error is of a driver and version that were checked. Other drivers, and
 // pgx 5.9 to 5.12, can return driver.ErrBadConn for a statement that has committed. database/sql then
-// tries again, so a refused login or a standby's refusal may follow a write.
-var pgxHidesNoTry = sync.OnceValue(func() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && strings.Contains(info.String(), "\tgithub.com/jackc/pgx/v5\tv5.13.")
-})
+// tries again, so a refused login or a standby's refusal may follow a write. The version is read from the
+// path of the driver's source, because a test's build information lists no modules.
+func hidesNoTry(n node) bool {
+	m, _ := n.value.Type().MethodByName("SQLState")
+	pc := m.Func.Pointer()
+	file, _ := runtime.FuncForPC(pc).FileLine(pc)
+	return strings.Contains(file, "jackc/pgx/v5@v5.13.")
+}
 
 // sqlite finds "busy" (5) and "locked" (6) in the low byte of an extended code. The text tells SQLite
 // from any other error with such a code, but for an RPC status that quotes it.

@@ -61,8 +61,7 @@ const wireWrappers phrases = "net/http: HTTP/1.x transport connection broken|an 
 func network(n node) finding {
 	switch {
 	case n.onWire && n.err == net.ErrClosed,
-		n.onWire && phrases(`header: missing colon|\r"`).in(str(n.value)), // a reply cut in a header's name, or before LF
-		n.has("StreamID", "Code"), n.has("LastStreamID", "ErrCode"), // an HTTP/2 reset or GOAWAY, of net/http or x/net
+		n.onWire && phrases(`header: missing colon|\r"`).in(str(n.value)),                                        // a reply cut in a header's name, or before LF
 		n.below.basis == bareEOF && (n.from("/sarama.") || n.from("go-faster/") && n.err.Error() == "read: EOF"): // ClickHouse
 		return broken
 	}

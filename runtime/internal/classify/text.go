@@ -11,7 +11,7 @@ import (
 func (w *walker) byText(err error) finding {
 	defer func() { _ = recover() }() // Error may panic, as any accessor may
 	text := err.Error()
-	f := unknown
+	var f finding
 	if status := statusIn(text); status != 0 {
 		f = Reply{Status: status}.judge(noWait)
 		w.Conflict = w.Conflict || status == 409

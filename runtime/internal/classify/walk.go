@@ -77,8 +77,8 @@ func (w *walker) walk(err error, depth int, onWire bool) (b branch) {
 		b = w.walk(e.Err, depth, e.Op != "accept")
 		if e.Op == "listen" { // a fault of the program's own address
 			b.finding = hopeless
-		} else if e.Op == "dial" && phrases("unix").begin(e.Net) && os.IsNotExist(e.Err) {
-			b.finding = broken // a server removes its socket while it restarts
+		} else if e.Op == "dial" && os.IsNotExist(e.Err) {
+			b.finding = broken // a server removes its Unix socket while it restarts
 		}
 		return b
 	case interface{ Unwrap() error }:

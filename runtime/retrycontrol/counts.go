@@ -22,6 +22,8 @@ type Counts struct {
 	Refused   int64 `json:"refused"`   // stopped before any
 	Cancelled int64 `json:"cancelled"` // by the caller
 
+	Unrecognised int64 `json:"unrecognised,omitempty"` // those of Errors that no rule or directive knows
+
 	FailedAttempts int64 `json:"failedAttempts"` // transient or not applied
 	Retries        int64 `json:"retries"`
 	Hedges         int64 `json:"hedges"`
@@ -51,6 +53,7 @@ const (
 	gaveUp
 	refused
 	cancelled
+	unrecognised
 	failedAttempts
 	retries
 	hedges
@@ -104,6 +107,9 @@ func (c *counter) stopped(e retry.Event) {
 	switch {
 	case e.Reason == nil:
 		c.add(answered)
+		if e.Class == retry.ClassUnknown {
+			c.add(unrecognised)
+		}
 		return
 	case errors.Is(e.Reason, context.Canceled):
 		c.add(cancelled)
@@ -197,7 +203,7 @@ func (c *counter) read(now time.Time) (total, recent Counts, last Failure) {
 func (t *tally) counts() Counts {
 	c := Counts{
 		Succeeded: t[succeeded], Errors: t[answered], GaveUp: t[gaveUp], Refused: t[refused], Cancelled: t[cancelled],
-		FailedAttempts: t[failedAttempts], Retries: t[retries], Hedges: t[hedges],
+		Unrecognised: t[unrecognised], FailedAttempts: t[failedAttempts], Retries: t[retries], Hedges: t[hedges],
 	}
 	c.Calls = c.Succeeded + c.Errors + c.GaveUp + c.Refused + c.Cancelled
 	for i, n := range t[firstReason:] {

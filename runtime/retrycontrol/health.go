@@ -17,8 +17,8 @@ type Health string
 // The levels of health, worst first.
 const (
 	Down     Health = "down"     // its breaker is open, or five or more calls failed and none got an answer
-	Degraded Health = "degraded" // a guard is holding attempts back, at least 1% of calls failed, or none succeeded
-	Flaky    Health = "flaky"    // some attempts failed, and few calls or none
+	Degraded Health = "degraded" // a guard is holding attempts back, at least 1% of calls failed, or none succeeded; or unrecognised errors outnumber successes
+	Flaky    Health = "flaky"    // some attempts failed, and few calls or none; or some errors are unrecognised
 	Healthy  Health = "healthy"
 	Idle     Health = "idle" // it has had no recent call
 )
@@ -104,6 +104,15 @@ func (f *findings) addCalls(c Counts) {
 		f.add(Flaky, "%s of attempts failed", percent(c.FailedAttempts, c.FailedAttempts+answers))
 	case c.Calls > 0 && f.health == Idle:
 		f.health = Healthy
+	}
+	// Such errors may be an outage or only answers, and the reader can say which.
+	if c.Unrecognised >= enough && 100*c.Unrecognised >= c.Calls && c.Succeeded > 0 {
+		level := Flaky
+		if c.Unrecognised > c.Succeeded {
+			level = Degraded
+		}
+		f.add(level, "%s of calls returned an error that nothing recognises: name it in //retry:transient or //retry:permanent",
+			percent(c.Unrecognised, c.Calls))
 	}
 }
 

@@ -40,7 +40,7 @@ func TestCounts(t *testing.T) {
 		set(t, c, "")
 
 		all := retrycontrol.Counts{
-			Calls: 5, Succeeded: 1, Errors: 1, GaveUp: 1, Refused: 1, Cancelled: 1, FailedAttempts: 3, Retries: 2,
+			Calls: 5, Succeeded: 1, Errors: 1, GaveUp: 1, Refused: 1, Cancelled: 1, Unrecognised: 1, FailedAttempts: 3, Retries: 2,
 			Reasons: map[string]int64{"no attempts left": 1, "circuit breaker open": 1},
 		}
 		for _, recent := range []retrycontrol.Counts{all, {Calls: 2, Succeeded: 1, Refused: 1, Reasons: map[string]int64{"circuit breaker open": 1}}, {}} {
@@ -92,6 +92,21 @@ func TestTheLeastHealthyComeFirst(t *testing.T) {
 		equal(t, find(t, c, "E").Unhealthy[0].Value, "eu")
 		runtime.KeepAlive(s)
 	})
+}
+
+func TestUnrecognisedErrorsShow(t *testing.T) {
+	c := retrycontrol.New()
+	s := newService(c, "", retry.Policy{Name: "A"}, retry.Policy{Name: "B"})
+	for range 10 {
+		for _, err := range []error{nil, errors.New("oops"), errors.New("oops"), errors.New("oops")} {
+			_, _ = s.call(t.Context(), "A", err)
+			_, _ = s.call(t.Context(), "B", retry.Permanent(err))
+		}
+	}
+	equal(t, find(t, c, "A").Health, retrycontrol.Degraded)
+	equal(t, strings.HasPrefix(find(t, c, "A").Problems[0], "75% of calls returned an error that nothing recognises"), true)
+	equal(t, find(t, c, "B").Health, retrycontrol.Healthy)
+	runtime.KeepAlive(s)
 }
 
 func TestSheddingShows(t *testing.T) {

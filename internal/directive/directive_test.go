@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"fmt"
 	"go/token"
 	"reflect"
 	"strings"
@@ -75,6 +76,13 @@ func TestASecondDirectiveOnALineIsNotDropped(t *testing.T) {
 	found := read("//retry:idempotent //retry:timeout 1s // a remark")
 	if len(found) != 2 || found[0].Name != "idempotent" || found[1].Name != "timeout" || found[1].Pos != 20 {
 		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAStatusInPlaceOfAnErrorSaysHowToRetryIt(t *testing.T) {
+	d := read("//retry:transient 429")[0]
+	if got := fmt.Sprintf("%+v", d.Err); !strings.Contains(got, "not a status") || !strings.Contains(got, "func(error) bool") {
+		t.Errorf("got %s", got)
 	}
 }
 

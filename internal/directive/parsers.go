@@ -51,6 +51,9 @@ func parseParameters(a *args, _ *Directive) {
 func parseErrors(a *args, d *Directive) {
 	for _, w := range a.rest("an error") {
 		switch {
+		case len(w.Text) == 3 && "100" <= w.Text && w.Text < "600":
+			a.fail(w.Pos, "%s takes errors, not a status", d.Name).Fix = "408, 429 and most 5xx are retried already; " +
+				"for any other, name a func(error) bool that checks the error's status"
 		case !strings.EqualFold(w.Text, "any"):
 			a.checkName(w)
 		case d.Name == "transient":

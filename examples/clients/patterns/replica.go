@@ -25,8 +25,7 @@ type Catalog interface {
 
 func unknownHost(err error) bool {
 	var dns *net.DNSError
-	ok := errors.As(err, &dns)
-	return ok && dns.IsNotFound
+	return errors.As(err, &dns) && dns.IsNotFound
 }
 
 // NewCatalog reads from the replica when it gives up on the primary.

@@ -90,7 +90,7 @@ func (s *settings) classifyAttempt(err error) outcome {
 	}
 	o.response, o.Status = response, response.Status
 	o.Conflict = o.Conflict || response.Status == 409
-	o.Hint = max(o.Hint, response.Hint)
+	o.Hint, o.Tries = max(o.Hint, response.Hint), max(o.Tries, response.Tries)
 	o.Final = o.Final || response.Final
 	o.Throttled = o.Throttled || response.Throttled
 	return o

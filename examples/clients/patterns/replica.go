@@ -24,8 +24,8 @@ type Catalog interface {
 }
 
 func unknownHost(err error) bool {
-	dns, ok := errors.AsType[*net.DNSError](err)
-	return ok && dns.IsNotFound
+	var dns *net.DNSError
+	return errors.As(err, &dns) && dns.IsNotFound
 }
 
 // NewCatalog reads from the replica when it gives up on the primary.

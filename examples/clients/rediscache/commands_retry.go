@@ -4,7 +4,6 @@ package rediscache
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -675,12 +674,9 @@ var _ Commands = &RetryingCommands{}
 
 // NewRetryingCommands puts next behind the policy below, which options override.
 func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands {
-	rules := []retry.Rule{
-		{Class: retry.ClassTransient, Match: retry.Is(io.EOF)},
-	}
-	unmarked := retry.Policy{Safety: retry.Unmarked, Rules: rules, KeepsContext: true}
-	likeReadOnly := retry.Policy{Safety: retry.Unmarked, Rules: rules, KeepsContext: true, Reads: true}
-	idempotent := retry.Policy{Safety: retry.Idempotent, Rules: rules, KeepsContext: true}
+	unmarked := retry.Policy{Safety: retry.Unmarked, KeepsContext: true}
+	likeReadOnly := retry.Policy{Safety: retry.Unmarked, KeepsContext: true, Reads: true}
+	idempotent := retry.Policy{Safety: retry.Idempotent, KeepsContext: true}
 	methods := retry.NewMethods("rediscache.Commands", map[string]retry.Policy{
 		"ACLDryRun":                         unmarked,
 		"ACLLog":                            unmarked,
@@ -1988,7 +1984,7 @@ func NewRetryingCommands(next Commands, opts ...retry.Option) *RetryingCommands 
 
 // ACLDryRun is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, command ...interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclDryRun, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDryRun(ctx, username, command...))
@@ -1997,7 +1993,7 @@ func (r *RetryingCommands) ACLDryRun(ctx context.Context, username string, comma
 
 // ACLLog is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclLog, func(ctx context.Context) (*redis.ACLLogCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLog(ctx, count))
@@ -2006,7 +2002,7 @@ func (r *RetryingCommands) ACLLog(ctx context.Context, count int64) *redis.ACLLo
 
 // ACLLogReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclLogReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLLogReset(ctx))
@@ -2015,7 +2011,7 @@ func (r *RetryingCommands) ACLLogReset(ctx context.Context) *redis.StatusCmd {
 
 // ACLGenPass is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclGenPass, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGenPass(ctx, bit))
@@ -2024,7 +2020,7 @@ func (r *RetryingCommands) ACLGenPass(ctx context.Context, bit int) *redis.Strin
 
 // ACLSetUser is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rules ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclSetUser, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLSetUser(ctx, username, rules...))
@@ -2033,7 +2029,7 @@ func (r *RetryingCommands) ACLSetUser(ctx context.Context, username string, rule
 
 // ACLGetUser is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *redis.ACLUserCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclGetUser, func(ctx context.Context) (*redis.ACLUserCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLGetUser(ctx, username))
@@ -2042,7 +2038,7 @@ func (r *RetryingCommands) ACLGetUser(ctx context.Context, username string) *red
 
 // ACLDelUser is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclDelUser, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLDelUser(ctx, username))
@@ -2051,7 +2047,7 @@ func (r *RetryingCommands) ACLDelUser(ctx context.Context, username string) *red
 
 // ACLUsers is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclUsers, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLUsers(ctx))
@@ -2060,7 +2056,7 @@ func (r *RetryingCommands) ACLUsers(ctx context.Context) *redis.StringSliceCmd {
 
 // ACLWhoAmI is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclWhoAmI, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLWhoAmI(ctx))
@@ -2069,7 +2065,7 @@ func (r *RetryingCommands) ACLWhoAmI(ctx context.Context) *redis.StringCmd {
 
 // ACLList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLList(ctx))
@@ -2078,7 +2074,7 @@ func (r *RetryingCommands) ACLList(ctx context.Context) *redis.StringSliceCmd {
 
 // ACLCat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclCat, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCat(ctx))
@@ -2087,7 +2083,7 @@ func (r *RetryingCommands) ACLCat(ctx context.Context) *redis.StringSliceCmd {
 
 // ACLCatArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCatArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.aclCatArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ACLCatArgs(ctx, options))
@@ -2096,7 +2092,7 @@ func (r *RetryingCommands) ACLCatArgs(ctx context.Context, options *redis.ACLCat
 
 // ARSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, values ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSet(ctx, key, index, values...))
@@ -2105,7 +2101,7 @@ func (r *RetryingCommands) ARSet(ctx context.Context, key string, index uint64, 
 
 // ARGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGet(ctx, key, index))
@@ -2114,7 +2110,7 @@ func (r *RetryingCommands) ARGet(ctx context.Context, key string, index uint64) 
 
 // ARGetRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, end uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGetRange, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGetRange(ctx, key, start, end))
@@ -2123,7 +2119,7 @@ func (r *RetryingCommands) ARGetRange(ctx context.Context, key string, start, en
 
 // ARMGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...uint64) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.armGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMGet(ctx, key, indexes...))
@@ -2132,7 +2128,7 @@ func (r *RetryingCommands) ARMGet(ctx context.Context, key string, indexes ...ui
 
 // ARMSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...redis.AREntry) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.armSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARMSet(ctx, key, members...))
@@ -2141,7 +2137,7 @@ func (r *RetryingCommands) ARMSet(ctx context.Context, key string, members ...re
 
 // ARInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInsert, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInsert(ctx, key, values...))
@@ -2150,7 +2146,7 @@ func (r *RetryingCommands) ARInsert(ctx context.Context, key string, values ...s
 
 // ARDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDel(ctx, key, indexes...))
@@ -2159,7 +2155,7 @@ func (r *RetryingCommands) ARDel(ctx context.Context, key string, indexes ...uin
 
 // ARDelRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ...redis.ARRange) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arDelRange, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARDelRange(ctx, key, ranges...))
@@ -2168,7 +2164,7 @@ func (r *RetryingCommands) ARDelRange(ctx context.Context, key string, ranges ..
 
 // ARLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arLen, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLen(ctx, key))
@@ -2177,7 +2173,7 @@ func (r *RetryingCommands) ARLen(ctx context.Context, key string) *redis.UintCmd
 
 // ARCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arCount, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARCount(ctx, key))
@@ -2186,7 +2182,7 @@ func (r *RetryingCommands) ARCount(ctx context.Context, key string) *redis.UintC
 
 // ARNext is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arNext, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARNext(ctx, key))
@@ -2195,7 +2191,7 @@ func (r *RetryingCommands) ARNext(ctx context.Context, key string) *redis.UintCm
 
 // ARSeek is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arSeek, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ARSeek(ctx, key, index))
@@ -2204,7 +2200,7 @@ func (r *RetryingCommands) ARSeek(ctx context.Context, key string, index uint64)
 
 // ARInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfo(ctx, key))
@@ -2213,7 +2209,7 @@ func (r *RetryingCommands) ARInfo(ctx context.Context, key string) *redis.MapStr
 
 // ARInfoFull is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arInfoFull, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARInfoFull(ctx, key))
@@ -2222,7 +2218,7 @@ func (r *RetryingCommands) ARInfoFull(ctx context.Context, key string) *redis.Ma
 
 // ARScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end uint64, args *redis.ARScanArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arScan, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARScan(ctx, key, start, end, args))
@@ -2231,7 +2227,7 @@ func (r *RetryingCommands) ARScan(ctx context.Context, key string, start, end ui
 
 // AROpSum is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpSum, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpSum(ctx, key, start, end))
@@ -2240,7 +2236,7 @@ func (r *RetryingCommands) AROpSum(ctx context.Context, key string, start, end u
 
 // AROpMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMin, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMin(ctx, key, start, end))
@@ -2249,7 +2245,7 @@ func (r *RetryingCommands) AROpMin(ctx context.Context, key string, start, end u
 
 // AROpMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end uint64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMax, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMax(ctx, key, start, end))
@@ -2258,7 +2254,7 @@ func (r *RetryingCommands) AROpMax(ctx context.Context, key string, start, end u
 
 // AROpAnd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpAnd(ctx, key, start, end))
@@ -2267,7 +2263,7 @@ func (r *RetryingCommands) AROpAnd(ctx context.Context, key string, start, end u
 
 // AROpOr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpOr(ctx, key, start, end))
@@ -2276,7 +2272,7 @@ func (r *RetryingCommands) AROpOr(ctx context.Context, key string, start, end ui
 
 // AROpXor is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpXor(ctx, key, start, end))
@@ -2285,7 +2281,7 @@ func (r *RetryingCommands) AROpXor(ctx context.Context, key string, start, end u
 
 // AROpMatch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end uint64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpMatch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpMatch(ctx, key, start, end, value))
@@ -2294,7 +2290,7 @@ func (r *RetryingCommands) AROpMatch(ctx context.Context, key string, start, end
 
 // AROpUsed is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end uint64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arOpUsed, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.AROpUsed(ctx, key, start, end))
@@ -2303,7 +2299,7 @@ func (r *RetryingCommands) AROpUsed(ctx context.Context, key string, start, end 
 
 // ARGrep is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.UintSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGrep, func(ctx context.Context) (*redis.UintSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrep(ctx, key, start, end, args))
@@ -2312,7 +2308,7 @@ func (r *RetryingCommands) ARGrep(ctx context.Context, key, start, end string, a
 
 // ARGrepWithValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end string, args *redis.ARGrepArgs) *redis.AREntrySliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arGrepWithValues, func(ctx context.Context) (*redis.AREntrySliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARGrepWithValues(ctx, key, start, end, args))
@@ -2321,7 +2317,7 @@ func (r *RetryingCommands) ARGrepWithValues(ctx context.Context, key, start, end
 
 // ARRing is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, values ...string) *redis.UintCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arRing, func(ctx context.Context) (*redis.UintCmd, error) {
 		return retrywrap.ErrOf(r.next.ARRing(ctx, key, size, values...))
@@ -2330,7 +2326,7 @@ func (r *RetryingCommands) ARRing(ctx context.Context, key string, size uint64, 
 
 // ARLastItems is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count uint64, rev bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.arLastItems, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ARLastItems(ctx, key, count, rev))
@@ -2339,7 +2335,7 @@ func (r *RetryingCommands) ARLastItems(ctx context.Context, key string, count ui
 
 // GetBit is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GetBit(ctx, key, offset))
@@ -2348,7 +2344,7 @@ func (r *RetryingCommands) GetBit(ctx context.Context, key string, offset int64)
 
 // SetBit is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64, value int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setBit, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetBit(ctx, key, offset, value))
@@ -2357,7 +2353,7 @@ func (r *RetryingCommands) SetBit(ctx context.Context, key string, offset int64,
 
 // BitCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *redis.BitCount) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitCount(ctx, key, bitCount))
@@ -2366,7 +2362,7 @@ func (r *RetryingCommands) BitCount(ctx context.Context, key string, bitCount *r
 
 // BitOpAnd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAnd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAnd(ctx, destKey, keys...))
@@ -2375,7 +2371,7 @@ func (r *RetryingCommands) BitOpAnd(ctx context.Context, destKey string, keys ..
 
 // BitOpOr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOr(ctx, destKey, keys...))
@@ -2384,7 +2380,7 @@ func (r *RetryingCommands) BitOpOr(ctx context.Context, destKey string, keys ...
 
 // BitOpXor is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpXor, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpXor(ctx, destKey, keys...))
@@ -2393,7 +2389,7 @@ func (r *RetryingCommands) BitOpXor(ctx context.Context, destKey string, keys ..
 
 // BitOpDiff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff(ctx, destKey, keys...))
@@ -2402,7 +2398,7 @@ func (r *RetryingCommands) BitOpDiff(ctx context.Context, destKey string, keys .
 
 // BitOpDiff1 is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpDiff1, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpDiff1(ctx, destKey, keys...))
@@ -2411,7 +2407,7 @@ func (r *RetryingCommands) BitOpDiff1(ctx context.Context, destKey string, keys 
 
 // BitOpAndOr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpAndOr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpAndOr(ctx, destKey, keys...))
@@ -2420,7 +2416,7 @@ func (r *RetryingCommands) BitOpAndOr(ctx context.Context, destKey string, keys 
 
 // BitOpOne is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpOne, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpOne(ctx, destKey, keys...))
@@ -2429,7 +2425,7 @@ func (r *RetryingCommands) BitOpOne(ctx context.Context, destKey string, keys ..
 
 // BitOpNot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitOpNot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitOpNot(ctx, destKey, key))
@@ -2438,7 +2434,7 @@ func (r *RetryingCommands) BitOpNot(ctx context.Context, destKey, key string) *r
 
 // BitPos is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, pos ...int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPos(ctx, key, bit, pos...))
@@ -2447,7 +2443,7 @@ func (r *RetryingCommands) BitPos(ctx context.Context, key string, bit int64, po
 
 // BitPosSpan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8, start, end int64, span string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitPosSpan, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BitPosSpan(ctx, key, bit, start, end, span))
@@ -2456,7 +2452,7 @@ func (r *RetryingCommands) BitPosSpan(ctx context.Context, key string, bit int8,
 
 // BitRangeIntArray is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, start, end int64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArray, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArray(ctx, key, start, end))
@@ -2465,7 +2461,7 @@ func (r *RetryingCommands) BitRangeIntArray(ctx context.Context, key string, sta
 
 // BitRangeIntArrayWithOptions is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key string, start, end int64, opts *redis.BitRangeIntArrayOptions) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitRangeIntArrayWithOptions, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitRangeIntArrayWithOptions(ctx, key, start, end, opts))
@@ -2474,7 +2470,7 @@ func (r *RetryingCommands) BitRangeIntArrayWithOptions(ctx context.Context, key 
 
 // BitField is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitField, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitField(ctx, key, values...))
@@ -2483,7 +2479,7 @@ func (r *RetryingCommands) BitField(ctx context.Context, key string, values ...i
 
 // BitFieldRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bitFieldRO, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BitFieldRO(ctx, key, values...))
@@ -2492,7 +2488,7 @@ func (r *RetryingCommands) BitFieldRO(ctx context.Context, key string, values ..
 
 // ClusterMyShardID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMyShardID, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyShardID(ctx))
@@ -2501,7 +2497,7 @@ func (r *RetryingCommands) ClusterMyShardID(ctx context.Context) *redis.StringCm
 
 // ClusterMyID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMyID, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMyID(ctx))
@@ -2510,7 +2506,7 @@ func (r *RetryingCommands) ClusterMyID(ctx context.Context) *redis.StringCmd {
 
 // ClusterSlots is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlotsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlots, func(ctx context.Context) (*redis.ClusterSlotsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlots(ctx))
@@ -2519,7 +2515,7 @@ func (r *RetryingCommands) ClusterSlots(ctx context.Context) *redis.ClusterSlots
 
 // ClusterShards is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShardsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterShards, func(ctx context.Context) (*redis.ClusterShardsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterShards(ctx))
@@ -2528,7 +2524,7 @@ func (r *RetryingCommands) ClusterShards(ctx context.Context) *redis.ClusterShar
 
 // ClusterLinks is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinksCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterLinks, func(ctx context.Context) (*redis.ClusterLinksCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterLinks(ctx))
@@ -2537,7 +2533,7 @@ func (r *RetryingCommands) ClusterLinks(ctx context.Context) *redis.ClusterLinks
 
 // ClusterSlotStats is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endSlot int) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStats, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStats(ctx, startSlot, endSlot))
@@ -2546,7 +2542,7 @@ func (r *RetryingCommands) ClusterSlotStats(ctx context.Context, startSlot, endS
 
 // ClusterSlotStatsOrderBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis.ClusterSlotStatsOrderByArgs) *redis.ClusterSlotStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlotStatsOrderBy, func(ctx context.Context) (*redis.ClusterSlotStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlotStatsOrderBy(ctx, a))
@@ -2555,7 +2551,7 @@ func (r *RetryingCommands) ClusterSlotStatsOrderBy(ctx context.Context, a *redis
 
 // ClusterNodes is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterNodes, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterNodes(ctx))
@@ -2564,7 +2560,7 @@ func (r *RetryingCommands) ClusterNodes(ctx context.Context) *redis.StringCmd {
 
 // ClusterMeet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterMeet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterMeet(ctx, host, port))
@@ -2573,7 +2569,7 @@ func (r *RetryingCommands) ClusterMeet(ctx context.Context, host, port string) *
 
 // ClusterForget is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterForget, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterForget(ctx, nodeID))
@@ -2582,7 +2578,7 @@ func (r *RetryingCommands) ClusterForget(ctx context.Context, nodeID string) *re
 
 // ClusterReplicate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterReplicate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterReplicate(ctx, nodeID))
@@ -2591,7 +2587,7 @@ func (r *RetryingCommands) ClusterReplicate(ctx context.Context, nodeID string) 
 
 // ClusterResetSoft is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterResetSoft, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetSoft(ctx))
@@ -2600,7 +2596,7 @@ func (r *RetryingCommands) ClusterResetSoft(ctx context.Context) *redis.StatusCm
 
 // ClusterResetHard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterResetHard, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterResetHard(ctx))
@@ -2609,7 +2605,7 @@ func (r *RetryingCommands) ClusterResetHard(ctx context.Context) *redis.StatusCm
 
 // ClusterInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterInfo, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterInfo(ctx))
@@ -2618,7 +2614,7 @@ func (r *RetryingCommands) ClusterInfo(ctx context.Context) *redis.StringCmd {
 
 // ClusterKeySlot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterKeySlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterKeySlot(ctx, key))
@@ -2627,7 +2623,7 @@ func (r *RetryingCommands) ClusterKeySlot(ctx context.Context, key string) *redi
 
 // ClusterGetKeysInSlot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterGetKeysInSlot, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterGetKeysInSlot(ctx, slot, count))
@@ -2636,7 +2632,7 @@ func (r *RetryingCommands) ClusterGetKeysInSlot(ctx context.Context, slot, count
 
 // ClusterCountFailureReports is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountFailureReports, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountFailureReports(ctx, nodeID))
@@ -2645,7 +2641,7 @@ func (r *RetryingCommands) ClusterCountFailureReports(ctx context.Context, nodeI
 
 // ClusterCountKeysInSlot is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterCountKeysInSlot, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterCountKeysInSlot(ctx, slot))
@@ -2654,7 +2650,7 @@ func (r *RetryingCommands) ClusterCountKeysInSlot(ctx context.Context, slot int)
 
 // ClusterDelSlots is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlots(ctx, slots...))
@@ -2663,7 +2659,7 @@ func (r *RetryingCommands) ClusterDelSlots(ctx context.Context, slots ...int) *r
 
 // ClusterDelSlotsRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterDelSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterDelSlotsRange(ctx, min, max))
@@ -2672,7 +2668,7 @@ func (r *RetryingCommands) ClusterDelSlotsRange(ctx context.Context, min, max in
 
 // ClusterSaveConfig is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSaveConfig, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSaveConfig(ctx))
@@ -2681,7 +2677,7 @@ func (r *RetryingCommands) ClusterSaveConfig(ctx context.Context) *redis.StatusC
 
 // ClusterSlaves is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterSlaves, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterSlaves(ctx, nodeID))
@@ -2690,7 +2686,7 @@ func (r *RetryingCommands) ClusterSlaves(ctx context.Context, nodeID string) *re
 
 // ClusterFailover is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterFailover, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterFailover(ctx))
@@ -2699,7 +2695,7 @@ func (r *RetryingCommands) ClusterFailover(ctx context.Context) *redis.StatusCmd
 
 // ClusterAddSlots is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlots, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlots(ctx, slots...))
@@ -2708,7 +2704,7 @@ func (r *RetryingCommands) ClusterAddSlots(ctx context.Context, slots ...int) *r
 
 // ClusterAddSlotsRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clusterAddSlotsRange, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClusterAddSlotsRange(ctx, min, max))
@@ -2717,7 +2713,7 @@ func (r *RetryingCommands) ClusterAddSlotsRange(ctx context.Context, min, max in
 
 // ReadOnly is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.readOnly, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadOnly(ctx))
@@ -2726,7 +2722,7 @@ func (r *RetryingCommands) ReadOnly(ctx context.Context) *redis.StatusCmd {
 
 // ReadWrite is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.readWrite, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReadWrite(ctx))
@@ -2735,7 +2731,7 @@ func (r *RetryingCommands) ReadWrite(ctx context.Context) *redis.StatusCmd {
 
 // Del is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.del, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Del(ctx, keys...))
@@ -2744,7 +2740,7 @@ func (r *RetryingCommands) Del(ctx context.Context, keys ...string) *redis.IntCm
 
 // Dump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.dump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Dump(ctx, key))
@@ -2754,7 +2750,7 @@ func (r *RetryingCommands) Dump(ctx context.Context, key string) *redis.StringCm
 // Exists is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.exists, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Exists(ctx, keys...))
@@ -2763,7 +2759,7 @@ func (r *RetryingCommands) Exists(ctx context.Context, keys ...string) *redis.In
 
 // Expire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Expire(ctx, key, expiration))
@@ -2772,7 +2768,7 @@ func (r *RetryingCommands) Expire(ctx context.Context, key string, expiration ti
 
 // ExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireAt(ctx, key, tm))
@@ -2781,7 +2777,7 @@ func (r *RetryingCommands) ExpireAt(ctx context.Context, key string, tm time.Tim
 
 // ExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireTime(ctx, key))
@@ -2790,7 +2786,7 @@ func (r *RetryingCommands) ExpireTime(ctx context.Context, key string) *redis.Du
 
 // ExpireNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireNX(ctx, key, expiration))
@@ -2799,7 +2795,7 @@ func (r *RetryingCommands) ExpireNX(ctx context.Context, key string, expiration 
 
 // ExpireXX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireXX(ctx, key, expiration))
@@ -2808,7 +2804,7 @@ func (r *RetryingCommands) ExpireXX(ctx context.Context, key string, expiration 
 
 // ExpireGT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireGT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireGT(ctx, key, expiration))
@@ -2817,7 +2813,7 @@ func (r *RetryingCommands) ExpireGT(ctx context.Context, key string, expiration 
 
 // ExpireLT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.expireLT, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ExpireLT(ctx, key, expiration))
@@ -2826,7 +2822,7 @@ func (r *RetryingCommands) ExpireLT(ctx context.Context, key string, expiration 
 
 // Keys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.keys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Keys(ctx, pattern))
@@ -2835,7 +2831,7 @@ func (r *RetryingCommands) Keys(ctx context.Context, pattern string) *redis.Stri
 
 // Migrate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, db int, timeout time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.migrate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Migrate(ctx, host, port, key, db, timeout))
@@ -2844,7 +2840,7 @@ func (r *RetryingCommands) Migrate(ctx context.Context, host, port, key string, 
 
 // Move is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.move, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Move(ctx, key, db))
@@ -2853,7 +2849,7 @@ func (r *RetryingCommands) Move(ctx context.Context, key string, db int) *redis.
 
 // ObjectFreq is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectFreq, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectFreq(ctx, key))
@@ -2862,7 +2858,7 @@ func (r *RetryingCommands) ObjectFreq(ctx context.Context, key string) *redis.In
 
 // ObjectRefCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectRefCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectRefCount(ctx, key))
@@ -2871,7 +2867,7 @@ func (r *RetryingCommands) ObjectRefCount(ctx context.Context, key string) *redi
 
 // ObjectEncoding is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectEncoding, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectEncoding(ctx, key))
@@ -2880,7 +2876,7 @@ func (r *RetryingCommands) ObjectEncoding(ctx context.Context, key string) *redi
 
 // ObjectIdleTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.objectIdleTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.ObjectIdleTime(ctx, key))
@@ -2889,7 +2885,7 @@ func (r *RetryingCommands) ObjectIdleTime(ctx context.Context, key string) *redi
 
 // Persist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.persist, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.Persist(ctx, key))
@@ -2898,7 +2894,7 @@ func (r *RetryingCommands) Persist(ctx context.Context, key string) *redis.BoolC
 
 // PExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpire, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpire(ctx, key, expiration))
@@ -2907,7 +2903,7 @@ func (r *RetryingCommands) PExpire(ctx context.Context, key string, expiration t
 
 // PExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Time) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpireAt, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireAt(ctx, key, tm))
@@ -2916,7 +2912,7 @@ func (r *RetryingCommands) PExpireAt(ctx context.Context, key string, tm time.Ti
 
 // PExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pExpireTime, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PExpireTime(ctx, key))
@@ -2925,7 +2921,7 @@ func (r *RetryingCommands) PExpireTime(ctx context.Context, key string) *redis.D
 
 // PTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.PTTL(ctx, key))
@@ -2934,7 +2930,7 @@ func (r *RetryingCommands) PTTL(ctx context.Context, key string) *redis.Duration
 
 // RandomKey is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.randomKey, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RandomKey(ctx))
@@ -2943,7 +2939,7 @@ func (r *RetryingCommands) RandomKey(ctx context.Context) *redis.StringCmd {
 
 // Rename is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rename, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Rename(ctx, key, newkey))
@@ -2952,7 +2948,7 @@ func (r *RetryingCommands) Rename(ctx context.Context, key, newkey string) *redi
 
 // RenameNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.renameNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.RenameNX(ctx, key, newkey))
@@ -2961,7 +2957,7 @@ func (r *RetryingCommands) RenameNX(ctx context.Context, key, newkey string) *re
 
 // Restore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.restore, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Restore(ctx, key, ttl, value))
@@ -2970,7 +2966,7 @@ func (r *RetryingCommands) Restore(ctx context.Context, key string, ttl time.Dur
 
 // RestoreReplace is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl time.Duration, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.restoreReplace, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.RestoreReplace(ctx, key, ttl, value))
@@ -2979,7 +2975,7 @@ func (r *RetryingCommands) RestoreReplace(ctx context.Context, key string, ttl t
 
 // Sort is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sort, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.Sort(ctx, key, sort))
@@ -2988,7 +2984,7 @@ func (r *RetryingCommands) Sort(ctx context.Context, key string, sort *redis.Sor
 
 // SortRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.Sort) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortRO, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortRO(ctx, key, sort))
@@ -2997,7 +2993,7 @@ func (r *RetryingCommands) SortRO(ctx context.Context, key string, sort *redis.S
 
 // SortStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sort *redis.Sort) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SortStore(ctx, key, store, sort))
@@ -3006,7 +3002,7 @@ func (r *RetryingCommands) SortStore(ctx context.Context, key, store string, sor
 
 // SortInterfaces is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort *redis.Sort) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sortInterfaces, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SortInterfaces(ctx, key, sort))
@@ -3015,7 +3011,7 @@ func (r *RetryingCommands) SortInterfaces(ctx context.Context, key string, sort 
 
 // Touch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.touch, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Touch(ctx, keys...))
@@ -3025,7 +3021,7 @@ func (r *RetryingCommands) Touch(ctx context.Context, keys ...string) *redis.Int
 // TTL is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ttl, func(ctx context.Context) (*redis.DurationCmd, error) {
 		return retrywrap.ErrOf(r.next.TTL(ctx, key))
@@ -3034,7 +3030,7 @@ func (r *RetryingCommands) TTL(ctx context.Context, key string) *redis.DurationC
 
 // Type is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.typeMethod, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Type(ctx, key))
@@ -3043,7 +3039,7 @@ func (r *RetryingCommands) Type(ctx context.Context, key string) *redis.StatusCm
 
 // Copy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, db int, replace bool) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.copy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Copy(ctx, sourceKey, destKey, db, replace))
@@ -3053,7 +3049,7 @@ func (r *RetryingCommands) Copy(ctx context.Context, sourceKey, destKey string, 
 // Scan is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.Scan(ctx, cursor, match, count))
@@ -3062,7 +3058,7 @@ func (r *RetryingCommands) Scan(ctx context.Context, cursor uint64, match string
 
 // ScanType is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match string, count int64, keyType string) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scanType, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ScanType(ctx, cursor, match, count, keyType))
@@ -3071,7 +3067,7 @@ func (r *RetryingCommands) ScanType(ctx context.Context, cursor uint64, match st
 
 // GeoAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation ...*redis.GeoLocation) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoAdd(ctx, key, geoLocation...))
@@ -3080,7 +3076,7 @@ func (r *RetryingCommands) GeoAdd(ctx context.Context, key string, geoLocation .
 
 // GeoPos is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...string) *redis.GeoPosCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoPos, func(ctx context.Context) (*redis.GeoPosCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoPos(ctx, key, members...))
@@ -3089,7 +3085,7 @@ func (r *RetryingCommands) GeoPos(ctx context.Context, key string, members ...st
 
 // GeoRadius is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadius, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadius(ctx, key, longitude, latitude, query))
@@ -3098,7 +3094,7 @@ func (r *RetryingCommands) GeoRadius(ctx context.Context, key string, longitude,
 
 // GeoRadiusStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longitude, latitude float64, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusStore(ctx, key, longitude, latitude, query))
@@ -3107,7 +3103,7 @@ func (r *RetryingCommands) GeoRadiusStore(ctx context.Context, key string, longi
 
 // GeoRadiusByMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.GeoLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMember, func(ctx context.Context) (*redis.GeoLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMember(ctx, key, member, query))
@@ -3116,7 +3112,7 @@ func (r *RetryingCommands) GeoRadiusByMember(ctx context.Context, key, member st
 
 // GeoRadiusByMemberStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, member string, query *redis.GeoRadiusQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoRadiusByMemberStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoRadiusByMemberStore(ctx, key, member, query))
@@ -3125,7 +3121,7 @@ func (r *RetryingCommands) GeoRadiusByMemberStore(ctx context.Context, key, memb
 
 // GeoSearch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.GeoSearchQuery) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearch, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearch(ctx, key, q))
@@ -3134,7 +3130,7 @@ func (r *RetryingCommands) GeoSearch(ctx context.Context, key string, q *redis.G
 
 // GeoSearchLocation is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q *redis.GeoSearchLocationQuery) *redis.GeoSearchLocationCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchLocation, func(ctx context.Context) (*redis.GeoSearchLocationCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchLocation(ctx, key, q))
@@ -3143,7 +3139,7 @@ func (r *RetryingCommands) GeoSearchLocation(ctx context.Context, key string, q 
 
 // GeoSearchStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string, q *redis.GeoSearchStoreQuery) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoSearchStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoSearchStore(ctx, key, store, q))
@@ -3152,7 +3148,7 @@ func (r *RetryingCommands) GeoSearchStore(ctx context.Context, key, store string
 
 // GeoDist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, unit string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoDist, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoDist(ctx, key, member1, member2, unit))
@@ -3161,7 +3157,7 @@ func (r *RetryingCommands) GeoDist(ctx context.Context, key, member1, member2, u
 
 // GeoHash is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.geoHash, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.GeoHash(ctx, key, members...))
@@ -3170,7 +3166,7 @@ func (r *RetryingCommands) GeoHash(ctx context.Context, key string, members ...s
 
 // HDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HDel(ctx, key, fields...))
@@ -3179,7 +3175,7 @@ func (r *RetryingCommands) HDel(ctx context.Context, key string, fields ...strin
 
 // HExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HExists(ctx, key, field))
@@ -3189,7 +3185,7 @@ func (r *RetryingCommands) HExists(ctx context.Context, key, field string) *redi
 // HGet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGet(ctx, key, field))
@@ -3199,7 +3195,7 @@ func (r *RetryingCommands) HGet(ctx context.Context, key, field string) *redis.S
 // HGetAll is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetAll, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetAll(ctx, key))
@@ -3208,7 +3204,7 @@ func (r *RetryingCommands) HGetAll(ctx context.Context, key string) *redis.MapSt
 
 // HGetDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetDel, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetDel(ctx, key, fields...))
@@ -3217,7 +3213,7 @@ func (r *RetryingCommands) HGetDel(ctx context.Context, key string, fields ...st
 
 // HGetEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetEX, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEX(ctx, key, fields...))
@@ -3226,7 +3222,7 @@ func (r *RetryingCommands) HGetEX(ctx context.Context, key string, fields ...str
 
 // HGetEXWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, options *redis.HGetEXOptions, fields ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hGetEXWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HGetEXWithArgs(ctx, key, options, fields...))
@@ -3235,7 +3231,7 @@ func (r *RetryingCommands) HGetEXWithArgs(ctx context.Context, key string, optio
 
 // HIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrBy(ctx, key, field, incr))
@@ -3244,7 +3240,7 @@ func (r *RetryingCommands) HIncrBy(ctx context.Context, key, field string, incr 
 
 // HIncrByFloat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, incr float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hIncrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.HIncrByFloat(ctx, key, field, incr))
@@ -3253,7 +3249,7 @@ func (r *RetryingCommands) HIncrByFloat(ctx context.Context, key, field string, 
 
 // HKeys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HKeys(ctx, key))
@@ -3262,7 +3258,7 @@ func (r *RetryingCommands) HKeys(ctx context.Context, key string) *redis.StringS
 
 // HLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HLen(ctx, key))
@@ -3272,7 +3268,7 @@ func (r *RetryingCommands) HLen(ctx context.Context, key string) *redis.IntCmd {
 // HMGet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hmGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HMGet(ctx, key, fields...))
@@ -3281,7 +3277,7 @@ func (r *RetryingCommands) HMGet(ctx context.Context, key string, fields ...stri
 
 // HSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSet(ctx, key, values...))
@@ -3290,7 +3286,7 @@ func (r *RetryingCommands) HSet(ctx context.Context, key string, values ...inter
 
 // HMSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hmSet, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HMSet(ctx, key, values...))
@@ -3299,7 +3295,7 @@ func (r *RetryingCommands) HMSet(ctx context.Context, key string, values ...inte
 
 // HSetEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEX(ctx, key, fieldsAndValues...))
@@ -3308,7 +3304,7 @@ func (r *RetryingCommands) HSetEX(ctx context.Context, key string, fieldsAndValu
 
 // HSetEXWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, options *redis.HSetEXOptions, fieldsAndValues ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetEXWithArgs(ctx, key, options, fieldsAndValues...))
@@ -3317,7 +3313,7 @@ func (r *RetryingCommands) HSetEXWithArgs(ctx context.Context, key string, optio
 
 // HSetNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.HSetNX(ctx, key, field, value))
@@ -3326,7 +3322,7 @@ func (r *RetryingCommands) HSetNX(ctx context.Context, key, field string, value 
 
 // HScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScan(ctx, key, cursor, match, count))
@@ -3335,7 +3331,7 @@ func (r *RetryingCommands) HScan(ctx context.Context, key string, cursor uint64,
 
 // HScanNoValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hScanNoValues, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.HScanNoValues(ctx, key, cursor, match, count))
@@ -3344,7 +3340,7 @@ func (r *RetryingCommands) HScanNoValues(ctx context.Context, key string, cursor
 
 // HVals is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HVals(ctx, key))
@@ -3353,7 +3349,7 @@ func (r *RetryingCommands) HVals(ctx context.Context, key string) *redis.StringS
 
 // HRandField is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hRandField, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandField(ctx, key, count))
@@ -3362,7 +3358,7 @@ func (r *RetryingCommands) HRandField(ctx context.Context, key string, count int
 
 // HRandFieldWithValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string, count int) *redis.KeyValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hRandFieldWithValues, func(ctx context.Context) (*redis.KeyValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HRandFieldWithValues(ctx, key, count))
@@ -3371,7 +3367,7 @@ func (r *RetryingCommands) HRandFieldWithValues(ctx context.Context, key string,
 
 // HStrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hStrLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HStrLen(ctx, key, field))
@@ -3380,7 +3376,7 @@ func (r *RetryingCommands) HStrLen(ctx context.Context, key, field string) *redi
 
 // HExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpire(ctx, key, expiration, fields...))
@@ -3389,7 +3385,7 @@ func (r *RetryingCommands) HExpire(ctx context.Context, key string, expiration t
 
 // HExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
@@ -3398,7 +3394,7 @@ func (r *RetryingCommands) HExpireWithArgs(ctx context.Context, key string, expi
 
 // HPExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration time.Duration, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpire(ctx, key, expiration, fields...))
@@ -3407,7 +3403,7 @@ func (r *RetryingCommands) HPExpire(ctx context.Context, key string, expiration 
 
 // HPExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireWithArgs(ctx, key, expiration, expirationArgs, fields...))
@@ -3416,7 +3412,7 @@ func (r *RetryingCommands) HPExpireWithArgs(ctx context.Context, key string, exp
 
 // HExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAt(ctx, key, tm, fields...))
@@ -3425,7 +3421,7 @@ func (r *RetryingCommands) HExpireAt(ctx context.Context, key string, tm time.Ti
 
 // HExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
@@ -3434,7 +3430,7 @@ func (r *RetryingCommands) HExpireAtWithArgs(ctx context.Context, key string, tm
 
 // HPExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.Time, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAt(ctx, key, tm, fields...))
@@ -3443,7 +3439,7 @@ func (r *RetryingCommands) HPExpireAt(ctx context.Context, key string, tm time.T
 
 // HPExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, expirationArgs redis.HExpireArgs, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireAtWithArgs(ctx, key, tm, expirationArgs, fields...))
@@ -3452,7 +3448,7 @@ func (r *RetryingCommands) HPExpireAtWithArgs(ctx context.Context, key string, t
 
 // HPersist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPersist(ctx, key, fields...))
@@ -3461,7 +3457,7 @@ func (r *RetryingCommands) HPersist(ctx context.Context, key string, fields ...s
 
 // HExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HExpireTime(ctx, key, fields...))
@@ -3470,7 +3466,7 @@ func (r *RetryingCommands) HExpireTime(ctx context.Context, key string, fields .
 
 // HPExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPExpireTime(ctx, key, fields...))
@@ -3479,7 +3475,7 @@ func (r *RetryingCommands) HPExpireTime(ctx context.Context, key string, fields 
 
 // HTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.httl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HTTL(ctx, key, fields...))
@@ -3488,7 +3484,7 @@ func (r *RetryingCommands) HTTL(ctx context.Context, key string, fields ...strin
 
 // HPTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hpttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.HPTTL(ctx, key, fields...))
@@ -3497,7 +3493,7 @@ func (r *RetryingCommands) HPTTL(ctx context.Context, key string, fields ...stri
 
 // note: the HIMPORT API is experimental and may be subject to change.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName string, fields ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportPrepare, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportPrepare(ctx, fieldsetName, fields...))
@@ -3506,7 +3502,7 @@ func (r *RetryingCommands) HImportPrepare(ctx context.Context, fieldsetName stri
 
 // HImportSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName string, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportSet(ctx, key, fieldsetName, values...))
@@ -3515,7 +3511,7 @@ func (r *RetryingCommands) HImportSet(ctx context.Context, key, fieldsetName str
 
 // HImportDiscard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscard(ctx, fieldsetName))
@@ -3524,7 +3520,7 @@ func (r *RetryingCommands) HImportDiscard(ctx context.Context, fieldsetName stri
 
 // HImportDiscardAll is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.hImportDiscardAll, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.HImportDiscardAll(ctx))
@@ -3533,7 +3529,7 @@ func (r *RetryingCommands) HImportDiscardAll(ctx context.Context) *redis.IntCmd 
 
 // PFAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFAdd(ctx, key, els...))
@@ -3542,7 +3538,7 @@ func (r *RetryingCommands) PFAdd(ctx context.Context, key string, els ...interfa
 
 // PFCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PFCount(ctx, keys...))
@@ -3551,7 +3547,7 @@ func (r *RetryingCommands) PFCount(ctx context.Context, keys ...string) *redis.I
 
 // PFMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pfMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.PFMerge(ctx, dest, keys...))
@@ -3560,7 +3556,7 @@ func (r *RetryingCommands) PFMerge(ctx context.Context, dest string, keys ...str
 
 // BLPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLPop(ctx, timeout, keys...))
@@ -3569,7 +3565,7 @@ func (r *RetryingCommands) BLPop(ctx context.Context, timeout time.Duration, key
 
 // BLMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMPop(ctx, timeout, direction, count, keys...))
@@ -3578,7 +3574,7 @@ func (r *RetryingCommands) BLMPop(ctx context.Context, timeout time.Duration, di
 
 // BRPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.brPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPop(ctx, timeout, keys...))
@@ -3587,7 +3583,7 @@ func (r *RetryingCommands) BRPop(ctx context.Context, timeout time.Duration, key
 
 // BRPopLPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.brPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BRPopLPush(ctx, source, destination, timeout))
@@ -3596,7 +3592,7 @@ func (r *RetryingCommands) BRPopLPush(ctx context.Context, source, destination s
 
 // LIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lIndex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LIndex(ctx, key, index))
@@ -3605,7 +3601,7 @@ func (r *RetryingCommands) LIndex(ctx context.Context, key string, index int64) 
 
 // LInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsert, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsert(ctx, key, op, pivot, value))
@@ -3614,7 +3610,7 @@ func (r *RetryingCommands) LInsert(ctx context.Context, key, op string, pivot, v
 
 // LInsertBefore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsertBefore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertBefore(ctx, key, pivot, value))
@@ -3623,7 +3619,7 @@ func (r *RetryingCommands) LInsertBefore(ctx context.Context, key string, pivot,
 
 // LInsertAfter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lInsertAfter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LInsertAfter(ctx, key, pivot, value))
@@ -3632,7 +3628,7 @@ func (r *RetryingCommands) LInsertAfter(ctx context.Context, key string, pivot, 
 
 // LLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LLen(ctx, key))
@@ -3641,7 +3637,7 @@ func (r *RetryingCommands) LLen(ctx context.Context, key string) *redis.IntCmd {
 
 // LMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count int64, keys ...string) *redis.KeyValuesCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lmPop, func(ctx context.Context) (*redis.KeyValuesCmd, error) {
 		return retrywrap.ErrOf(r.next.LMPop(ctx, direction, count, keys...))
@@ -3650,7 +3646,7 @@ func (r *RetryingCommands) LMPop(ctx context.Context, direction string, count in
 
 // LPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LPop(ctx, key))
@@ -3659,7 +3655,7 @@ func (r *RetryingCommands) LPop(ctx context.Context, key string) *redis.StringCm
 
 // LPopCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPopCount(ctx, key, count))
@@ -3668,7 +3664,7 @@ func (r *RetryingCommands) LPopCount(ctx context.Context, key string, count int)
 
 // LPos is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args redis.LPosArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPos, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPos(ctx, key, value, args))
@@ -3677,7 +3673,7 @@ func (r *RetryingCommands) LPos(ctx context.Context, key, value string, args red
 
 // LPosCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, count int64, args redis.LPosArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPosCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LPosCount(ctx, key, value, count, args))
@@ -3686,7 +3682,7 @@ func (r *RetryingCommands) LPosCount(ctx context.Context, key, value string, cou
 
 // LPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPush(ctx, key, values...))
@@ -3695,7 +3691,7 @@ func (r *RetryingCommands) LPush(ctx context.Context, key string, values ...inte
 
 // LPushX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LPushX(ctx, key, values...))
@@ -3705,7 +3701,7 @@ func (r *RetryingCommands) LPushX(ctx context.Context, key string, values ...int
 // LRange is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LRange(ctx, key, start, stop))
@@ -3714,7 +3710,7 @@ func (r *RetryingCommands) LRange(ctx context.Context, key string, start, stop i
 
 // LRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, value interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LRem(ctx, key, count, value))
@@ -3723,7 +3719,7 @@ func (r *RetryingCommands) LRem(ctx context.Context, key string, count int64, va
 
 // LSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LSet(ctx, key, index, value))
@@ -3732,7 +3728,7 @@ func (r *RetryingCommands) LSet(ctx context.Context, key string, index int64, va
 
 // LTrim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lTrim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LTrim(ctx, key, start, stop))
@@ -3741,7 +3737,7 @@ func (r *RetryingCommands) LTrim(ctx context.Context, key string, start, stop in
 
 // RPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPop(ctx, key))
@@ -3750,7 +3746,7 @@ func (r *RetryingCommands) RPop(ctx context.Context, key string) *redis.StringCm
 
 // RPopCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPopCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopCount(ctx, key, count))
@@ -3759,7 +3755,7 @@ func (r *RetryingCommands) RPopCount(ctx context.Context, key string, count int)
 
 // RPopLPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPopLPush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.RPopLPush(ctx, source, destination))
@@ -3768,7 +3764,7 @@ func (r *RetryingCommands) RPopLPush(ctx context.Context, source, destination st
 
 // RPush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPush, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPush(ctx, key, values...))
@@ -3777,7 +3773,7 @@ func (r *RetryingCommands) RPush(ctx context.Context, key string, values ...inte
 
 // RPushX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.rPushX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.RPushX(ctx, key, values...))
@@ -3786,7 +3782,7 @@ func (r *RetryingCommands) RPushX(ctx context.Context, key string, values ...int
 
 // LMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpos, destpos string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.LMove(ctx, source, destination, srcpos, destpos))
@@ -3795,7 +3791,7 @@ func (r *RetryingCommands) LMove(ctx context.Context, source, destination, srcpo
 
 // BLMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blMove, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMove(ctx, source, destination, srcpos, destpos, timeout))
@@ -3804,7 +3800,7 @@ func (r *RetryingCommands) BLMove(ctx context.Context, source, destination, srcp
 
 // LMoveM is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcpos, destpos string, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.LMoveM(ctx, source, destination, srcpos, destpos, args))
@@ -3813,7 +3809,7 @@ func (r *RetryingCommands) LMoveM(ctx context.Context, source, destination, srcp
 
 // BLMoveM is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, srcpos, destpos string, timeout time.Duration, args redis.LMoveMArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blMoveM, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BLMoveM(ctx, source, destination, srcpos, destpos, timeout, args))
@@ -3822,7 +3818,7 @@ func (r *RetryingCommands) BLMoveM(ctx context.Context, source, destination, src
 
 // BFAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFAdd(ctx, key, element))
@@ -3831,7 +3827,7 @@ func (r *RetryingCommands) BFAdd(ctx context.Context, key string, element interf
 
 // BFCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BFCard(ctx, key))
@@ -3840,7 +3836,7 @@ func (r *RetryingCommands) BFCard(ctx context.Context, key string) *redis.IntCmd
 
 // BFExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.BFExists(ctx, key, element))
@@ -3849,7 +3845,7 @@ func (r *RetryingCommands) BFExists(ctx context.Context, key string, element int
 
 // BFInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfo, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfo(ctx, key))
@@ -3858,7 +3854,7 @@ func (r *RetryingCommands) BFInfo(ctx context.Context, key string) *redis.BFInfo
 
 // BFInfoArg is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoArg, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoArg(ctx, key, option))
@@ -3867,7 +3863,7 @@ func (r *RetryingCommands) BFInfoArg(ctx context.Context, key, option string) *r
 
 // BFInfoCapacity is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoCapacity, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoCapacity(ctx, key))
@@ -3876,7 +3872,7 @@ func (r *RetryingCommands) BFInfoCapacity(ctx context.Context, key string) *redi
 
 // BFInfoSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoSize, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoSize(ctx, key))
@@ -3885,7 +3881,7 @@ func (r *RetryingCommands) BFInfoSize(ctx context.Context, key string) *redis.BF
 
 // BFInfoFilters is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoFilters, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoFilters(ctx, key))
@@ -3894,7 +3890,7 @@ func (r *RetryingCommands) BFInfoFilters(ctx context.Context, key string) *redis
 
 // BFInfoItems is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoItems, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoItems(ctx, key))
@@ -3903,7 +3899,7 @@ func (r *RetryingCommands) BFInfoItems(ctx context.Context, key string) *redis.B
 
 // BFInfoExpansion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *redis.BFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInfoExpansion, func(ctx context.Context) (*redis.BFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInfoExpansion(ctx, key))
@@ -3912,7 +3908,7 @@ func (r *RetryingCommands) BFInfoExpansion(ctx context.Context, key string) *red
 
 // BFInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *redis.BFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFInsert(ctx, key, options, elements...))
@@ -3921,7 +3917,7 @@ func (r *RetryingCommands) BFInsert(ctx context.Context, key string, options *re
 
 // BFMAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfmAdd, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMAdd(ctx, key, elements...))
@@ -3930,7 +3926,7 @@ func (r *RetryingCommands) BFMAdd(ctx context.Context, key string, elements ...i
 
 // BFMExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BFMExists(ctx, key, elements...))
@@ -3939,7 +3935,7 @@ func (r *RetryingCommands) BFMExists(ctx context.Context, key string, elements .
 
 // BFReserve is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserve(ctx, key, errorRate, capacity))
@@ -3948,7 +3944,7 @@ func (r *RetryingCommands) BFReserve(ctx context.Context, key string, errorRate 
 
 // BFReserveExpansion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, errorRate float64, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveExpansion(ctx, key, errorRate, capacity, expansion))
@@ -3957,7 +3953,7 @@ func (r *RetryingCommands) BFReserveExpansion(ctx context.Context, key string, e
 
 // BFReserveNonScaling is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, errorRate float64, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveNonScaling, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveNonScaling(ctx, key, errorRate, capacity))
@@ -3966,7 +3962,7 @@ func (r *RetryingCommands) BFReserveNonScaling(ctx context.Context, key string, 
 
 // BFReserveWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, options *redis.BFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFReserveWithArgs(ctx, key, options))
@@ -3975,7 +3971,7 @@ func (r *RetryingCommands) BFReserveWithArgs(ctx context.Context, key string, op
 
 // BFScanDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.BFScanDump(ctx, key, iterator))
@@ -3984,7 +3980,7 @@ func (r *RetryingCommands) BFScanDump(ctx context.Context, key string, iterator 
 
 // BFLoadChunk is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BFLoadChunk(ctx, key, iterator, data))
@@ -3993,7 +3989,7 @@ func (r *RetryingCommands) BFLoadChunk(ctx context.Context, key string, iterator
 
 // CFAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAdd(ctx, key, element))
@@ -4002,7 +3998,7 @@ func (r *RetryingCommands) CFAdd(ctx context.Context, key string, element interf
 
 // CFAddNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfAddNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFAddNX(ctx, key, element))
@@ -4011,7 +4007,7 @@ func (r *RetryingCommands) CFAddNX(ctx context.Context, key string, element inte
 
 // CFCompact is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfCompact, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCompact(ctx, key))
@@ -4020,7 +4016,7 @@ func (r *RetryingCommands) CFCompact(ctx context.Context, key string) *redis.Sta
 
 // CFCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFCount(ctx context.Context, key string, element interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.CFCount(ctx, key, element))
@@ -4029,7 +4025,7 @@ func (r *RetryingCommands) CFCount(ctx context.Context, key string, element inte
 
 // CFDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfDel, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFDel(ctx, key, element))
@@ -4038,7 +4034,7 @@ func (r *RetryingCommands) CFDel(ctx context.Context, key string, element interf
 
 // CFExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFExists(ctx context.Context, key string, element interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfExists, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.CFExists(ctx, key, element))
@@ -4047,7 +4043,7 @@ func (r *RetryingCommands) CFExists(ctx context.Context, key string, element int
 
 // CFInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInfo, func(ctx context.Context) (*redis.CFInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInfo(ctx, key))
@@ -4056,7 +4052,7 @@ func (r *RetryingCommands) CFInfo(ctx context.Context, key string) *redis.CFInfo
 
 // CFInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInsert, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsert(ctx, key, options, elements...))
@@ -4065,7 +4061,7 @@ func (r *RetryingCommands) CFInsert(ctx context.Context, key string, options *re
 
 // CFInsertNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *redis.CFInsertOptions, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfInsertNX, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFInsertNX(ctx, key, options, elements...))
@@ -4074,7 +4070,7 @@ func (r *RetryingCommands) CFInsertNX(ctx context.Context, key string, options *
 
 // CFMExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfmExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CFMExists(ctx, key, elements...))
@@ -4083,7 +4079,7 @@ func (r *RetryingCommands) CFMExists(ctx context.Context, key string, elements .
 
 // CFReserve is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserve(ctx, key, capacity))
@@ -4092,7 +4088,7 @@ func (r *RetryingCommands) CFReserve(ctx context.Context, key string, capacity i
 
 // CFReserveWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, options *redis.CFReserveOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveWithArgs(ctx, key, options))
@@ -4101,7 +4097,7 @@ func (r *RetryingCommands) CFReserveWithArgs(ctx context.Context, key string, op
 
 // CFReserveExpansion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, capacity, expansion int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveExpansion, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveExpansion(ctx, key, capacity, expansion))
@@ -4110,7 +4106,7 @@ func (r *RetryingCommands) CFReserveExpansion(ctx context.Context, key string, c
 
 // CFReserveBucketSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, capacity, bucketsize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveBucketSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveBucketSize(ctx, key, capacity, bucketsize))
@@ -4119,7 +4115,7 @@ func (r *RetryingCommands) CFReserveBucketSize(ctx context.Context, key string, 
 
 // CFReserveMaxIterations is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key string, capacity, maxiterations int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfReserveMaxIterations, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFReserveMaxIterations(ctx, key, capacity, maxiterations))
@@ -4128,7 +4124,7 @@ func (r *RetryingCommands) CFReserveMaxIterations(ctx context.Context, key strin
 
 // CFScanDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator int64) *redis.ScanDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfScanDump, func(ctx context.Context) (*redis.ScanDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.CFScanDump(ctx, key, iterator))
@@ -4137,7 +4133,7 @@ func (r *RetryingCommands) CFScanDump(ctx context.Context, key string, iterator 
 
 // CFLoadChunk is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator int64, data interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cfLoadChunk, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CFLoadChunk(ctx, key, iterator, data))
@@ -4146,7 +4142,7 @@ func (r *RetryingCommands) CFLoadChunk(ctx context.Context, key string, iterator
 
 // CMSIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsIncrBy, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSIncrBy(ctx, key, elements...))
@@ -4155,7 +4151,7 @@ func (r *RetryingCommands) CMSIncrBy(ctx context.Context, key string, elements .
 
 // CMSInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInfo, func(ctx context.Context) (*redis.CMSInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInfo(ctx, key))
@@ -4164,7 +4160,7 @@ func (r *RetryingCommands) CMSInfo(ctx context.Context, key string) *redis.CMSIn
 
 // CMSInitByDim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, height int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDim, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDim(ctx, key, width, height))
@@ -4173,7 +4169,7 @@ func (r *RetryingCommands) CMSInitByDim(ctx context.Context, key string, width, 
 
 // CMSInitByDimCellSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string, width, depth, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByDimCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByDimCellSize(ctx, key, width, depth, cellSize))
@@ -4182,7 +4178,7 @@ func (r *RetryingCommands) CMSInitByDimCellSize(ctx context.Context, key string,
 
 // CMSInitByProb is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorRate, probability float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProb, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProb(ctx, key, errorRate, probability))
@@ -4191,7 +4187,7 @@ func (r *RetryingCommands) CMSInitByProb(ctx context.Context, key string, errorR
 
 // CMSInitByProbCellSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string, errorRate, probability float64, cellSize int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsInitByProbCellSize, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSInitByProbCellSize(ctx, key, errorRate, probability, cellSize))
@@ -4200,7 +4196,7 @@ func (r *RetryingCommands) CMSInitByProbCellSize(ctx context.Context, key string
 
 // CMSMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMerge(ctx, destKey, sourceKeys...))
@@ -4209,7 +4205,7 @@ func (r *RetryingCommands) CMSMerge(ctx context.Context, destKey string, sourceK
 
 // CMSMergeWithWeight is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey string, sourceKeys map[string]int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsMergeWithWeight, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSMergeWithWeight(ctx, destKey, sourceKeys))
@@ -4218,7 +4214,7 @@ func (r *RetryingCommands) CMSMergeWithWeight(ctx context.Context, destKey strin
 
 // CMSQuery is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.cmsQuery, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CMSQuery(ctx, key, elements...))
@@ -4227,7 +4223,7 @@ func (r *RetryingCommands) CMSQuery(ctx context.Context, key string, elements ..
 
 // TopKAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKAdd, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKAdd(ctx, key, elements...))
@@ -4236,7 +4232,7 @@ func (r *RetryingCommands) TopKAdd(ctx context.Context, key string, elements ...
 
 // TopKCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKCount, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKCount(ctx, key, elements...))
@@ -4245,7 +4241,7 @@ func (r *RetryingCommands) TopKCount(ctx context.Context, key string, elements .
 
 // TopKIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKIncrBy, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKIncrBy(ctx, key, elements...))
@@ -4254,7 +4250,7 @@ func (r *RetryingCommands) TopKIncrBy(ctx context.Context, key string, elements 
 
 // TopKInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopKInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKInfo, func(ctx context.Context) (*redis.TopKInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKInfo(ctx, key))
@@ -4263,7 +4259,7 @@ func (r *RetryingCommands) TopKInfo(ctx context.Context, key string) *redis.TopK
 
 // TopKList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKList(ctx, key))
@@ -4272,7 +4268,7 @@ func (r *RetryingCommands) TopKList(ctx context.Context, key string) *redis.Stri
 
 // TopKListWithCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKListWithCount, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKListWithCount(ctx, key))
@@ -4281,7 +4277,7 @@ func (r *RetryingCommands) TopKListWithCount(ctx context.Context, key string) *r
 
 // TopKQuery is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKQuery, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKQuery(ctx, key, elements...))
@@ -4290,7 +4286,7 @@ func (r *RetryingCommands) TopKQuery(ctx context.Context, key string, elements .
 
 // TopKReserve is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKReserve, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserve(ctx, key, k))
@@ -4299,7 +4295,7 @@ func (r *RetryingCommands) TopKReserve(ctx context.Context, key string, k int64)
 
 // TopKReserveWithOptions is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key string, k, width, depth int64, decay float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.topKReserveWithOptions, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TopKReserveWithOptions(ctx, key, k, width, depth, decay))
@@ -4308,7 +4304,7 @@ func (r *RetryingCommands) TopKReserveWithOptions(ctx context.Context, key strin
 
 // TDigestAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements ...float64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestAdd(ctx, key, elements...))
@@ -4317,7 +4313,7 @@ func (r *RetryingCommands) TDigestAdd(ctx context.Context, key string, elements 
 
 // TDigestByRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRank(ctx, key, rank...))
@@ -4326,7 +4322,7 @@ func (r *RetryingCommands) TDigestByRank(ctx context.Context, key string, rank .
 
 // TDigestByRevRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, rank ...uint64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestByRevRank, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestByRevRank(ctx, key, rank...))
@@ -4335,7 +4331,7 @@ func (r *RetryingCommands) TDigestByRevRank(ctx context.Context, key string, ran
 
 // TDigestCDF is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCDF, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCDF(ctx, key, elements...))
@@ -4344,7 +4340,7 @@ func (r *RetryingCommands) TDigestCDF(ctx context.Context, key string, elements 
 
 // TDigestCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreate(ctx, key))
@@ -4353,7 +4349,7 @@ func (r *RetryingCommands) TDigestCreate(ctx context.Context, key string) *redis
 
 // TDigestCreateWithCompression is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key string, compression int64) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestCreateWithCompression, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestCreateWithCompression(ctx, key, compression))
@@ -4362,7 +4358,7 @@ func (r *RetryingCommands) TDigestCreateWithCompression(ctx context.Context, key
 
 // TDigestInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.TDigestInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestInfo, func(ctx context.Context) (*redis.TDigestInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestInfo(ctx, key))
@@ -4371,7 +4367,7 @@ func (r *RetryingCommands) TDigestInfo(ctx context.Context, key string) *redis.T
 
 // TDigestMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMax, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMax(ctx, key))
@@ -4380,7 +4376,7 @@ func (r *RetryingCommands) TDigestMax(ctx context.Context, key string) *redis.Fl
 
 // TDigestMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMin, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMin(ctx, key))
@@ -4389,7 +4385,7 @@ func (r *RetryingCommands) TDigestMin(ctx context.Context, key string) *redis.Fl
 
 // TDigestMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, options *redis.TDigestMergeOptions, sourceKeys ...string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestMerge(ctx, destKey, options, sourceKeys...))
@@ -4398,7 +4394,7 @@ func (r *RetryingCommands) TDigestMerge(ctx context.Context, destKey string, opt
 
 // TDigestQuantile is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elements ...float64) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestQuantile, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestQuantile(ctx, key, elements...))
@@ -4407,7 +4403,7 @@ func (r *RetryingCommands) TDigestQuantile(ctx context.Context, key string, elem
 
 // TDigestRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRank(ctx, key, values...))
@@ -4416,7 +4412,7 @@ func (r *RetryingCommands) TDigestRank(ctx context.Context, key string, values .
 
 // TDigestReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestReset(ctx, key))
@@ -4425,7 +4421,7 @@ func (r *RetryingCommands) TDigestReset(ctx context.Context, key string) *redis.
 
 // TDigestRevRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, values ...float64) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestRevRank, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestRevRank(ctx, key, values...))
@@ -4434,7 +4430,7 @@ func (r *RetryingCommands) TDigestRevRank(ctx context.Context, key string, value
 
 // TDigestTrimmedMean is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, lowCutQuantile, highCutQuantile float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tDigestTrimmedMean, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.TDigestTrimmedMean(ctx, key, lowCutQuantile, highCutQuantile))
@@ -4443,7 +4439,7 @@ func (r *RetryingCommands) TDigestTrimmedMean(ctx context.Context, key string, l
 
 // Publish is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Publish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.publish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Publish(ctx, channel, message))
@@ -4452,7 +4448,7 @@ func (r *RetryingCommands) Publish(ctx context.Context, channel string, message 
 
 // SPublish is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPublish, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SPublish(ctx, channel, message))
@@ -4461,7 +4457,7 @@ func (r *RetryingCommands) SPublish(ctx context.Context, channel string, message
 
 // PubSubChannels is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubChannels(ctx, pattern))
@@ -4470,7 +4466,7 @@ func (r *RetryingCommands) PubSubChannels(ctx context.Context, pattern string) *
 
 // PubSubNumSub is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumSub(ctx, channels...))
@@ -4479,7 +4475,7 @@ func (r *RetryingCommands) PubSubNumSub(ctx context.Context, channels ...string)
 
 // PubSubNumPat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubNumPat, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubNumPat(ctx))
@@ -4488,7 +4484,7 @@ func (r *RetryingCommands) PubSubNumPat(ctx context.Context) *redis.IntCmd {
 
 // PubSubShardChannels is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardChannels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardChannels(ctx, pattern))
@@ -4497,7 +4493,7 @@ func (r *RetryingCommands) PubSubShardChannels(ctx context.Context, pattern stri
 
 // PubSubShardNumSub is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...string) *redis.MapStringIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.pubSubShardNumSub, func(ctx context.Context) (*redis.MapStringIntCmd, error) {
 		return retrywrap.ErrOf(r.next.PubSubShardNumSub(ctx, channels...))
@@ -4506,7 +4502,7 @@ func (r *RetryingCommands) PubSubShardNumSub(ctx context.Context, channels ...st
 
 // Eval is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.eval, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.Eval(ctx, script, keys, args...))
@@ -4515,7 +4511,7 @@ func (r *RetryingCommands) Eval(ctx context.Context, script string, keys []strin
 
 // EvalSha is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalSha, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalSha(ctx, sha1, keys, args...))
@@ -4524,7 +4520,7 @@ func (r *RetryingCommands) EvalSha(ctx context.Context, sha1 string, keys []stri
 
 // EvalRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalRO(ctx, script, keys, args...))
@@ -4533,7 +4529,7 @@ func (r *RetryingCommands) EvalRO(ctx context.Context, script string, keys []str
 
 // EvalShaRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.evalShaRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.EvalShaRO(ctx, sha1, keys, args...))
@@ -4542,7 +4538,7 @@ func (r *RetryingCommands) EvalShaRO(ctx context.Context, sha1 string, keys []st
 
 // ScriptExists is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptExists, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptExists(ctx, hashes...))
@@ -4551,7 +4547,7 @@ func (r *RetryingCommands) ScriptExists(ctx context.Context, hashes ...string) *
 
 // ScriptFlush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptFlush, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptFlush(ctx))
@@ -4560,7 +4556,7 @@ func (r *RetryingCommands) ScriptFlush(ctx context.Context) *redis.StatusCmd {
 
 // ScriptKill is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptKill(ctx))
@@ -4569,7 +4565,7 @@ func (r *RetryingCommands) ScriptKill(ctx context.Context) *redis.StatusCmd {
 
 // ScriptLoad is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.scriptLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ScriptLoad(ctx, script))
@@ -4578,7 +4574,7 @@ func (r *RetryingCommands) ScriptLoad(ctx context.Context, script string) *redis
 
 // FunctionLoad is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionLoad, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoad(ctx, code))
@@ -4587,7 +4583,7 @@ func (r *RetryingCommands) FunctionLoad(ctx context.Context, code string) *redis
 
 // FunctionLoadReplace is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionLoadReplace, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionLoadReplace(ctx, code))
@@ -4596,7 +4592,7 @@ func (r *RetryingCommands) FunctionLoadReplace(ctx context.Context, code string)
 
 // FunctionDelete is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionDelete, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDelete(ctx, libName))
@@ -4605,7 +4601,7 @@ func (r *RetryingCommands) FunctionDelete(ctx context.Context, libName string) *
 
 // FunctionFlush is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionFlush, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlush(ctx))
@@ -4614,7 +4610,7 @@ func (r *RetryingCommands) FunctionFlush(ctx context.Context) *redis.StringCmd {
 
 // FunctionKill is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionKill, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionKill(ctx))
@@ -4623,7 +4619,7 @@ func (r *RetryingCommands) FunctionKill(ctx context.Context) *redis.StringCmd {
 
 // FunctionFlushAsync is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionFlushAsync, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionFlushAsync(ctx))
@@ -4632,7 +4628,7 @@ func (r *RetryingCommands) FunctionFlushAsync(ctx context.Context) *redis.String
 
 // FunctionList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionListQuery) *redis.FunctionListCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionList, func(ctx context.Context) (*redis.FunctionListCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionList(ctx, q))
@@ -4641,7 +4637,7 @@ func (r *RetryingCommands) FunctionList(ctx context.Context, q redis.FunctionLis
 
 // FunctionDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionDump, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionDump(ctx))
@@ -4650,7 +4646,7 @@ func (r *RetryingCommands) FunctionDump(ctx context.Context) *redis.StringCmd {
 
 // FunctionRestore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionRestore, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionRestore(ctx, libDump))
@@ -4659,7 +4655,7 @@ func (r *RetryingCommands) FunctionRestore(ctx context.Context, libDump string) 
 
 // FunctionStats is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionStatsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.functionStats, func(ctx context.Context) (*redis.FunctionStatsCmd, error) {
 		return retrywrap.ErrOf(r.next.FunctionStats(ctx))
@@ -4668,7 +4664,7 @@ func (r *RetryingCommands) FunctionStats(ctx context.Context) *redis.FunctionSta
 
 // FCall is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCall, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCall(ctx, function, keys, args...))
@@ -4677,7 +4673,7 @@ func (r *RetryingCommands) FCall(ctx context.Context, function string, keys []st
 
 // FCallRo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCallRo, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRo(ctx, function, keys, args...))
@@ -4686,7 +4682,7 @@ func (r *RetryingCommands) FCallRo(ctx context.Context, function string, keys []
 
 // FCallRO is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []string, args ...interface{}) *redis.Cmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.fCallRO, func(ctx context.Context) (*redis.Cmd, error) {
 		return retrywrap.ErrOf(r.next.FCallRO(ctx, function, keys, args...))
@@ -4695,7 +4691,7 @@ func (r *RetryingCommands) FCallRO(ctx context.Context, function string, keys []
 
 // FT_List is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ft_List, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FT_List(ctx))
@@ -4704,7 +4700,7 @@ func (r *RetryingCommands) FT_List(ctx context.Context) *redis.StringSliceCmd {
 
 // FTAggregate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregate, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregate(ctx, index, query))
@@ -4713,7 +4709,7 @@ func (r *RetryingCommands) FTAggregate(ctx context.Context, index, query string)
 
 // FTAggregateWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query string, options *redis.FTAggregateOptions) *redis.AggregateCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAggregateWithArgs, func(ctx context.Context) (*redis.AggregateCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAggregateWithArgs(ctx, index, query, options))
@@ -4722,7 +4718,7 @@ func (r *RetryingCommands) FTAggregateWithArgs(ctx context.Context, index, query
 
 // FTAliasAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasAdd, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasAdd(ctx, index, alias))
@@ -4731,7 +4727,7 @@ func (r *RetryingCommands) FTAliasAdd(ctx context.Context, index, alias string) 
 
 // FTAliasDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasDel(ctx, alias))
@@ -4740,7 +4736,7 @@ func (r *RetryingCommands) FTAliasDel(ctx context.Context, alias string) *redis.
 
 // FTAliasList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasList(ctx, index))
@@ -4749,7 +4745,7 @@ func (r *RetryingCommands) FTAliasList(ctx context.Context, index string) *redis
 
 // FTAliasUpdate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAliasUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAliasUpdate(ctx, index, alias))
@@ -4758,7 +4754,7 @@ func (r *RetryingCommands) FTAliasUpdate(ctx context.Context, index, alias strin
 
 // FTAlter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitialScan bool, definition []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTAlter(ctx, index, skipInitialScan, definition))
@@ -4767,7 +4763,7 @@ func (r *RetryingCommands) FTAlter(ctx context.Context, index string, skipInitia
 
 // FTConfigGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redis.MapMapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigGet, func(ctx context.Context) (*redis.MapMapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigGet(ctx, option))
@@ -4776,7 +4772,7 @@ func (r *RetryingCommands) FTConfigGet(ctx context.Context, option string) *redi
 
 // FTConfigSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftConfigSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTConfigSet(ctx, option, value))
@@ -4785,7 +4781,7 @@ func (r *RetryingCommands) FTConfigSet(ctx context.Context, option string, value
 
 // FTCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *redis.FTCreateOptions, schema ...*redis.FieldSchema) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCreate(ctx, index, options, schema...))
@@ -4794,7 +4790,7 @@ func (r *RetryingCommands) FTCreate(ctx context.Context, index string, options *
 
 // FTCursorDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursorId int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorDel, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorDel(ctx, index, cursorId))
@@ -4803,7 +4799,7 @@ func (r *RetryingCommands) FTCursorDel(ctx context.Context, index string, cursor
 
 // FTCursorRead is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, cursorId, count int) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftCursorRead, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTCursorRead(ctx, index, cursorId, count))
@@ -4812,7 +4808,7 @@ func (r *RetryingCommands) FTCursorRead(ctx context.Context, index string, curso
 
 // FTDictAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictAdd(ctx, dict, term...))
@@ -4821,7 +4817,7 @@ func (r *RetryingCommands) FTDictAdd(ctx context.Context, dict string, term ...i
 
 // FTDictDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDel(ctx, dict, term...))
@@ -4830,7 +4826,7 @@ func (r *RetryingCommands) FTDictDel(ctx context.Context, dict string, term ...i
 
 // FTDictDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDictDump, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDictDump(ctx, dict))
@@ -4839,7 +4835,7 @@ func (r *RetryingCommands) FTDictDump(ctx context.Context, dict string) *redis.S
 
 // FTDropIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndex, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndex(ctx, index))
@@ -4848,7 +4844,7 @@ func (r *RetryingCommands) FTDropIndex(ctx context.Context, index string) *redis
 
 // FTDropIndexWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string, options *redis.FTDropIndexOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftDropIndexWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTDropIndexWithArgs(ctx, index, options))
@@ -4857,7 +4853,7 @@ func (r *RetryingCommands) FTDropIndexWithArgs(ctx context.Context, index string
 
 // FTExplain is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftExplain, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplain(ctx, index, query))
@@ -4866,7 +4862,7 @@ func (r *RetryingCommands) FTExplain(ctx context.Context, index, query string) *
 
 // FTExplainWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query string, options *redis.FTExplainOptions) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftExplainWithArgs, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.FTExplainWithArgs(ctx, index, query, options))
@@ -4875,7 +4871,7 @@ func (r *RetryingCommands) FTExplainWithArgs(ctx context.Context, index, query s
 
 // FTHybrid is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vectorField string, vectorData redis.Vector) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftHybrid, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybrid(ctx, index, searchExpr, vectorField, vectorData))
@@ -4884,7 +4880,7 @@ func (r *RetryingCommands) FTHybrid(ctx context.Context, index, searchExpr, vect
 
 // FTHybridWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, options *redis.FTHybridOptions) *redis.FTHybridCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftHybridWithArgs, func(ctx context.Context) (*redis.FTHybridCmd, error) {
 		return retrywrap.ErrOf(r.next.FTHybridWithArgs(ctx, index, options))
@@ -4893,7 +4889,7 @@ func (r *RetryingCommands) FTHybridWithArgs(ctx context.Context, index string, o
 
 // FTInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftInfo, func(ctx context.Context) (*redis.FTInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.FTInfo(ctx, index))
@@ -4902,7 +4898,7 @@ func (r *RetryingCommands) FTInfo(ctx context.Context, index string) *redis.FTIn
 
 // FTSpellCheck is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheck, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheck(ctx, index, query))
@@ -4911,7 +4907,7 @@ func (r *RetryingCommands) FTSpellCheck(ctx context.Context, index, query string
 
 // FTSpellCheckWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, query string, options *redis.FTSpellCheckOptions) *redis.FTSpellCheckCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSpellCheckWithArgs, func(ctx context.Context) (*redis.FTSpellCheckCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSpellCheckWithArgs(ctx, index, query, options))
@@ -4920,7 +4916,7 @@ func (r *RetryingCommands) FTSpellCheckWithArgs(ctx context.Context, index, quer
 
 // FTSearch is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSearch, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearch(ctx, index, query))
@@ -4929,7 +4925,7 @@ func (r *RetryingCommands) FTSearch(ctx context.Context, index, query string) *r
 
 // FTSearchWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query string, options *redis.FTSearchOptions) *redis.FTSearchCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSearchWithArgs, func(ctx context.Context) (*redis.FTSearchCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSearchWithArgs(ctx, index, query, options))
@@ -4938,7 +4934,7 @@ func (r *RetryingCommands) FTSearchWithArgs(ctx context.Context, index, query st
 
 // FTSynDump is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.FTSynDumpCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynDump, func(ctx context.Context) (*redis.FTSynDumpCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynDump(ctx, index))
@@ -4947,7 +4943,7 @@ func (r *RetryingCommands) FTSynDump(ctx context.Context, index string) *redis.F
 
 // FTSynUpdate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGroupId interface{}, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdate(ctx, index, synGroupId, terms))
@@ -4956,7 +4952,7 @@ func (r *RetryingCommands) FTSynUpdate(ctx context.Context, index string, synGro
 
 // FTSynUpdateWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string, synGroupId interface{}, options *redis.FTSynUpdateOptions, terms []interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftSynUpdateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FTSynUpdateWithArgs(ctx, index, synGroupId, options, terms))
@@ -4965,7 +4961,7 @@ func (r *RetryingCommands) FTSynUpdateWithArgs(ctx context.Context, index string
 
 // FTTagVals is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ftTagVals, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.FTTagVals(ctx, index, field))
@@ -4974,7 +4970,7 @@ func (r *RetryingCommands) FTTagVals(ctx context.Context, index, field string) *
 
 // SAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAdd(ctx, key, members...))
@@ -4983,7 +4979,7 @@ func (r *RetryingCommands) SAdd(ctx context.Context, key string, members ...inte
 
 // SCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SCard(ctx, key))
@@ -4992,7 +4988,7 @@ func (r *RetryingCommands) SCard(ctx context.Context, key string) *redis.IntCmd 
 
 // SDiff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiff(ctx, keys...))
@@ -5001,7 +4997,7 @@ func (r *RetryingCommands) SDiff(ctx context.Context, keys ...string) *redis.Str
 
 // SDiffCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiffCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffCard(ctx, opts, keys...))
@@ -5010,7 +5006,7 @@ func (r *RetryingCommands) SDiffCard(ctx context.Context, opts *redis.SDiffCardO
 
 // SDiffStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SDiffStore(ctx, destination, keys...))
@@ -5019,7 +5015,7 @@ func (r *RetryingCommands) SDiffStore(ctx context.Context, destination string, k
 
 // SInter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SInter(ctx, keys...))
@@ -5028,7 +5024,7 @@ func (r *RetryingCommands) SInter(ctx context.Context, keys ...string) *redis.St
 
 // SInterCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterCard(ctx, limit, keys...))
@@ -5037,7 +5033,7 @@ func (r *RetryingCommands) SInterCard(ctx context.Context, limit int64, keys ...
 
 // SInterStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SInterStore(ctx, destination, keys...))
@@ -5046,7 +5042,7 @@ func (r *RetryingCommands) SInterStore(ctx context.Context, destination string, 
 
 // SIsMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SIsMember(ctx, key, member))
@@ -5055,7 +5051,7 @@ func (r *RetryingCommands) SIsMember(ctx context.Context, key string, member int
 
 // SMIsMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members ...interface{}) *redis.BoolSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.smIsMember, func(ctx context.Context) (*redis.BoolSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMIsMember(ctx, key, members...))
@@ -5065,7 +5061,7 @@ func (r *RetryingCommands) SMIsMember(ctx context.Context, key string, members .
 // SMembers is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMembers, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembers(ctx, key))
@@ -5074,7 +5070,7 @@ func (r *RetryingCommands) SMembers(ctx context.Context, key string) *redis.Stri
 
 // SMembersMap is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.StringStructMapCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMembersMap, func(ctx context.Context) (*redis.StringStructMapCmd, error) {
 		return retrywrap.ErrOf(r.next.SMembersMap(ctx, key))
@@ -5083,7 +5079,7 @@ func (r *RetryingCommands) SMembersMap(ctx context.Context, key string) *redis.S
 
 // SMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SMove(ctx context.Context, source, destination string, member interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sMove, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SMove(ctx, source, destination, member))
@@ -5092,7 +5088,7 @@ func (r *RetryingCommands) SMove(ctx context.Context, source, destination string
 
 // SPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPop, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SPop(ctx, key))
@@ -5101,7 +5097,7 @@ func (r *RetryingCommands) SPop(ctx context.Context, key string) *redis.StringCm
 
 // SPopN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPopN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPopN(ctx, key, count))
@@ -5110,7 +5106,7 @@ func (r *RetryingCommands) SPopN(ctx context.Context, key string, count int64) *
 
 // SRandMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMember(ctx, key))
@@ -5119,7 +5115,7 @@ func (r *RetryingCommands) SRandMember(ctx context.Context, key string) *redis.S
 
 // SRandMemberN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRandMemberN, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SRandMemberN(ctx, key, count))
@@ -5128,7 +5124,7 @@ func (r *RetryingCommands) SRandMemberN(ctx context.Context, key string, count i
 
 // SRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SRem(ctx, key, members...))
@@ -5137,7 +5133,7 @@ func (r *RetryingCommands) SRem(ctx context.Context, key string, members ...inte
 
 // SScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.SScan(ctx, key, cursor, match, count))
@@ -5146,7 +5142,7 @@ func (r *RetryingCommands) SScan(ctx context.Context, key string, cursor uint64,
 
 // SUnion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnion(ctx, keys...))
@@ -5155,7 +5151,7 @@ func (r *RetryingCommands) SUnion(ctx context.Context, keys ...string) *redis.St
 
 // SUnionCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCardOptions, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnionCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionCard(ctx, opts, keys...))
@@ -5164,7 +5160,7 @@ func (r *RetryingCommands) SUnionCard(ctx context.Context, opts *redis.SUnionCar
 
 // SUnionStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SUnionStore(ctx, destination, keys...))
@@ -5173,7 +5169,7 @@ func (r *RetryingCommands) SUnionStore(ctx context.Context, destination string, 
 
 // Member expiration, since Redis 8.12.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpire(ctx, key, expiration, members...))
@@ -5182,7 +5178,7 @@ func (r *RetryingCommands) SExpire(ctx context.Context, key string, expiration t
 
 // SExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireWithArgs(ctx, key, expiration, condition, members...))
@@ -5191,7 +5187,7 @@ func (r *RetryingCommands) SExpireWithArgs(ctx context.Context, key string, expi
 
 // SPExpire is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration time.Duration, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpire, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpire(ctx, key, expiration, members...))
@@ -5200,7 +5196,7 @@ func (r *RetryingCommands) SPExpire(ctx context.Context, key string, expiration 
 
 // SPExpireWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, expiration time.Duration, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireWithArgs(ctx, key, expiration, condition, members...))
@@ -5209,7 +5205,7 @@ func (r *RetryingCommands) SPExpireWithArgs(ctx context.Context, key string, exp
 
 // SExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAt(ctx, key, tm, members...))
@@ -5218,7 +5214,7 @@ func (r *RetryingCommands) SExpireAt(ctx context.Context, key string, tm time.Ti
 
 // SExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireAtWithArgs(ctx, key, tm, condition, members...))
@@ -5227,7 +5223,7 @@ func (r *RetryingCommands) SExpireAtWithArgs(ctx context.Context, key string, tm
 
 // SPExpireAt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.Time, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAt, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAt(ctx, key, tm, members...))
@@ -5236,7 +5232,7 @@ func (r *RetryingCommands) SPExpireAt(ctx context.Context, key string, tm time.T
 
 // SPExpireAtWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, tm time.Time, condition redis.SExpireCondition, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireAtWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireAtWithArgs(ctx, key, tm, condition, members...))
@@ -5245,7 +5241,7 @@ func (r *RetryingCommands) SPExpireAtWithArgs(ctx context.Context, key string, t
 
 // STTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.STTL(ctx, key, members...))
@@ -5254,7 +5250,7 @@ func (r *RetryingCommands) STTL(ctx context.Context, key string, members ...stri
 
 // SPTTL is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spttl, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPTTL(ctx, key, members...))
@@ -5263,7 +5259,7 @@ func (r *RetryingCommands) SPTTL(ctx context.Context, key string, members ...str
 
 // SExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SExpireTime(ctx, key, members...))
@@ -5272,7 +5268,7 @@ func (r *RetryingCommands) SExpireTime(ctx context.Context, key string, members 
 
 // SPExpireTime is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.spExpireTime, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPExpireTime(ctx, key, members...))
@@ -5281,7 +5277,7 @@ func (r *RetryingCommands) SPExpireTime(ctx context.Context, key string, members
 
 // SPersist is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sPersist, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.SPersist(ctx, key, members...))
@@ -5290,7 +5286,7 @@ func (r *RetryingCommands) SPersist(ctx context.Context, key string, members ...
 
 // SAddEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAddEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEX(ctx, key, members...))
@@ -5299,7 +5295,7 @@ func (r *RetryingCommands) SAddEX(ctx context.Context, key string, members ...st
 
 // SAddEXWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, options *redis.SAddEXOptions, members ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.sAddEXWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SAddEXWithArgs(ctx, key, options, members...))
@@ -5308,7 +5304,7 @@ func (r *RetryingCommands) SAddEXWithArgs(ctx context.Context, key string, optio
 
 // BZPopMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMax, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMax(ctx, timeout, keys...))
@@ -5317,7 +5313,7 @@ func (r *RetryingCommands) BZPopMax(ctx context.Context, timeout time.Duration, 
 
 // BZPopMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, keys ...string) *redis.ZWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzPopMin, func(ctx context.Context) (*redis.ZWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZPopMin(ctx, timeout, keys...))
@@ -5326,7 +5322,7 @@ func (r *RetryingCommands) BZPopMin(ctx context.Context, timeout time.Duration, 
 
 // BZMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMPop(ctx, timeout, order, count, keys...))
@@ -5335,7 +5331,7 @@ func (r *RetryingCommands) BZMPop(ctx context.Context, timeout time.Duration, or
 
 // ZAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAdd(ctx, key, members...))
@@ -5344,7 +5340,7 @@ func (r *RetryingCommands) ZAdd(ctx context.Context, key string, members ...redi
 
 // ZAddLT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddLT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddLT(ctx, key, members...))
@@ -5353,7 +5349,7 @@ func (r *RetryingCommands) ZAddLT(ctx context.Context, key string, members ...re
 
 // ZAddGT is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddGT, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddGT(ctx, key, members...))
@@ -5362,7 +5358,7 @@ func (r *RetryingCommands) ZAddGT(ctx context.Context, key string, members ...re
 
 // ZAddNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddNX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddNX(ctx, key, members...))
@@ -5371,7 +5367,7 @@ func (r *RetryingCommands) ZAddNX(ctx context.Context, key string, members ...re
 
 // ZAddXX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...redis.Z) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddXX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddXX(ctx, key, members...))
@@ -5380,7 +5376,7 @@ func (r *RetryingCommands) ZAddXX(ctx context.Context, key string, members ...re
 
 // ZAddArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.ZAddArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgs(ctx, key, args))
@@ -5389,7 +5385,7 @@ func (r *RetryingCommands) ZAddArgs(ctx context.Context, key string, args redis.
 
 // ZAddArgsIncr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args redis.ZAddArgs) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zAddArgsIncr, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZAddArgsIncr(ctx, key, args))
@@ -5398,7 +5394,7 @@ func (r *RetryingCommands) ZAddArgsIncr(ctx context.Context, key string, args re
 
 // ZCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCard(ctx, key))
@@ -5407,7 +5403,7 @@ func (r *RetryingCommands) ZCard(ctx context.Context, key string) *redis.IntCmd 
 
 // ZCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZCount(ctx, key, min, max))
@@ -5416,7 +5412,7 @@ func (r *RetryingCommands) ZCount(ctx context.Context, key, min, max string) *re
 
 // ZLexCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zLexCount, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZLexCount(ctx, key, min, max))
@@ -5425,7 +5421,7 @@ func (r *RetryingCommands) ZLexCount(ctx context.Context, key, min, max string) 
 
 // ZIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment float64, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zIncrBy, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZIncrBy(ctx, key, increment, member))
@@ -5434,7 +5430,7 @@ func (r *RetryingCommands) ZIncrBy(ctx context.Context, key string, increment fl
 
 // ZInter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInter, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInter(ctx, store))
@@ -5443,7 +5439,7 @@ func (r *RetryingCommands) ZInter(ctx context.Context, store *redis.ZStore) *red
 
 // ZInterWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterWithScores(ctx, store))
@@ -5452,7 +5448,7 @@ func (r *RetryingCommands) ZInterWithScores(ctx context.Context, store *redis.ZS
 
 // ZInterCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterCard(ctx, limit, keys...))
@@ -5461,7 +5457,7 @@ func (r *RetryingCommands) ZInterCard(ctx context.Context, limit int64, keys ...
 
 // ZInterStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zInterStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZInterStore(ctx, destination, store))
@@ -5470,7 +5466,7 @@ func (r *RetryingCommands) ZInterStore(ctx context.Context, destination string, 
 
 // ZMPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64, keys ...string) *redis.ZSliceWithKeyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zmPop, func(ctx context.Context) (*redis.ZSliceWithKeyCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMPop(ctx, order, count, keys...))
@@ -5479,7 +5475,7 @@ func (r *RetryingCommands) ZMPop(ctx context.Context, order string, count int64,
 
 // ZMScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...string) *redis.FloatSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zmScore, func(ctx context.Context) (*redis.FloatSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMScore(ctx, key, members...))
@@ -5488,7 +5484,7 @@ func (r *RetryingCommands) ZMScore(ctx context.Context, key string, members ...s
 
 // ZPopMax is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zPopMax, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMax(ctx, key, count...))
@@ -5497,7 +5493,7 @@ func (r *RetryingCommands) ZPopMax(ctx context.Context, key string, count ...int
 
 // ZPopMin is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zPopMin, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZPopMin(ctx, key, count...))
@@ -5507,7 +5503,7 @@ func (r *RetryingCommands) ZPopMin(ctx context.Context, key string, count ...int
 // ZRange is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRange(ctx, key, start, stop))
@@ -5516,7 +5512,7 @@ func (r *RetryingCommands) ZRange(ctx context.Context, key string, start, stop i
 
 // ZRangeWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeWithScores(ctx, key, start, stop))
@@ -5525,7 +5521,7 @@ func (r *RetryingCommands) ZRangeWithScores(ctx context.Context, key string, sta
 
 // ZRangeByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScore(ctx, key, opt))
@@ -5534,7 +5530,7 @@ func (r *RetryingCommands) ZRangeByScore(ctx context.Context, key string, opt *r
 
 // ZRangeByLex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByLex(ctx, key, opt))
@@ -5543,7 +5539,7 @@ func (r *RetryingCommands) ZRangeByLex(ctx context.Context, key string, opt *red
 
 // ZRangeByScoreWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeByScoreWithScores(ctx, key, opt))
@@ -5552,7 +5548,7 @@ func (r *RetryingCommands) ZRangeByScoreWithScores(ctx context.Context, key stri
 
 // ZRangeArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgs(ctx, z))
@@ -5561,7 +5557,7 @@ func (r *RetryingCommands) ZRangeArgs(ctx context.Context, z redis.ZRangeArgs) *
 
 // ZRangeArgsWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRangeArgs) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeArgsWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeArgsWithScores(ctx, z))
@@ -5570,7 +5566,7 @@ func (r *RetryingCommands) ZRangeArgsWithScores(ctx context.Context, z redis.ZRa
 
 // ZRangeStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.ZRangeArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRangeStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRangeStore(ctx, dst, z))
@@ -5579,7 +5575,7 @@ func (r *RetryingCommands) ZRangeStore(ctx context.Context, dst string, z redis.
 
 // ZRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRank(ctx, key, member))
@@ -5588,7 +5584,7 @@ func (r *RetryingCommands) ZRank(ctx context.Context, key, member string) *redis
 
 // ZRankWithScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRankWithScore(ctx, key, member))
@@ -5597,7 +5593,7 @@ func (r *RetryingCommands) ZRankWithScore(ctx context.Context, key, member strin
 
 // ZRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRem, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRem(ctx, key, members...))
@@ -5606,7 +5602,7 @@ func (r *RetryingCommands) ZRem(ctx context.Context, key string, members ...inte
 
 // ZRemRangeByRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, start, stop int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByRank(ctx, key, start, stop))
@@ -5615,7 +5611,7 @@ func (r *RetryingCommands) ZRemRangeByRank(ctx context.Context, key string, star
 
 // ZRemRangeByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByScore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByScore(ctx, key, min, max))
@@ -5624,7 +5620,7 @@ func (r *RetryingCommands) ZRemRangeByScore(ctx context.Context, key, min, max s
 
 // ZRemRangeByLex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRemRangeByLex, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRemRangeByLex(ctx, key, min, max))
@@ -5633,7 +5629,7 @@ func (r *RetryingCommands) ZRemRangeByLex(ctx context.Context, key, min, max str
 
 // ZRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, stop int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRange(ctx, key, start, stop))
@@ -5642,7 +5638,7 @@ func (r *RetryingCommands) ZRevRange(ctx context.Context, key string, start, sto
 
 // ZRevRangeWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, start, stop int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeWithScores(ctx, key, start, stop))
@@ -5651,7 +5647,7 @@ func (r *RetryingCommands) ZRevRangeWithScores(ctx context.Context, key string, 
 
 // ZRevRangeByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScore, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScore(ctx, key, opt))
@@ -5660,7 +5656,7 @@ func (r *RetryingCommands) ZRevRangeByScore(ctx context.Context, key string, opt
 
 // ZRevRangeByLex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByLex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByLex(ctx, key, opt))
@@ -5669,7 +5665,7 @@ func (r *RetryingCommands) ZRevRangeByLex(ctx context.Context, key string, opt *
 
 // ZRevRangeByScoreWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key string, opt *redis.ZRangeBy) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRangeByScoreWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRangeByScoreWithScores(ctx, key, opt))
@@ -5678,7 +5674,7 @@ func (r *RetryingCommands) ZRevRangeByScoreWithScores(ctx context.Context, key s
 
 // ZRevRank is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRank, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRank(ctx, key, member))
@@ -5687,7 +5683,7 @@ func (r *RetryingCommands) ZRevRank(ctx context.Context, key, member string) *re
 
 // ZRevRankWithScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member string) *redis.RankWithScoreCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRevRankWithScore, func(ctx context.Context) (*redis.RankWithScoreCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRevRankWithScore(ctx, key, member))
@@ -5696,7 +5692,7 @@ func (r *RetryingCommands) ZRevRankWithScore(ctx context.Context, key, member st
 
 // ZScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zScore, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScore(ctx, key, member))
@@ -5705,7 +5701,7 @@ func (r *RetryingCommands) ZScore(ctx context.Context, key, member string) *redi
 
 // ZUnionStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *redis.ZStore) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnionStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionStore(ctx, dest, store))
@@ -5714,7 +5710,7 @@ func (r *RetryingCommands) ZUnionStore(ctx context.Context, dest string, store *
 
 // ZRandMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRandMember, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMember(ctx, key, count))
@@ -5723,7 +5719,7 @@ func (r *RetryingCommands) ZRandMember(ctx context.Context, key string, count in
 
 // ZRandMemberWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string, count int) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zRandMemberWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZRandMemberWithScores(ctx, key, count))
@@ -5732,7 +5728,7 @@ func (r *RetryingCommands) ZRandMemberWithScores(ctx context.Context, key string
 
 // ZUnion is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnion, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnion(ctx, store))
@@ -5741,7 +5737,7 @@ func (r *RetryingCommands) ZUnion(ctx context.Context, store redis.ZStore) *redi
 
 // ZUnionWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZStore) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zUnionWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZUnionWithScores(ctx, store))
@@ -5750,7 +5746,7 @@ func (r *RetryingCommands) ZUnionWithScores(ctx context.Context, store redis.ZSt
 
 // ZDiff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiff, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiff(ctx, keys...))
@@ -5759,7 +5755,7 @@ func (r *RetryingCommands) ZDiff(ctx context.Context, keys ...string) *redis.Str
 
 // ZDiffWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiffWithScores, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffWithScores(ctx, keys...))
@@ -5768,7 +5764,7 @@ func (r *RetryingCommands) ZDiffWithScores(ctx context.Context, keys ...string) 
 
 // ZDiffStore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zDiffStore, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ZDiffStore(ctx, destination, keys...))
@@ -5777,7 +5773,7 @@ func (r *RetryingCommands) ZDiffStore(ctx context.Context, destination string, k
 
 // ZScan is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64, match string, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.ZScan(ctx, key, cursor, match, count))
@@ -5786,7 +5782,7 @@ func (r *RetryingCommands) ZScan(ctx context.Context, key string, cursor uint64,
 
 // Atomic moves between sorted sets, since Redis 8.12.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMove(ctx, source, destination, end))
@@ -5795,7 +5791,7 @@ func (r *RetryingCommands) ZMove(ctx context.Context, source, destination, end s
 
 // ZMoveCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, end string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveCount(ctx, source, destination, end, count))
@@ -5804,7 +5800,7 @@ func (r *RetryingCommands) ZMoveCount(ctx context.Context, source, destination, 
 
 // ZMoveByScore is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination, min, max string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScore, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScore(ctx, source, destination, min, max))
@@ -5813,7 +5809,7 @@ func (r *RetryingCommands) ZMoveByScore(ctx context.Context, source, destination
 
 // ZMoveByScoreCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destination, min, max string, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveByScoreCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveByScoreCount(ctx, source, destination, min, max, count))
@@ -5822,7 +5818,7 @@ func (r *RetryingCommands) ZMoveByScoreCount(ctx context.Context, source, destin
 
 // BZMove is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end string, timeout time.Duration) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzMove, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMove(ctx, source, destination, end, timeout))
@@ -5831,7 +5827,7 @@ func (r *RetryingCommands) BZMove(ctx context.Context, source, destination, end 
 
 // BZMoveCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination, end string, timeout time.Duration, count int64) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bzMoveCount, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BZMoveCount(ctx, source, destination, end, timeout, count))
@@ -5840,7 +5836,7 @@ func (r *RetryingCommands) BZMoveCount(ctx context.Context, source, destination,
 
 // ZMoveMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination string, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMember, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMember(ctx, source, destination, members...))
@@ -5849,7 +5845,7 @@ func (r *RetryingCommands) ZMoveMember(ctx context.Context, source, destination 
 
 // ZMoveMemberWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, destination string, condition redis.ZMoveMemberCondition, members ...string) *redis.ZSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.zMoveMemberWithArgs, func(ctx context.Context) (*redis.ZSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.ZMoveMemberWithArgs(ctx, source, destination, condition, members...))
@@ -5858,7 +5854,7 @@ func (r *RetryingCommands) ZMoveMemberWithArgs(ctx context.Context, source, dest
 
 // Append is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.append, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Append(ctx, key, value))
@@ -5867,7 +5863,7 @@ func (r *RetryingCommands) Append(ctx context.Context, key, value string) *redis
 
 // Decr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.decr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Decr(ctx, key))
@@ -5876,7 +5872,7 @@ func (r *RetryingCommands) Decr(ctx context.Context, key string) *redis.IntCmd {
 
 // DecrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.decrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DecrBy(ctx, key, decrement))
@@ -5885,7 +5881,7 @@ func (r *RetryingCommands) DecrBy(ctx context.Context, key string, decrement int
 
 // DelExArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.DelExArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.delExArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DelExArgs(ctx, key, a))
@@ -5894,7 +5890,7 @@ func (r *RetryingCommands) DelExArgs(ctx context.Context, key string, a redis.De
 
 // Digest is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.DigestCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.digest, func(ctx context.Context) (*redis.DigestCmd, error) {
 		return retrywrap.ErrOf(r.next.Digest(ctx, key))
@@ -5904,7 +5900,7 @@ func (r *RetryingCommands) Digest(ctx context.Context, key string) *redis.Digest
 // Get is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.get, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Get(ctx, key))
@@ -5913,7 +5909,7 @@ func (r *RetryingCommands) Get(ctx context.Context, key string) *redis.StringCmd
 
 // GetRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end int64) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getRange, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetRange(ctx, key, start, end))
@@ -5922,7 +5918,7 @@ func (r *RetryingCommands) GetRange(ctx context.Context, key string, start, end 
 
 // GetSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getSet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetSet(ctx, key, value))
@@ -5931,7 +5927,7 @@ func (r *RetryingCommands) GetSet(ctx context.Context, key string, value interfa
 
 // GetEx is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getEx, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetEx(ctx, key, expiration))
@@ -5940,7 +5936,7 @@ func (r *RetryingCommands) GetEx(ctx context.Context, key string, expiration tim
 
 // GetDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getDel, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetDel(ctx, key))
@@ -5949,7 +5945,7 @@ func (r *RetryingCommands) GetDel(ctx context.Context, key string) *redis.String
 
 // GetToBuffer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []byte) *redis.ZeroCopyStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.getToBuffer, func(ctx context.Context) (*redis.ZeroCopyStringCmd, error) {
 		return retrywrap.ErrOf(r.next.GetToBuffer(ctx, key, buf))
@@ -5958,7 +5954,7 @@ func (r *RetryingCommands) GetToBuffer(ctx context.Context, key string, buf []by
 
 // Incr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incr, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Incr(ctx, key))
@@ -5967,7 +5963,7 @@ func (r *RetryingCommands) Incr(ctx context.Context, key string) *redis.IntCmd {
 
 // IncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrBy(ctx, key, value))
@@ -5976,7 +5972,7 @@ func (r *RetryingCommands) IncrBy(ctx context.Context, key string, value int64) 
 
 // IncrByFloat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value float64) *redis.FloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrByFloat, func(ctx context.Context) (*redis.FloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrByFloat(ctx, key, value))
@@ -5985,7 +5981,7 @@ func (r *RetryingCommands) IncrByFloat(ctx context.Context, key string, value fl
 
 // IncrEXInt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis.IncrEXIntArgs) *redis.IncrEXIntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrEXInt, func(ctx context.Context) (*redis.IncrEXIntCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXInt(ctx, key, args))
@@ -5994,7 +5990,7 @@ func (r *RetryingCommands) IncrEXInt(ctx context.Context, key string, args redis
 
 // IncrEXFloat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args redis.IncrEXFloatArgs) *redis.IncrEXFloatCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.incrEXFloat, func(ctx context.Context) (*redis.IncrEXFloatCmd, error) {
 		return retrywrap.ErrOf(r.next.IncrEXFloat(ctx, key, args))
@@ -6003,7 +5999,7 @@ func (r *RetryingCommands) IncrEXFloat(ctx context.Context, key string, args red
 
 // LCS is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LCSCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lcs, func(ctx context.Context) (*redis.LCSCmd, error) {
 		return retrywrap.ErrOf(r.next.LCS(ctx, q))
@@ -6013,7 +6009,7 @@ func (r *RetryingCommands) LCS(ctx context.Context, q *redis.LCSQuery) *redis.LC
 // MGet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mGet, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.MGet(ctx, keys...))
@@ -6023,7 +6019,7 @@ func (r *RetryingCommands) MGet(ctx context.Context, keys ...string) *redis.Slic
 // MSet is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.MSet(ctx, values...))
@@ -6032,7 +6028,7 @@ func (r *RetryingCommands) MSet(ctx context.Context, values ...interface{}) *red
 
 // MSetNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSetNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetNX(ctx, values...))
@@ -6041,7 +6037,7 @@ func (r *RetryingCommands) MSetNX(ctx context.Context, values ...interface{}) *r
 
 // MSetEX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, values ...interface{}) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.mSetEX, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MSetEX(ctx, args, values...))
@@ -6050,7 +6046,7 @@ func (r *RetryingCommands) MSetEX(ctx context.Context, args redis.MSetEXArgs, va
 
 // Set is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.set, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Set(ctx, key, value, expiration))
@@ -6059,7 +6055,7 @@ func (r *RetryingCommands) Set(ctx context.Context, key string, value interface{
 
 // SetArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interface{}, a redis.SetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetArgs(ctx, key, value, a))
@@ -6068,7 +6064,7 @@ func (r *RetryingCommands) SetArgs(ctx context.Context, key string, value interf
 
 // SetEx is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setEx, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetEx(ctx, key, value, expiration))
@@ -6077,7 +6073,7 @@ func (r *RetryingCommands) SetEx(ctx context.Context, key string, value interfac
 
 // SetFromBuffer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []byte) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setFromBuffer, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetFromBuffer(ctx, key, buf))
@@ -6086,7 +6082,7 @@ func (r *RetryingCommands) SetFromBuffer(ctx context.Context, key string, buf []
 
 // SetIFEQ is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQ(ctx, key, value, matchValue, expiration))
@@ -6095,7 +6091,7 @@ func (r *RetryingCommands) SetIFEQ(ctx context.Context, key string, value, match
 
 // SetIFEQGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFEQGet(ctx, key, value, matchValue, expiration))
@@ -6104,7 +6100,7 @@ func (r *RetryingCommands) SetIFEQGet(ctx context.Context, key string, value, ma
 
 // SetIFNE is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNE(ctx, key, value, matchValue, expiration))
@@ -6113,7 +6109,7 @@ func (r *RetryingCommands) SetIFNE(ctx context.Context, key string, value, match
 
 // SetIFNEGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, matchValue interface{}, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFNEGet(ctx, key, value, matchValue, expiration))
@@ -6122,7 +6118,7 @@ func (r *RetryingCommands) SetIFNEGet(ctx context.Context, key string, value, ma
 
 // SetIFDEQ is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQ, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQ(ctx, key, value, matchDigest, expiration))
@@ -6131,7 +6127,7 @@ func (r *RetryingCommands) SetIFDEQ(ctx context.Context, key string, value inter
 
 // SetIFDEQGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDEQGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDEQGet(ctx, key, value, matchDigest, expiration))
@@ -6140,7 +6136,7 @@ func (r *RetryingCommands) SetIFDEQGet(ctx context.Context, key string, value in
 
 // SetIFDNE is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNE, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNE(ctx, key, value, matchDigest, expiration))
@@ -6149,7 +6145,7 @@ func (r *RetryingCommands) SetIFDNE(ctx context.Context, key string, value inter
 
 // SetIFDNEGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value interface{}, matchDigest uint64, expiration time.Duration) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setIFDNEGet, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.SetIFDNEGet(ctx, key, value, matchDigest, expiration))
@@ -6158,7 +6154,7 @@ func (r *RetryingCommands) SetIFDNEGet(ctx context.Context, key string, value in
 
 // SetNX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setNX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetNX(ctx, key, value, expiration))
@@ -6167,7 +6163,7 @@ func (r *RetryingCommands) SetNX(ctx context.Context, key string, value interfac
 
 // SetXX is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interface{}, expiration time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setXX, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.SetXX(ctx, key, value, expiration))
@@ -6176,7 +6172,7 @@ func (r *RetryingCommands) SetXX(ctx context.Context, key string, value interfac
 
 // SetRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int64, value string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.setRange, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SetRange(ctx, key, offset, value))
@@ -6185,7 +6181,7 @@ func (r *RetryingCommands) SetRange(ctx context.Context, key string, offset int6
 
 // StrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.strLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.StrLen(ctx, key))
@@ -6194,7 +6190,7 @@ func (r *RetryingCommands) StrLen(ctx context.Context, key string) *redis.IntCmd
 
 // XAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAdd, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.XAdd(ctx, a))
@@ -6203,7 +6199,7 @@ func (r *RetryingCommands) XAdd(ctx context.Context, a *redis.XAddArgs) *redis.S
 
 // XAckDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAckDel, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XAckDel(ctx, stream, group, mode, ids...))
@@ -6212,7 +6208,7 @@ func (r *RetryingCommands) XAckDel(ctx context.Context, stream, group, mode stri
 
 // XDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XDel(ctx, stream, ids...))
@@ -6221,7 +6217,7 @@ func (r *RetryingCommands) XDel(ctx context.Context, stream string, ids ...strin
 
 // XDelEx is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids ...string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xDelEx, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XDelEx(ctx, stream, mode, ids...))
@@ -6230,7 +6226,7 @@ func (r *RetryingCommands) XDelEx(ctx context.Context, stream, mode string, ids 
 
 // XLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XLen(ctx, stream))
@@ -6239,7 +6235,7 @@ func (r *RetryingCommands) XLen(ctx context.Context, stream string) *redis.IntCm
 
 // XRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRange(ctx, stream, start, stop))
@@ -6248,7 +6244,7 @@ func (r *RetryingCommands) XRange(ctx context.Context, stream, start, stop strin
 
 // XRangeN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRangeN(ctx, stream, start, stop, count))
@@ -6257,7 +6253,7 @@ func (r *RetryingCommands) XRangeN(ctx context.Context, stream, start, stop stri
 
 // XRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop string) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRevRange, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRange(ctx, stream, start, stop))
@@ -6266,7 +6262,7 @@ func (r *RetryingCommands) XRevRange(ctx context.Context, stream, start, stop st
 
 // XRevRangeN is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop string, count int64) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRevRangeN, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRevRangeN(ctx, stream, start, stop, count))
@@ -6275,7 +6271,7 @@ func (r *RetryingCommands) XRevRangeN(ctx context.Context, stream, start, stop s
 
 // XRead is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xRead, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XRead(ctx, a))
@@ -6284,7 +6280,7 @@ func (r *RetryingCommands) XRead(ctx context.Context, a *redis.XReadArgs) *redis
 
 // XReadStreams is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xReadStreams, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadStreams(ctx, streams...))
@@ -6293,7 +6289,7 @@ func (r *RetryingCommands) XReadStreams(ctx context.Context, streams ...string) 
 
 // XGroupCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreate(ctx, stream, group, start))
@@ -6302,7 +6298,7 @@ func (r *RetryingCommands) XGroupCreate(ctx context.Context, stream, group, star
 
 // XGroupCreateMkStream is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateMkStream, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateMkStream(ctx, stream, group, start))
@@ -6311,7 +6307,7 @@ func (r *RetryingCommands) XGroupCreateMkStream(ctx context.Context, stream, gro
 
 // XGroupSetID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupSetID, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupSetID(ctx, stream, group, start))
@@ -6320,7 +6316,7 @@ func (r *RetryingCommands) XGroupSetID(ctx context.Context, stream, group, start
 
 // XGroupDestroy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDestroy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDestroy(ctx, stream, group))
@@ -6329,7 +6325,7 @@ func (r *RetryingCommands) XGroupDestroy(ctx context.Context, stream, group stri
 
 // XGroupCreateConsumer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupCreateConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupCreateConsumer(ctx, stream, group, consumer))
@@ -6338,7 +6334,7 @@ func (r *RetryingCommands) XGroupCreateConsumer(ctx context.Context, stream, gro
 
 // XGroupDelConsumer is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group, consumer string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xGroupDelConsumer, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XGroupDelConsumer(ctx, stream, group, consumer))
@@ -6347,7 +6343,7 @@ func (r *RetryingCommands) XGroupDelConsumer(ctx context.Context, stream, group,
 
 // XReadGroup is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupArgs) *redis.XStreamSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xReadGroup, func(ctx context.Context) (*redis.XStreamSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XReadGroup(ctx, a))
@@ -6356,7 +6352,7 @@ func (r *RetryingCommands) XReadGroup(ctx context.Context, a *redis.XReadGroupAr
 
 // XAck is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAck, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XAck(ctx, stream, group, ids...))
@@ -6365,7 +6361,7 @@ func (r *RetryingCommands) XAck(ctx context.Context, stream, group string, ids .
 
 // XNack is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xNack, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XNack(ctx, a))
@@ -6374,7 +6370,7 @@ func (r *RetryingCommands) XNack(ctx context.Context, a *redis.XNackArgs) *redis
 
 // XPending is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *redis.XPendingCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xPending, func(ctx context.Context) (*redis.XPendingCmd, error) {
 		return retrywrap.ErrOf(r.next.XPending(ctx, stream, group))
@@ -6383,7 +6379,7 @@ func (r *RetryingCommands) XPending(ctx context.Context, stream, group string) *
 
 // XPendingExt is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExtArgs) *redis.XPendingExtCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xPendingExt, func(ctx context.Context) (*redis.XPendingExtCmd, error) {
 		return retrywrap.ErrOf(r.next.XPendingExt(ctx, a))
@@ -6392,7 +6388,7 @@ func (r *RetryingCommands) XPendingExt(ctx context.Context, a *redis.XPendingExt
 
 // XClaim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *redis.XMessageSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xClaim, func(ctx context.Context) (*redis.XMessageSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaim(ctx, a))
@@ -6401,7 +6397,7 @@ func (r *RetryingCommands) XClaim(ctx context.Context, a *redis.XClaimArgs) *red
 
 // XClaimJustID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xClaimJustID, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.XClaimJustID(ctx, a))
@@ -6410,7 +6406,7 @@ func (r *RetryingCommands) XClaimJustID(ctx context.Context, a *redis.XClaimArgs
 
 // XAutoClaim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaim, func(ctx context.Context) (*redis.XAutoClaimCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaim(ctx, a))
@@ -6419,7 +6415,7 @@ func (r *RetryingCommands) XAutoClaim(ctx context.Context, a *redis.XAutoClaimAr
 
 // XAutoClaimWithDeleted is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimWithDeletedCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimWithDeleted, func(ctx context.Context) (*redis.XAutoClaimWithDeletedCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimWithDeleted(ctx, a))
@@ -6428,7 +6424,7 @@ func (r *RetryingCommands) XAutoClaimWithDeleted(ctx context.Context, a *redis.X
 
 // XAutoClaimJustID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoClaimArgs) *redis.XAutoClaimJustIDCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xAutoClaimJustID, func(ctx context.Context) (*redis.XAutoClaimJustIDCmd, error) {
 		return retrywrap.ErrOf(r.next.XAutoClaimJustID(ctx, a))
@@ -6437,7 +6433,7 @@ func (r *RetryingCommands) XAutoClaimJustID(ctx context.Context, a *redis.XAutoC
 
 // XTrimMaxLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLen(ctx, key, maxLen))
@@ -6446,7 +6442,7 @@ func (r *RetryingCommands) XTrimMaxLen(ctx context.Context, key string, maxLen i
 
 // XTrimMaxLenApprox is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, maxLen, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApprox(ctx, key, maxLen, limit))
@@ -6455,7 +6451,7 @@ func (r *RetryingCommands) XTrimMaxLenApprox(ctx context.Context, key string, ma
 
 // XTrimMaxLenMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxLen int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenMode(ctx, key, maxLen, mode))
@@ -6464,7 +6460,7 @@ func (r *RetryingCommands) XTrimMaxLenMode(ctx context.Context, key string, maxL
 
 // XTrimMaxLenApproxMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string, maxLen, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMaxLenApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMaxLenApproxMode(ctx, key, maxLen, limit, mode))
@@ -6473,7 +6469,7 @@ func (r *RetryingCommands) XTrimMaxLenApproxMode(ctx context.Context, key string
 
 // XTrimMinID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinID(ctx, key, minID))
@@ -6482,7 +6478,7 @@ func (r *RetryingCommands) XTrimMinID(ctx context.Context, key, minID string) *r
 
 // XTrimMinIDApprox is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID string, limit int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApprox, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApprox(ctx, key, minID, limit))
@@ -6491,7 +6487,7 @@ func (r *RetryingCommands) XTrimMinIDApprox(ctx context.Context, key, minID stri
 
 // XTrimMinIDMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDMode(ctx, key, minID, mode))
@@ -6500,7 +6496,7 @@ func (r *RetryingCommands) XTrimMinIDMode(ctx context.Context, key, minID, mode 
 
 // XTrimMinIDApproxMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID string, limit int64, mode string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xTrimMinIDApproxMode, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.XTrimMinIDApproxMode(ctx, key, minID, limit, mode))
@@ -6509,7 +6505,7 @@ func (r *RetryingCommands) XTrimMinIDApproxMode(ctx context.Context, key, minID 
 
 // XInfoGroups is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.XInfoGroupsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoGroups, func(ctx context.Context) (*redis.XInfoGroupsCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoGroups(ctx, key))
@@ -6518,7 +6514,7 @@ func (r *RetryingCommands) XInfoGroups(ctx context.Context, key string) *redis.X
 
 // XInfoStream is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.XInfoStreamCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStream, func(ctx context.Context) (*redis.XInfoStreamCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStream(ctx, key))
@@ -6527,7 +6523,7 @@ func (r *RetryingCommands) XInfoStream(ctx context.Context, key string) *redis.X
 
 // XInfoStreamFull is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, count int) *redis.XInfoStreamFullCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoStreamFull, func(ctx context.Context) (*redis.XInfoStreamFullCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoStreamFull(ctx, key, count))
@@ -6536,7 +6532,7 @@ func (r *RetryingCommands) XInfoStreamFull(ctx context.Context, key string, coun
 
 // XInfoConsumers is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string) *redis.XInfoConsumersCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xInfoConsumers, func(ctx context.Context) (*redis.XInfoConsumersCmd, error) {
 		return retrywrap.ErrOf(r.next.XInfoConsumers(ctx, key, group))
@@ -6545,7 +6541,7 @@ func (r *RetryingCommands) XInfoConsumers(ctx context.Context, key, group string
 
 // XCfgSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.xCfgSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.XCfgSet(ctx, a))
@@ -6554,7 +6550,7 @@ func (r *RetryingCommands) XCfgSet(ctx context.Context, a *redis.XCfgSetArgs) *r
 
 // TSAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp interface{}, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAdd, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAdd(ctx, key, timestamp, value))
@@ -6563,7 +6559,7 @@ func (r *RetryingCommands) TSAdd(ctx context.Context, key string, timestamp inte
 
 // TSAddWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timestamp interface{}, value float64, options *redis.TSOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAddWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAddWithArgs(ctx, key, timestamp, value, options))
@@ -6572,7 +6568,7 @@ func (r *RetryingCommands) TSAddWithArgs(ctx context.Context, key string, timest
 
 // TSCreate is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreate, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreate(ctx, key))
@@ -6581,7 +6577,7 @@ func (r *RetryingCommands) TSCreate(ctx context.Context, key string) *redis.Stat
 
 // TSCreateWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, options *redis.TSOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateWithArgs(ctx, key, options))
@@ -6590,7 +6586,7 @@ func (r *RetryingCommands) TSCreateWithArgs(ctx context.Context, key string, opt
 
 // TSAlter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *redis.TSAlterOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsAlter, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSAlter(ctx, key, options))
@@ -6599,7 +6595,7 @@ func (r *RetryingCommands) TSAlter(ctx context.Context, key string, options *red
 
 // TSCreateRule is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRule(ctx, sourceKey, destKey, aggregator, bucketDuration))
@@ -6608,7 +6604,7 @@ func (r *RetryingCommands) TSCreateRule(ctx context.Context, sourceKey, destKey 
 
 // TSCreateRuleWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, destKey string, aggregator redis.Aggregator, bucketDuration int, options *redis.TSCreateRuleOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsCreateRuleWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSCreateRuleWithArgs(ctx, sourceKey, destKey, aggregator, bucketDuration, options))
@@ -6617,7 +6613,7 @@ func (r *RetryingCommands) TSCreateRuleWithArgs(ctx context.Context, sourceKey, 
 
 // TSIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrBy(ctx, Key, value))
@@ -6626,7 +6622,7 @@ func (r *RetryingCommands) TSIncrBy(ctx context.Context, Key string, value float
 
 // TSIncrByWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsIncrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSIncrByWithArgs(ctx, key, value, options))
@@ -6635,7 +6631,7 @@ func (r *RetryingCommands) TSIncrByWithArgs(ctx context.Context, key string, val
 
 // TSDecrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrBy, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrBy(ctx, Key, value))
@@ -6644,7 +6640,7 @@ func (r *RetryingCommands) TSDecrBy(ctx context.Context, Key string, value float
 
 // TSDecrByWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, value float64, options *redis.TSIncrDecrOptions) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDecrByWithArgs, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDecrByWithArgs(ctx, key, value, options))
@@ -6653,7 +6649,7 @@ func (r *RetryingCommands) TSDecrByWithArgs(ctx context.Context, key string, val
 
 // TSDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp, toTimestamp int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDel(ctx, Key, fromTimestamp, toTimestamp))
@@ -6662,7 +6658,7 @@ func (r *RetryingCommands) TSDel(ctx context.Context, Key string, fromTimestamp,
 
 // TSDeleteRule is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsDeleteRule, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.TSDeleteRule(ctx, sourceKey, destKey))
@@ -6671,7 +6667,7 @@ func (r *RetryingCommands) TSDeleteRule(ctx context.Context, sourceKey, destKey 
 
 // TSGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsGet, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGet(ctx, key))
@@ -6680,7 +6676,7 @@ func (r *RetryingCommands) TSGet(ctx context.Context, key string) *redis.TSTimes
 
 // TSGetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, options *redis.TSGetOptions) *redis.TSTimestampValueCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsGetWithArgs, func(ctx context.Context) (*redis.TSTimestampValueCmd, error) {
 		return retrywrap.ErrOf(r.next.TSGetWithArgs(ctx, key, options))
@@ -6689,7 +6685,7 @@ func (r *RetryingCommands) TSGetWithArgs(ctx context.Context, key string, option
 
 // TSInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfo(ctx, key))
@@ -6698,7 +6694,7 @@ func (r *RetryingCommands) TSInfo(ctx context.Context, key string) *redis.MapStr
 
 // TSInfoWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, options *redis.TSInfoOptions) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsInfoWithArgs, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSInfoWithArgs(ctx, key, options))
@@ -6707,7 +6703,7 @@ func (r *RetryingCommands) TSInfoWithArgs(ctx context.Context, key string, optio
 
 // TSMAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmAdd, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMAdd(ctx, ktvSlices))
@@ -6716,7 +6712,7 @@ func (r *RetryingCommands) TSMAdd(ctx context.Context, ktvSlices [][]interface{}
 
 // TSQueryIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryIndex, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryIndex(ctx, filterExpr))
@@ -6725,7 +6721,7 @@ func (r *RetryingCommands) TSQueryIndex(ctx context.Context, filterExpr []string
 
 // TSQueryLabels is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabels, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabels(ctx, filterExpr))
@@ -6734,7 +6730,7 @@ func (r *RetryingCommands) TSQueryLabels(ctx context.Context, filterExpr []strin
 
 // TSQueryLabelValues is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string, filterExpr []string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsQueryLabelValues, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSQueryLabelValues(ctx, label, filterExpr))
@@ -6743,7 +6739,7 @@ func (r *RetryingCommands) TSQueryLabelValues(ctx context.Context, label string,
 
 // TSRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRange(ctx, key, fromTimestamp, toTimestamp))
@@ -6752,7 +6748,7 @@ func (r *RetryingCommands) TSRevRange(ctx context.Context, key string, fromTimes
 
 // TSRevRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRevRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRevRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRevRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
@@ -6761,7 +6757,7 @@ func (r *RetryingCommands) TSRevRangeWithArgs(ctx context.Context, key string, f
 
 // TSRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestamp, toTimestamp int) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRange, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRange(ctx, key, fromTimestamp, toTimestamp))
@@ -6770,7 +6766,7 @@ func (r *RetryingCommands) TSRange(ctx context.Context, key string, fromTimestam
 
 // TSRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, fromTimestamp, toTimestamp int, options *redis.TSRangeOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRangeWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRangeWithArgs(ctx, key, fromTimestamp, toTimestamp, options))
@@ -6779,7 +6775,7 @@ func (r *RetryingCommands) TSRangeWithArgs(ctx context.Context, key string, from
 
 // TSMRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRange(ctx, fromTimestamp, toTimestamp, filterExpr))
@@ -6788,7 +6784,7 @@ func (r *RetryingCommands) TSMRange(ctx context.Context, fromTimestamp, toTimest
 
 // TSMRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
@@ -6797,7 +6793,7 @@ func (r *RetryingCommands) TSMRangeWithArgs(ctx context.Context, fromTimestamp, 
 
 // TSMRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRange, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRange(ctx, fromTimestamp, toTimestamp, filterExpr))
@@ -6806,7 +6802,7 @@ func (r *RetryingCommands) TSMRevRange(ctx context.Context, fromTimestamp, toTim
 
 // TSMRevRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestamp, toTimestamp int, filterExpr []string, options *redis.TSMRevRangeOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmRevRangeWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMRevRangeWithArgs(ctx, fromTimestamp, toTimestamp, filterExpr, options))
@@ -6815,7 +6811,7 @@ func (r *RetryingCommands) TSMRevRangeWithArgs(ctx context.Context, fromTimestam
 
 // TSMGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmGet, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGet(ctx, filters))
@@ -6824,7 +6820,7 @@ func (r *RetryingCommands) TSMGet(ctx context.Context, filters []string) *redis.
 
 // TSMGetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string, options *redis.TSMGetOptions) *redis.MapStringSliceInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsmGetWithArgs, func(ctx context.Context) (*redis.MapStringSliceInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSMGetWithArgs(ctx, filters, options))
@@ -6833,7 +6829,7 @@ func (r *RetryingCommands) TSMGetWithArgs(ctx context.Context, filters []string,
 
 // TSNRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRange(ctx, keys, fromTimestamp, toTimestamp))
@@ -6842,7 +6838,7 @@ func (r *RetryingCommands) TSNRange(ctx context.Context, keys []string, fromTime
 
 // TSNRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
@@ -6851,7 +6847,7 @@ func (r *RetryingCommands) TSNRangeWithArgs(ctx context.Context, keys []string, 
 
 // TSNRevRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRange, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRange(ctx, keys, fromTimestamp, toTimestamp))
@@ -6860,7 +6856,7 @@ func (r *RetryingCommands) TSNRevRange(ctx context.Context, keys []string, fromT
 
 // TSNRevRangeWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []string, fromTimestamp, toTimestamp interface{}, options *redis.TSNRevRangeOptions) *redis.TSNRangePivotRowSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsnRevRangeWithArgs, func(ctx context.Context) (*redis.TSNRangePivotRowSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSNRevRangeWithArgs(ctx, keys, fromTimestamp, toTimestamp, options))
@@ -6869,7 +6865,7 @@ func (r *RetryingCommands) TSNRevRangeWithArgs(ctx context.Context, keys []strin
 
 // TSRead is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp interface{}) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsRead, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSRead(ctx, key, timestamp))
@@ -6878,7 +6874,7 @@ func (r *RetryingCommands) TSRead(ctx context.Context, key string, timestamp int
 
 // TSReadWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, timestamp interface{}, options *redis.TSReadOptions) *redis.TSTimestampValueSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.tsReadWithArgs, func(ctx context.Context) (*redis.TSTimestampValueSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.TSReadWithArgs(ctx, key, timestamp, options))
@@ -6887,7 +6883,7 @@ func (r *RetryingCommands) TSReadWithArgs(ctx context.Context, key string, times
 
 // JSONArrAppend is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrAppend, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrAppend(ctx, key, path, values...))
@@ -6896,7 +6892,7 @@ func (r *RetryingCommands) JSONArrAppend(ctx context.Context, key, path string, 
 
 // JSONArrIndex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndex, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndex(ctx, key, path, value...))
@@ -6905,7 +6901,7 @@ func (r *RetryingCommands) JSONArrIndex(ctx context.Context, key, path string, v
 
 // JSONArrIndexWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path string, options *redis.JSONArrIndexArgs, value ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrIndexWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrIndexWithArgs(ctx, key, path, options, value...))
@@ -6914,7 +6910,7 @@ func (r *RetryingCommands) JSONArrIndexWithArgs(ctx context.Context, key, path s
 
 // JSONArrInsert is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, index int64, values ...interface{}) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrInsert, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrInsert(ctx, key, path, index, values...))
@@ -6923,7 +6919,7 @@ func (r *RetryingCommands) JSONArrInsert(ctx context.Context, key, path string, 
 
 // JSONArrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrLen, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrLen(ctx, key, path))
@@ -6932,7 +6928,7 @@ func (r *RetryingCommands) JSONArrLen(ctx context.Context, key, path string) *re
 
 // JSONArrPop is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, index int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrPop, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrPop(ctx, key, path, index))
@@ -6941,7 +6937,7 @@ func (r *RetryingCommands) JSONArrPop(ctx context.Context, key, path string, ind
 
 // JSONArrTrim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrim, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrim(ctx, key, path))
@@ -6950,7 +6946,7 @@ func (r *RetryingCommands) JSONArrTrim(ctx context.Context, key, path string) *r
 
 // JSONArrTrimWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path string, options *redis.JSONArrTrimArgs) *redis.IntSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonArrTrimWithArgs, func(ctx context.Context) (*redis.IntSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONArrTrimWithArgs(ctx, key, path, options))
@@ -6959,7 +6955,7 @@ func (r *RetryingCommands) JSONArrTrimWithArgs(ctx context.Context, key, path st
 
 // JSONClear is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONClear(ctx, key, path))
@@ -6968,7 +6964,7 @@ func (r *RetryingCommands) JSONClear(ctx context.Context, key, path string) *red
 
 // JSONDebugMemory is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonDebugMemory, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDebugMemory(ctx, key, path))
@@ -6977,7 +6973,7 @@ func (r *RetryingCommands) JSONDebugMemory(ctx context.Context, key, path string
 
 // JSONDel is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonDel, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONDel(ctx, key, path))
@@ -6986,7 +6982,7 @@ func (r *RetryingCommands) JSONDel(ctx context.Context, key, path string) *redis
 
 // JSONForget is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonForget, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONForget(ctx, key, path))
@@ -6995,7 +6991,7 @@ func (r *RetryingCommands) JSONForget(ctx context.Context, key, path string) *re
 
 // JSONGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonGet, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGet(ctx, key, paths...))
@@ -7004,7 +7000,7 @@ func (r *RetryingCommands) JSONGet(ctx context.Context, key string, paths ...str
 
 // JSONGetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, options *redis.JSONGetArgs, paths ...string) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonGetWithArgs, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONGetWithArgs(ctx, key, options, paths...))
@@ -7013,7 +7009,7 @@ func (r *RetryingCommands) JSONGetWithArgs(ctx context.Context, key string, opti
 
 // JSONMerge is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonMerge, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMerge(ctx, key, path, value))
@@ -7022,7 +7018,7 @@ func (r *RetryingCommands) JSONMerge(ctx context.Context, key, path, value strin
 
 // JSONMSetArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSetArgs) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSetArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSetArgs(ctx, docs))
@@ -7031,7 +7027,7 @@ func (r *RetryingCommands) JSONMSetArgs(ctx context.Context, docs []redis.JSONSe
 
 // JSONMSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMSet(ctx, params...))
@@ -7040,7 +7036,7 @@ func (r *RetryingCommands) JSONMSet(ctx context.Context, params ...interface{}) 
 
 // JSONMGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonmGet, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONMGet(ctx, path, keys...))
@@ -7049,7 +7045,7 @@ func (r *RetryingCommands) JSONMGet(ctx context.Context, path string, keys ...st
 
 // JSONNumIncrBy is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, value float64) *redis.JSONCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonNumIncrBy, func(ctx context.Context) (*redis.JSONCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONNumIncrBy(ctx, key, path, value))
@@ -7058,7 +7054,7 @@ func (r *RetryingCommands) JSONNumIncrBy(ctx context.Context, key, path string, 
 
 // JSONObjKeys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjKeys, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjKeys(ctx, key, path))
@@ -7067,7 +7063,7 @@ func (r *RetryingCommands) JSONObjKeys(ctx context.Context, key, path string) *r
 
 // JSONObjLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonObjLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONObjLen(ctx, key, path))
@@ -7076,7 +7072,7 @@ func (r *RetryingCommands) JSONObjLen(ctx context.Context, key, path string) *re
 
 // JSONSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSet(ctx, key, path, value))
@@ -7085,7 +7081,7 @@ func (r *RetryingCommands) JSONSet(ctx context.Context, key, path string, value 
 
 // JSONSetMode is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, value interface{}, mode string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetMode, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetMode(ctx, key, path, value, mode))
@@ -7094,7 +7090,7 @@ func (r *RetryingCommands) JSONSetMode(ctx context.Context, key, path string, va
 
 // JSONSetWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string, value interface{}, options *redis.JSONSetArgsOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonSetWithArgs, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONSetWithArgs(ctx, key, path, value, options))
@@ -7103,7 +7099,7 @@ func (r *RetryingCommands) JSONSetWithArgs(ctx context.Context, key, path string
 
 // JSONStrAppend is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrAppend, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrAppend(ctx, key, path, value))
@@ -7112,7 +7108,7 @@ func (r *RetryingCommands) JSONStrAppend(ctx context.Context, key, path, value s
 
 // JSONStrLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonStrLen, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONStrLen(ctx, key, path))
@@ -7121,7 +7117,7 @@ func (r *RetryingCommands) JSONStrLen(ctx context.Context, key, path string) *re
 
 // JSONToggle is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *redis.IntPointerSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonToggle, func(ctx context.Context) (*redis.IntPointerSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONToggle(ctx, key, path))
@@ -7130,7 +7126,7 @@ func (r *RetryingCommands) JSONToggle(ctx context.Context, key, path string) *re
 
 // JSONType is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redis.JSONSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.jsonType, func(ctx context.Context) (*redis.JSONSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.JSONType(ctx, key, path))
@@ -7139,7 +7135,7 @@ func (r *RetryingCommands) JSONType(ctx context.Context, key, path string) *redi
 
 // VAdd is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val redis.Vector) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vAdd, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAdd(ctx, key, element, val))
@@ -7148,7 +7144,7 @@ func (r *RetryingCommands) VAdd(ctx context.Context, key, element string, val re
 
 // VAddWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string, val redis.Vector, addArgs *redis.VAddArgs) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vAddWithArgs, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VAddWithArgs(ctx, key, element, val, addArgs))
@@ -7157,7 +7153,7 @@ func (r *RetryingCommands) VAddWithArgs(ctx context.Context, key, element string
 
 // VCard is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vCard, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VCard(ctx, key))
@@ -7166,7 +7162,7 @@ func (r *RetryingCommands) VCard(ctx context.Context, key string) *redis.IntCmd 
 
 // VDim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vDim, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.VDim(ctx, key))
@@ -7175,7 +7171,7 @@ func (r *RetryingCommands) VDim(ctx context.Context, key string) *redis.IntCmd {
 
 // VEmb is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bool) *redis.SliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vEmb, func(ctx context.Context) (*redis.SliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VEmb(ctx, key, element, raw))
@@ -7184,7 +7180,7 @@ func (r *RetryingCommands) VEmb(ctx context.Context, key, element string, raw bo
 
 // VGetAttr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vGetAttr, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VGetAttr(ctx, key, element))
@@ -7193,7 +7189,7 @@ func (r *RetryingCommands) VGetAttr(ctx context.Context, key, element string) *r
 
 // VInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStringInterfaceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vInfo, func(ctx context.Context) (*redis.MapStringInterfaceCmd, error) {
 		return retrywrap.ErrOf(r.next.VInfo(ctx, key))
@@ -7202,7 +7198,7 @@ func (r *RetryingCommands) VInfo(ctx context.Context, key string) *redis.MapStri
 
 // VLinks is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *redis.StringSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vLinks, func(ctx context.Context) (*redis.StringSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinks(ctx, key, element))
@@ -7211,7 +7207,7 @@ func (r *RetryingCommands) VLinks(ctx context.Context, key, element string) *red
 
 // VLinksWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element string) *redis.VectorScoreSliceSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vLinksWithScores, func(ctx context.Context) (*redis.VectorScoreSliceSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VLinksWithScores(ctx, key, element))
@@ -7220,7 +7216,7 @@ func (r *RetryingCommands) VLinksWithScores(ctx context.Context, key, element st
 
 // VRandMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRandMember, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMember(ctx, key))
@@ -7229,7 +7225,7 @@ func (r *RetryingCommands) VRandMember(ctx context.Context, key string) *redis.S
 
 // VRandMemberCount is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, count int) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRandMemberCount, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRandMemberCount(ctx, key, count))
@@ -7238,7 +7234,7 @@ func (r *RetryingCommands) VRandMemberCount(ctx context.Context, key string, cou
 
 // VRem is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRem, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VRem(ctx, key, element))
@@ -7247,7 +7243,7 @@ func (r *RetryingCommands) VRem(ctx context.Context, key, element string) *redis
 
 // VSetAttr is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, attr interface{}) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSetAttr, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VSetAttr(ctx, key, element, attr))
@@ -7256,7 +7252,7 @@ func (r *RetryingCommands) VSetAttr(ctx context.Context, key, element string, at
 
 // VClearAttributes is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vClearAttributes, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VClearAttributes(ctx, key, element))
@@ -7265,7 +7261,7 @@ func (r *RetryingCommands) VClearAttributes(ctx context.Context, key, element st
 
 // VSim is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vector) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSim, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSim(ctx, key, val))
@@ -7274,7 +7270,7 @@ func (r *RetryingCommands) VSim(ctx context.Context, key string, val redis.Vecto
 
 // VSimWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val redis.Vector) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithScores(ctx, key, val))
@@ -7283,7 +7279,7 @@ func (r *RetryingCommands) VSimWithScores(ctx context.Context, key string, val r
 
 // VSimWithArgs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgs, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgs(ctx, key, val, args))
@@ -7292,7 +7288,7 @@ func (r *RetryingCommands) VSimWithArgs(ctx context.Context, key string, val red
 
 // VSimWithArgsWithScores is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScores, func(ctx context.Context) (*redis.VectorScoreSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScores(ctx, key, val, args))
@@ -7301,7 +7297,7 @@ func (r *RetryingCommands) VSimWithArgsWithScores(ctx context.Context, key strin
 
 // VSimWithArgsWithAttribs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithAttribs, func(ctx context.Context) (*redis.VectorAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithAttribs(ctx, key, val, args))
@@ -7310,7 +7306,7 @@ func (r *RetryingCommands) VSimWithArgsWithAttribs(ctx context.Context, key stri
 
 // VSimWithArgsWithScoresWithAttribs is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context, key string, val redis.Vector, args *redis.VSimArgs) *redis.VectorScoreAttribSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vSimWithArgsWithScoresWithAttribs, func(ctx context.Context) (*redis.VectorScoreAttribSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VSimWithArgsWithScoresWithAttribs(ctx, key, val, args))
@@ -7319,7 +7315,7 @@ func (r *RetryingCommands) VSimWithArgsWithScoresWithAttribs(ctx context.Context
 
 // VRange is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, count int64) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vRange, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.VRange(ctx, key, start, end, count))
@@ -7328,7 +7324,7 @@ func (r *RetryingCommands) VRange(ctx context.Context, key, start, end string, c
 
 // VIsMember is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.vIsMember, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.VIsMember(ctx, key, element))
@@ -7338,7 +7334,7 @@ func (r *RetryingCommands) VIsMember(ctx context.Context, key, element string) *
 // BlessSet sets flag on key. It returns 1 if the flag was newly set and 0
 // if key already carried it.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessSet, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessSet(ctx, key, flag))
@@ -7347,7 +7343,7 @@ func (r *RetryingCommands) BlessSet(ctx context.Context, key string, flag redis.
 
 // BlessGet returns the flags currently set on key.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessGet, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessGet(ctx, key))
@@ -7357,7 +7353,7 @@ func (r *RetryingCommands) BlessGet(ctx context.Context, key string) *redis.Stri
 // BlessClear removes flag from key. It returns 1 if the flag was present
 // and 0 otherwise.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redis.BlessFlag) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessClear, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessClear(ctx, key, flag))
@@ -7375,7 +7371,7 @@ func (r *RetryingCommands) BlessClear(ctx context.Context, key string, flag redi
 // or Ring directly. Scan each master instead, e.g. with
 // ClusterClient.ForEachMaster or Ring.ForEachShard, and merge the pages.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BlessScan(ctx context.Context, cursor uint64, flag redis.BlessFlag, count int64) *redis.ScanCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.blessScan, func(ctx context.Context) (*redis.ScanCmd, error) {
 		return retrywrap.ErrOf(r.next.BlessScan(ctx, cursor, flag, count))
@@ -7389,7 +7385,7 @@ func (r *RetryingCommands) Pipeline() redis.Pipeliner {
 
 // Pipelined is never repeated.
 //
-// Retry policy: unmarked; transient io.EOF.
+// Retry policy: unmarked.
 func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
 	return retry.Call(ctx, r.pipelined, func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.Pipelined(ctx, fn)
@@ -7398,7 +7394,7 @@ func (r *RetryingCommands) Pipelined(ctx context.Context, fn func(redis.Pipeline
 
 // TxPipelined is never repeated.
 //
-// Retry policy: unmarked; transient io.EOF.
+// Retry policy: unmarked.
 func (r *RetryingCommands) TxPipelined(ctx context.Context, fn func(redis.Pipeliner) error) ([]redis.Cmder, error) {
 	return retry.Call(ctx, r.txPipelined, func(ctx context.Context) ([]redis.Cmder, error) {
 		return r.next.TxPipelined(ctx, fn)
@@ -7412,7 +7408,7 @@ func (r *RetryingCommands) TxPipeline() redis.Pipeliner {
 
 // Command is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.command, func(ctx context.Context) (*redis.CommandsInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.Command(ctx))
@@ -7421,7 +7417,7 @@ func (r *RetryingCommands) Command(ctx context.Context) *redis.CommandsInfoCmd {
 
 // CommandList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.FilterBy) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandList, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandList(ctx, filter))
@@ -7430,7 +7426,7 @@ func (r *RetryingCommands) CommandList(ctx context.Context, filter *redis.Filter
 
 // CommandGetKeys is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...interface{}) *redis.StringSliceCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandGetKeys, func(ctx context.Context) (*redis.StringSliceCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeys(ctx, commands...))
@@ -7439,7 +7435,7 @@ func (r *RetryingCommands) CommandGetKeys(ctx context.Context, commands ...inter
 
 // CommandGetKeysAndFlags is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands ...interface{}) *redis.KeyFlagsCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.commandGetKeysAndFlags, func(ctx context.Context) (*redis.KeyFlagsCmd, error) {
 		return retrywrap.ErrOf(r.next.CommandGetKeysAndFlags(ctx, commands...))
@@ -7448,7 +7444,7 @@ func (r *RetryingCommands) CommandGetKeysAndFlags(ctx context.Context, commands 
 
 // ClientGetName is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientGetName, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientGetName(ctx))
@@ -7457,7 +7453,7 @@ func (r *RetryingCommands) ClientGetName(ctx context.Context) *redis.StringCmd {
 
 // Echo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.echo, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Echo(ctx, message))
@@ -7467,7 +7463,7 @@ func (r *RetryingCommands) Echo(ctx context.Context, message interface{}) *redis
 // Ping is repeated after a transient error.
 //
 // Retry policy: idempotent; max-attempts 3;
-// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error; transient io.EOF.
+// backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s; result-error.
 func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.ping, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Ping(ctx))
@@ -7476,7 +7472,7 @@ func (r *RetryingCommands) Ping(ctx context.Context) *redis.StatusCmd {
 
 // Quit is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.quit, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Quit(ctx))
@@ -7485,7 +7481,7 @@ func (r *RetryingCommands) Quit(ctx context.Context) *redis.StatusCmd {
 
 // Unlink is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.unlink, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.Unlink(ctx, keys...))
@@ -7494,7 +7490,7 @@ func (r *RetryingCommands) Unlink(ctx context.Context, keys ...string) *redis.In
 
 // BgRewriteAOF is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bgRewriteAOF, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgRewriteAOF(ctx))
@@ -7503,7 +7499,7 @@ func (r *RetryingCommands) BgRewriteAOF(ctx context.Context) *redis.StatusCmd {
 
 // BgSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.bgSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.BgSave(ctx))
@@ -7512,7 +7508,7 @@ func (r *RetryingCommands) BgSave(ctx context.Context) *redis.StatusCmd {
 
 // ClientKill is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientKill, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKill(ctx, ipPort))
@@ -7521,7 +7517,7 @@ func (r *RetryingCommands) ClientKill(ctx context.Context, ipPort string) *redis
 
 // ClientKillByFilter is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...string) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientKillByFilter, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientKillByFilter(ctx, keys...))
@@ -7530,7 +7526,7 @@ func (r *RetryingCommands) ClientKillByFilter(ctx context.Context, keys ...strin
 
 // ClientList is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientList, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientList(ctx))
@@ -7539,7 +7535,7 @@ func (r *RetryingCommands) ClientList(ctx context.Context) *redis.StringCmd {
 
 // ClientInfo is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientInfo, func(ctx context.Context) (*redis.ClientInfoCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientInfo(ctx))
@@ -7548,7 +7544,7 @@ func (r *RetryingCommands) ClientInfo(ctx context.Context) *redis.ClientInfoCmd 
 
 // ClientPause is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientPause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientPause(ctx, dur))
@@ -7557,7 +7553,7 @@ func (r *RetryingCommands) ClientPause(ctx context.Context, dur time.Duration) *
 
 // ClientUnpause is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnpause, func(ctx context.Context) (*redis.BoolCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnpause(ctx))
@@ -7566,7 +7562,7 @@ func (r *RetryingCommands) ClientUnpause(ctx context.Context) *redis.BoolCmd {
 
 // ClientID is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientID, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientID(ctx))
@@ -7575,7 +7571,7 @@ func (r *RetryingCommands) ClientID(ctx context.Context) *redis.IntCmd {
 
 // ClientUnblock is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblock, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblock(ctx, id))
@@ -7584,7 +7580,7 @@ func (r *RetryingCommands) ClientUnblock(ctx context.Context, id int64) *redis.I
 
 // ClientUnblockWithError is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientUnblockWithError, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientUnblockWithError(ctx, id))
@@ -7593,7 +7589,7 @@ func (r *RetryingCommands) ClientUnblockWithError(ctx context.Context, id int64)
 
 // ClientMaintNotifications is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled bool, endpointType string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientMaintNotifications, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientMaintNotifications(ctx, enabled, endpointType))
@@ -7602,7 +7598,7 @@ func (r *RetryingCommands) ClientMaintNotifications(ctx context.Context, enabled
 
 // ClientTracking is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTracking, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTracking(ctx, on, opt))
@@ -7611,7 +7607,7 @@ func (r *RetryingCommands) ClientTracking(ctx context.Context, on bool, opt *red
 
 // ClientTrackingOn is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.ClientTrackingOptions) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOn, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOn(ctx, opt))
@@ -7620,7 +7616,7 @@ func (r *RetryingCommands) ClientTrackingOn(ctx context.Context, opt *redis.Clie
 
 // ClientTrackingOff is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.clientTrackingOff, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ClientTrackingOff(ctx))
@@ -7629,7 +7625,7 @@ func (r *RetryingCommands) ClientTrackingOff(ctx context.Context) *redis.StatusC
 
 // ConfigGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *redis.MapStringStringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configGet, func(ctx context.Context) (*redis.MapStringStringCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigGet(ctx, parameter))
@@ -7638,7 +7634,7 @@ func (r *RetryingCommands) ConfigGet(ctx context.Context, parameter string) *red
 
 // ConfigResetStat is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configResetStat, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigResetStat(ctx))
@@ -7647,7 +7643,7 @@ func (r *RetryingCommands) ConfigResetStat(ctx context.Context) *redis.StatusCmd
 
 // ConfigSet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configSet, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigSet(ctx, parameter, value))
@@ -7656,7 +7652,7 @@ func (r *RetryingCommands) ConfigSet(ctx context.Context, parameter, value strin
 
 // ConfigRewrite is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.configRewrite, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ConfigRewrite(ctx))
@@ -7665,7 +7661,7 @@ func (r *RetryingCommands) ConfigRewrite(ctx context.Context) *redis.StatusCmd {
 
 // DBSize is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.dbSize, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.DBSize(ctx))
@@ -7674,7 +7670,7 @@ func (r *RetryingCommands) DBSize(ctx context.Context) *redis.IntCmd {
 
 // FlushAll is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushAll, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAll(ctx))
@@ -7683,7 +7679,7 @@ func (r *RetryingCommands) FlushAll(ctx context.Context) *redis.StatusCmd {
 
 // FlushAllAsync is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushAllAsync, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushAllAsync(ctx))
@@ -7692,7 +7688,7 @@ func (r *RetryingCommands) FlushAllAsync(ctx context.Context) *redis.StatusCmd {
 
 // FlushDB is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushDB, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDB(ctx))
@@ -7701,7 +7697,7 @@ func (r *RetryingCommands) FlushDB(ctx context.Context) *redis.StatusCmd {
 
 // FlushDBAsync is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.flushDBAsync, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.FlushDBAsync(ctx))
@@ -7710,7 +7706,7 @@ func (r *RetryingCommands) FlushDBAsync(ctx context.Context) *redis.StatusCmd {
 
 // Info is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.info, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.Info(ctx, section...))
@@ -7719,7 +7715,7 @@ func (r *RetryingCommands) Info(ctx context.Context, section ...string) *redis.S
 
 // InfoMap is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redis.InfoCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.infoMap, func(ctx context.Context) (*redis.InfoCmd, error) {
 		return retrywrap.ErrOf(r.next.InfoMap(ctx, section...))
@@ -7728,7 +7724,7 @@ func (r *RetryingCommands) InfoMap(ctx context.Context, section ...string) *redi
 
 // LastSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.lastSave, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.LastSave(ctx))
@@ -7737,7 +7733,7 @@ func (r *RetryingCommands) LastSave(ctx context.Context) *redis.IntCmd {
 
 // Save is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Save(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.save, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.Save(ctx))
@@ -7751,7 +7747,7 @@ func (r *RetryingCommands) Shutdown(ctx context.Context) *redis.StatusCmd {
 
 // ShutdownSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.shutdownSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownSave(ctx))
@@ -7760,7 +7756,7 @@ func (r *RetryingCommands) ShutdownSave(ctx context.Context) *redis.StatusCmd {
 
 // ShutdownNoSave is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.shutdownNoSave, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ShutdownNoSave(ctx))
@@ -7769,7 +7765,7 @@ func (r *RetryingCommands) ShutdownNoSave(ctx context.Context) *redis.StatusCmd 
 
 // SlaveOf is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slaveOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlaveOf(ctx, host, port))
@@ -7778,7 +7774,7 @@ func (r *RetryingCommands) SlaveOf(ctx context.Context, host, port string) *redi
 
 // ReplicaOf is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.replicaOf, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.ReplicaOf(ctx, host, port))
@@ -7787,7 +7783,7 @@ func (r *RetryingCommands) ReplicaOf(ctx context.Context, host, port string) *re
 
 // SlowLogGet is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.SlowLogCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogGet, func(ctx context.Context) (*redis.SlowLogCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogGet(ctx, num))
@@ -7796,7 +7792,7 @@ func (r *RetryingCommands) SlowLogGet(ctx context.Context, num int64) *redis.Slo
 
 // SlowLogLen is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogLen, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogLen(ctx))
@@ -7805,7 +7801,7 @@ func (r *RetryingCommands) SlowLogLen(ctx context.Context) *redis.IntCmd {
 
 // SlowLogReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.slowLogReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.SlowLogReset(ctx))
@@ -7814,7 +7810,7 @@ func (r *RetryingCommands) SlowLogReset(ctx context.Context) *redis.StatusCmd {
 
 // Time is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.time, func(ctx context.Context) (*redis.TimeCmd, error) {
 		return retrywrap.ErrOf(r.next.Time(ctx))
@@ -7823,7 +7819,7 @@ func (r *RetryingCommands) Time(ctx context.Context) *redis.TimeCmd {
 
 // DebugObject is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.debugObject, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.DebugObject(ctx, key))
@@ -7832,7 +7828,7 @@ func (r *RetryingCommands) DebugObject(ctx context.Context, key string) *redis.S
 
 // MemoryUsage is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples ...int) *redis.IntCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.memoryUsage, func(ctx context.Context) (*redis.IntCmd, error) {
 		return retrywrap.ErrOf(r.next.MemoryUsage(ctx, key, samples...))
@@ -7841,7 +7837,7 @@ func (r *RetryingCommands) MemoryUsage(ctx context.Context, key string, samples 
 
 // Latency is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.latency, func(ctx context.Context) (*redis.LatencyCmd, error) {
 		return retrywrap.ErrOf(r.next.Latency(ctx))
@@ -7850,7 +7846,7 @@ func (r *RetryingCommands) Latency(ctx context.Context) *redis.LatencyCmd {
 
 // LatencyReset is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface{}) *redis.StatusCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.latencyReset, func(ctx context.Context) (*redis.StatusCmd, error) {
 		return retrywrap.ErrOf(r.next.LatencyReset(ctx, events...))
@@ -7859,7 +7855,7 @@ func (r *RetryingCommands) LatencyReset(ctx context.Context, events ...interface
 
 // ModuleLoadex is never repeated.
 //
-// Retry policy: unmarked; result-error; transient io.EOF.
+// Retry policy: unmarked; result-error.
 func (r *RetryingCommands) ModuleLoadex(ctx context.Context, conf *redis.ModuleLoadexConfig) *redis.StringCmd {
 	return retrywrap.SetErr(retry.Call(ctx, r.moduleLoadex, func(ctx context.Context) (*redis.StringCmd, error) {
 		return retrywrap.ErrOf(r.next.ModuleLoadex(ctx, conf))

@@ -22,8 +22,8 @@ func (g *Adaptive) count(r Result) {
 		n.latency += r.Latency.Seconds()
 	}
 	span := g.now - n.began
-	// The queue may take a fifth of the time that there is to spare.
-	room := (g.timeout + 4*g.best).Seconds() / 5 * n.answers / max(n.latency, 1e-9)
+	// The queue may take a fifth of the time that there is to spare, as far as 40% of the timeout.
+	room := min(g.timeout+4*g.best, 2*g.timeout).Seconds() / 5 * n.answers / max(n.latency, 1e-9)
 	switch {
 	case g.limit > 0 && n.done >= g.limit && (n.done >= 6 || room > 2 || span > 4*g.timeout):
 		g.steerLimit(room, span.Seconds())

@@ -81,8 +81,8 @@ func TestWriteWaitsForAReplicaToBePromoted(t *testing.T) {
 func TestLostReplyRepeatsAReadButNotAnIncrement(t *testing.T) {
 	server := testserver.Redis(t)
 	_, err := newCache(t, server.LoseReplies("visits", 1)).Incr(t.Context(), "visits")
-	if !errors.Is(err, retry.ErrUnsafe) || !errors.Is(err, io.EOF) {
-		t.Errorf("Incr: got %v, want ErrUnsafe and io.EOF", err)
+	if !errors.Is(err, io.EOF) || !retry.MaybeApplied(err) {
+		t.Errorf("Incr: got %v, want io.EOF, which may have been applied", err)
 	}
 	if value, err := newCache(t, server.LoseReplies("visits", 2)).Get(t.Context(), "visits"); value != "1" {
 		t.Errorf("Get: got %q, %v; want 1", value, err)

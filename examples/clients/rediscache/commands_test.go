@@ -19,8 +19,8 @@ import (
 func TestCommandsRepeatALostReadButNotALostIncrement(t *testing.T) {
 	ctx, server := t.Context(), testserver.Redis(t)
 	err := rediscache.NewRetryingCommands(dial(t, server.LoseReplies("visits", 1))).Incr(ctx, "visits").Err()
-	if !errors.Is(err, retry.ErrUnsafe) || !errors.Is(err, io.EOF) {
-		t.Errorf("Incr: got %v, want ErrUnsafe and io.EOF", err)
+	if !errors.Is(err, io.EOF) || !retry.MaybeApplied(err) {
+		t.Errorf("Incr: got %v, want io.EOF, which may have been applied", err)
 	}
 	rdb := rediscache.NewRetryingCommands(dial(t, server.LoseReplies("visits", 2)))
 	if value, err := rdb.Get(ctx, "visits").Result(); value != "1" {

@@ -14,22 +14,13 @@ import (
 func wantThrottle(t *testing.T, err error, want bool) {
 	t.Helper()
 	wantClass(t, err, transient)
-	const seconds, sent, quota = 10, 100, 30
 	paced := false
 	synctest.Test(t, func(*testing.T) {
 		m := retry.New(retry.Policy{Safety: retry.Idempotent}, retry.WithMaxAttempts(1),
 			retry.WithObserver(func(_ context.Context, e retry.Event) { paced = paced || e.Pace > 0 }))
-		for range seconds {
-			accepted := 0
-			for range sent {
-				_ = retry.Do(context.Background(), m, func(context.Context) error {
-					if accepted++; accepted > quota {
-						return err
-					}
-					return nil
-				})
-				time.Sleep(time.Second / sent)
-			}
+		for call := range 500 { // 100 a second, of which a third are accepted
+			_ = retry.Do(context.Background(), m, func(context.Context) error { return []error{nil, err, err}[call%3] })
+			time.Sleep(10 * time.Millisecond)
 		}
 	})
 	if paced != want {

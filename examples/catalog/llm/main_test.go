@@ -31,8 +31,9 @@ func TestEachFailureEndsAsTheRecipeSays(t *testing.T) {
 	}
 }
 
-func TestTheSDKsOwnRetriesMultiplyRequests(t *testing.T) {
-	for want, opts := range map[int64][]option.RequestOption{3: nil, 9: {option.WithMaxRetries(2)}} { // 2 is its default
+func TestTheSDKsOwnRetriesCountAsAttempts(t *testing.T) {
+	const want = 3
+	for _, opts := range [][]option.RequestOption{nil, {option.WithMaxRetries(2)}} { // 2 is its default
 		s := serve(asksToWait(1))
 		model := NewRetryingModel(NewProvider(s.URL, "fake", "large", opts...), nil)
 		_, err := model.Ask(t.Context(), "acme", "Say hello.")

@@ -39,7 +39,7 @@ func NewProvider(url, key, model string, opts ...option.RequestOption) *Provider
 	opts = append([]option.RequestOption{
 		option.WithBaseURL(url),
 		option.WithAPIKey(key),
-		option.WithMaxRetries(0), // or 3 attempts become 9 requests
+		option.WithMaxRetries(0), // or its tries use up the attempts, and pass the guards by
 	}, opts...)
 	return &Provider{openai.NewChatCompletionService(opts...), model}
 }

@@ -43,7 +43,12 @@ func NewRetryingModel(next Model, fallback ModelFallback, opts ...retry.Option) 
 			RateLimit: rateLimit,
 			Fallback:  fallback != nil,
 		},
-		"Stream": {Safety: retry.Idempotent, RateLimit: rateLimit, Fallback: fallback != nil},
+		"Stream": {
+			Safety:    retry.Idempotent,
+			RateLimit: rateLimit,
+			Reads:     true,
+			Fallback:  fallback != nil,
+		},
 	}, opts...)
 	return &RetryingModel{
 		next:     next,

@@ -47,5 +47,5 @@ func NewRetryingTickets(next Tickets, opts ...retry.Option) *RetryingTickets {
 func (r *RetryingTickets) Take(ctx context.Context, owner string) (int, error) {
 	return retry.Call(ctx, r.take, func(ctx context.Context) (int, error) {
 		return r.next.Take(ctx, owner)
-	})
+	}, retry.Operands(owner))
 }

@@ -80,7 +80,7 @@ func Run(opts Options, patterns ...string) error {
 		case opts.Mode == Check:
 			errs = append(errs, check(opts.Stdout, dir, changes))
 		default:
-			errs = append(errs, apply(changes))
+			errs = append(errs, apply(deferRemovals(changes, dir, opts.Tags)))
 		}
 	}
 	return errors.Join(errs...)

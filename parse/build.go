@@ -41,7 +41,12 @@ func (r *run) build(d *packageDir) {
 			if !b.build(a) {
 				continue
 			}
-			if b.claimNames(generated); d.report.Errors() == before {
+			for _, fn := range s.pkg.GenericMethods(a.spec.Name.Name) {
+				d.report.Warn(a.spec.Name.Pos(), diag.Newf("the wrapper lacks %s, which is generic", fn.Name()).
+					Fixf("call it on the value itself, or list the methods that you need in an interface"))
+			}
+			b.claimNames(generated)
+			if d.report.Errors() == before {
 				file.Interfaces = append(file.Interfaces, b.model)
 			}
 		}

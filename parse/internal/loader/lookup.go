@@ -49,14 +49,17 @@ func (p *Package) AssignableTo(t, target types.Type) bool {
 }
 
 // ExportedMethods returns the exported methods of the named type of p, promoted ones
-// too, sorted by name. It panics unless NeedInterface asked for that type.
-func (p *Package) ExportedMethods(typeName string) (methods []*types.Func) {
-	if p.needed[typeName]&whole == 0 {
-		panic(fmt.Sprintf("loader: the methods of %s are not loaded; pass it to NeedInterface", typeName))
-	}
+// too and generic ones not, sorted by name. It panics unless NeedInterface asked for that type.
+func (p *Package) ExportedMethods(typeName string) []*types.Func { return p.exported(typeName, false) }
+
+// GenericMethods returns the exported methods that ExportedMethods leaves out.
+func (p *Package) GenericMethods(typeName string) []*types.Func { return p.exported(typeName, true) }
+
+func (p *Package) exported(typeName string, generic bool) (methods []*types.Func) {
+	mustBeLoaded(typeName+".*", p.needed[typeName]&whole != 0)
 	for m := range types.NewMethodSet(p.Check().Scope().Lookup(typeName).Type()).Methods() {
-		if m.Obj().Exported() {
-			methods = append(methods, m.Obj().(*types.Func))
+		if fn := m.Obj().(*types.Func); fn.Exported() && p.program.methods[fn.Pos()].isGeneric() == generic {
+			methods = append(methods, fn)
 		}
 	}
 	return methods
@@ -64,6 +67,6 @@ func (p *Package) ExportedMethods(typeName string) (methods []*types.Func) {
 
 func mustBeLoaded(name string, loaded bool) {
 	if !loaded {
-		panic(fmt.Sprintf("loader: methods named %q are not loaded; add the name to shapeMembers, or pass it to LookFor", name))
+		panic(fmt.Sprintf("loader: methods named %q are not loaded; add the name to shapeMembers, or call LookFor or NeedInterface", name))
 	}
 }

@@ -43,6 +43,12 @@ type Method struct {
 	Field   *ast.Field // a concrete method is put as an interface would declare it
 }
 
+// isGeneric reports whether m has type parameters. It looks at the text, since a
+// parser older than Go 1.27 drops them.
+func (m Method) isGeneric() bool {
+	return m.Source != nil && m.Source.Text[m.Source.fset.Position(m.Field.Names[0].End()).Offset] == '['
+}
+
 // NeedInterface asks for a type to wrap, with all its methods. Besides an interface,
 // it may be a function type, or a concrete type or an alias of one.
 func (p *Package) NeedInterface(name string) { p.request(name, whole) }

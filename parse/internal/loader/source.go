@@ -14,8 +14,12 @@ import (
 	"github.com/retrygen/retrygen/internal/model"
 )
 
-// MaxFileSize is the largest source file, in bytes.
-const MaxFileSize = 128 << 20
+// The limits of one source file. Its syntax tree takes up to a hundred bytes for each
+// token, so they keep it within 4 GB, and still admit a long literal of embedded assets.
+const (
+	maxFileSize   = 128 << 20
+	maxFileTokens = 8_000_000
+)
 
 // Sources reads and parses each file once. It is safe for concurrent use.
 type Sources struct {
@@ -42,11 +46,14 @@ func (s *Sources) Get(path string) *Source {
 	entry, _ := s.files.LoadOrStore(path, &Source{Path: path, fset: s.Fset})
 	f := entry.(*Source)
 	f.read.Do(func() {
-		if info, err := os.Stat(path); err == nil && info.Size() > MaxFileSize {
-			f.Err = fmt.Errorf("file is larger than %d MiB; split it", MaxFileSize>>20)
+		if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
+			f.Err = fmt.Errorf("file is larger than %d MiB; split it", maxFileSize>>20)
 			return
 		}
 		f.Text, f.Err = os.ReadFile(path)
+		if len(f.Text) > maxFileTokens && countTokens(f.Text) > maxFileTokens {
+			f.Text, f.Err = nil, fmt.Errorf("file has more than %d tokens; split it", maxFileTokens)
+		}
 		f.Ours = f.isOutput()
 	})
 	return f

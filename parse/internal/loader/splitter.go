@@ -1,6 +1,9 @@
 package loader
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // A lexeme is a word, a literal, a byte of punctuation, or a pair of brackets with
 // all that they hold.
@@ -51,6 +54,25 @@ func (s *splitter) split(at, end int) (all []lexeme) {
 		}
 	}
 	return all
+}
+
+// countTokens returns the number of words, literals, comments and bytes of punctuation in text.
+func countTokens(text []byte) (n int) {
+	s := &splitter{text: text}
+	for at := 0; at < len(text); {
+		if text[at] > ' ' {
+			n++
+		}
+		if strings.IndexByte("([{", text[at]) >= 0 {
+			at++
+		} else {
+			at = s.skip(at)
+		}
+	}
+	if s.broken { // the parser goes on after a literal that is not closed
+		return len(text)
+	}
+	return n
 }
 
 // skip returns the end of the lexeme, comment or blank that starts at the given offset.

@@ -40,6 +40,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -80,7 +81,15 @@ go on a function type, and on an alias of a concrete type: type X = *pkg.Client.
 Exit status: 0 on success, 1 for errors in source or stale output, 2 for bad usage.
 `
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	// Most of what go list and this process allocate stays live, so collecting a small heap
+	// gains nothing. The ballast is never touched, and so takes no memory of its own.
+	ballast := make([]byte, 64<<20)
+	_ = os.Setenv("GOGC", cmp.Or(os.Getenv("GOGC"), "800"))
+	status := run(os.Args[1:], os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
 
 func run(args []string, stdout, stderr io.Writer) int {
 	flags := flag.NewFlagSet("retrygen", flag.ContinueOnError)

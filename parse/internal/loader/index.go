@@ -46,6 +46,9 @@ func (p *Package) indexed() *index {
 		decls: map[string]decl{}, methods: map[string][]decl{},
 	}
 	x := p.index
+	for _, path := range p.GoFiles { // the loop below waits for each in turn
+		go func() { p.program.sources.Get(path).outlined() }()
+	}
 	var aliases []string
 	for _, source := range p.sources() {
 		f, o := &file{Source: source}, source.outlined()

@@ -1,6 +1,9 @@
 package loader
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // An outline says what a file declares, at a small part of the cost of parsing it.
 // It may have names that the file does not declare, but lacks none that it does.
@@ -8,7 +11,7 @@ type outline struct {
 	names   []string
 	aliases []string // those of names that are type aliases
 	methods []methodName
-	bodies  []lexeme // of functions
+	bodies  []lexeme // of functions, the last first
 	broken  bool     // a bracket, comment or literal is not closed, so the rest is unreliable
 }
 
@@ -71,19 +74,19 @@ func (o *outline) addSpecs(s *splitter, decl []lexeme, types bool) {
 	}
 }
 
-// withoutBodies returns a copy of text with its functions' bodies blanked out.
-// Everything else keeps its line and column.
+// withoutBodies returns text with its functions' bodies emptied. Everything else keeps
+// its line and column.
 func (o *outline) withoutBodies(text []byte) []byte {
 	if o.broken {
 		return text
 	}
-	text = bytes.Clone(text)
-	for _, body := range o.bodies {
-		for i := body.start + 1; i < body.end-1; i++ {
-			if text[i] != '\n' {
-				text[i] = ' '
-			}
-		}
+	var parts [][]byte
+	at := 0
+	for _, body := range slices.Backward(o.bodies) {
+		inside := text[body.start+1 : body.end-1]
+		lines, columns := bytes.Count(inside, []byte("\n")), len(inside)-1-bytes.LastIndexByte(inside, '\n')
+		parts = append(parts, text[at:body.start+1], bytes.Repeat([]byte("\n"), lines), bytes.Repeat([]byte(" "), columns))
+		at = body.end - 1
 	}
-	return text
+	return slices.Concat(append(parts, text[at:])...)
 }

@@ -17,7 +17,8 @@ func declared(text []byte) (names, aliases []string, methods []methodName, place
 	fset := token.NewFileSet()
 	f, err := parser.ParseFile(fset, "", text, parser.SkipObjectResolution)
 	Declarations(f, func(name *ast.Ident, node ast.Node) {
-		names, places = append(names, name.Name), append(places, fset.PositionFor(name.Pos(), false))
+		at := fset.PositionFor(name.Pos(), false)
+		names, places = append(names, name.Name), append(places, token.Position{Line: at.Line, Column: at.Column})
 		if spec, ok := node.(*ast.TypeSpec); ok && spec.Assign.IsValid() && spec.TypeParams == nil {
 			aliases = append(aliases, name.Name)
 		}

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -46,7 +47,11 @@ type Method struct {
 // isGeneric reports whether m has type parameters. It looks at the text, since a
 // parser older than Go 1.27 drops them.
 func (m Method) isGeneric() bool {
-	return m.Source != nil && m.Source.Text[m.Source.fset.Position(m.Field.Names[0].End()).Offset] == '['
+	if m.Source == nil { // the method Error of error
+		return false
+	}
+	afterName := m.Source.syntaxText[m.Field.Names[0].End()-m.Source.syntax.FileStart:]
+	return bytes.HasPrefix(bytes.TrimSpace(afterName), []byte("["))
 }
 
 // NeedInterface asks for a type to wrap, with all its methods. Besides an interface,

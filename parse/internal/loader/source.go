@@ -39,6 +39,7 @@ type Source struct {
 	read, split, parse sync.Once
 	outline            *outline
 	syntax             *ast.File
+	syntaxText         []byte // what syntax was parsed from
 }
 
 // Get returns the file at path.
@@ -93,8 +94,9 @@ func (f *Source) declarations() *ast.File {
 
 func (f *Source) parseText(text []byte) {
 	const mode = parser.ParseComments | parser.SkipObjectResolution | parser.AllErrors
-	var err error
-	if f.syntax, err = parser.ParseFile(f.fset, f.Path, bytes.NewBuffer(text), mode); f.Err == nil {
+	syntax, err := parser.ParseFile(f.fset, f.Path, bytes.NewBuffer(text), mode)
+	f.syntax, f.syntaxText = syntax, text
+	if f.Err == nil {
 		f.Err = err
 	}
 }

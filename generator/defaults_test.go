@@ -48,7 +48,8 @@ func TestExplainedBackoffsAreTheRuntimes(t *testing.T) {
 func TestExplainedDefaultsAreTheRuntimes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fail := func(m *retry.Method, err error) *retry.Error {
-			stopped, _ := errors.AsType[*retry.Error](retry.Do(t.Context(), m, func(context.Context) error { return err }))
+			var stopped *retry.Error
+			errors.As(retry.Do(t.Context(), m, func(context.Context) error { return err }), &stopped)
 			return stopped
 		}
 		flaky := retry.Transient(errors.New("flaky"))

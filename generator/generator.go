@@ -74,13 +74,13 @@ func Run(opts Options, patterns ...string) error {
 	}
 	for _, pkg := range sound {
 		changes, err := plan(pkg)
-		switch {
-		case err != nil:
-			errs = append(errs, fmt.Errorf("retrygen: %w", err))
-		case opts.Mode == Check:
+		if err == nil && opts.Mode == Check {
 			errs = append(errs, check(opts.Stdout, dir, changes))
-		default:
-			errs = append(errs, apply(deferRemovals(changes, dir, opts.Tags)))
+		} else if err == nil {
+			err = apply(deferRemovals(changes, dir, opts.Tags))
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("retrygen: %w", err))
 		}
 	}
 	return errors.Join(errs...)

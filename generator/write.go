@@ -2,9 +2,6 @@ package generator
 
 import (
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,28 +13,26 @@ const draftPrefix = ".retrygen-"
 
 // apply makes one package's changes. It writes every new file in full before it
 // renames any into place, so a failure or a kill leaves no file half written.
-func apply(changes []change) (err error) {
+func apply(changes []change) error {
 	drafts := map[string]string{}
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("retrygen: %w", err)
-			for _, draft := range drafts {
-				_ = os.Remove(draft)
-			}
-		}
-	}()
 	for _, c := range changes {
 		if c.want == nil {
 			continue
 		}
 		drafts[c.path] = filepath.Join(filepath.Dir(c.path), draftPrefix+rand.Text())
-		if err := writeDraft(drafts[c.path], c); err != nil {
+		defer os.Remove(drafts[c.path]) //nolint:errcheck // it is there only after a failure
+		err := os.WriteFile(drafts[c.path], c.want, 0o666)
+		if old, missing := os.Stat(c.path); missing == nil && err == nil {
+			err = os.Chmod(drafts[c.path], old.Mode())
+		}
+		if err != nil {
 			return err
 		}
 	}
 	for _, c := range changes {
+		var err error
 		if c.want == nil {
-			err = remove(c.path)
+			err = os.RemoveAll(c.path) // which allows for another run having removed it
 		} else {
 			err = os.Rename(drafts[c.path], c.path)
 		}
@@ -51,34 +46,12 @@ func apply(changes []change) (err error) {
 	return nil
 }
 
-// remove removes a file, unless another run just has.
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func writeDraft(draft string, c change) error {
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(c.want)
-	if old, missing := os.Stat(c.path); missing == nil && err == nil {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	return errors.Join(err, f.Close())
-}
-
 // sweep removes the drafts of runs that were killed. A recent one may be in use.
 func sweep(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if !strings.HasPrefix(e.Name(), draftPrefix) {
-			continue
-		}
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+		info, err := e.Info()
+		if err == nil && strings.HasPrefix(e.Name(), draftPrefix) && time.Since(info.ModTime()) > time.Hour {
 			_ = os.Remove(filepath.Join(dir, e.Name()))
 		}
 	}

@@ -23,9 +23,11 @@ func (r *run) build(d *packageDir) {
 			continue
 		}
 		reportAll(d.report, s.problems)
-		name := s.Syntax().Name.Name
-		file := &model.File{Output: outputPath(s.Path), Package: name, Constraint: buildConstraint(s.Syntax()), Declared: d.declared[name]}
-		file.Aliases = importAliases(s.Syntax())
+		syntax := s.Syntax()
+		file := &model.File{
+			Output: outputPath(s.Path), Package: syntax.Name.Name, Declared: d.declared[syntax.Name.Name],
+			Constraint: buildConstraint(syntax), Aliases: importAliases(syntax),
+		}
 		if len(s.interfaces) > 0 && r.isTaken(file.Output) {
 			d.report.Error(s.interfaces[0].spec.Pos(), diag.Newf("%s exists and retrygen did not write it", filepath.Base(file.Output)).
 				Fixf("rename that file or this one"))

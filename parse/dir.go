@@ -28,7 +28,6 @@ const maxSyntaxErrors = 10
 // A packageDir is a directory that has directives or generated files.
 type packageDir struct {
 	*model.Package
-	fset     *token.FileSet
 	sources  []*source                  // the files with directives, for any platform
 	outputs  []*loader.Source           // the generated files on disk
 	declared map[string]map[string]bool // by package clause: its package-level names
@@ -73,10 +72,10 @@ func (r *run) scanAll() {
 // scan returns pkg's directory, or nil if there is nothing to do in it.
 func (r *run) scan(pkg *loader.Package) *packageDir {
 	d := &packageDir{
-		Package: &model.Package{Path: pkg.PkgPath, Dir: pkg.Dir}, fset: r.sources.Fset,
+		Package:  &model.Package{Path: pkg.PkgPath, Dir: pkg.Dir},
 		declared: map[string]map[string]bool{},
 	}
-	d.report = diag.NewReporter(d.fset, d.Package)
+	d.report = diag.NewReporter(r.sources.Fset, d.Package)
 	var files []*loader.Source
 	entries, _ := os.ReadDir(pkg.Dir) // the go command has reported any failure
 	for _, e := range entries {
@@ -158,8 +157,8 @@ func (d *packageDir) read(file *loader.Source) *source {
 // reportSyntax reports why file does not parse. A module that is newer than this
 // program may use syntax that is too, so there only the wrapped interfaces count.
 func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Package) {
-	list, ok := errors.AsType[scanner.ErrorList](file.Err)
-	if !ok {
+	var list scanner.ErrorList
+	if !errors.As(file.Err, &list) {
 		d.report.ErrorAt(token.Position{Filename: file.Path, Line: 1, Column: 1}, diag.Problem{Reason: file.Err.Error()})
 		return
 	}
@@ -167,7 +166,8 @@ func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Pa
 		version.Compare(version.Lang("go"+pkg.Module.GoVersion), version.Lang(runtime.Version())) > 0
 	list = slices.DeleteFunc(slices.Clone(list), func(e *scanner.Error) bool {
 		return newer && (s == nil || !slices.ContainsFunc(s.interfaces, func(a *annotated) bool {
-			return d.fset.Position(a.spec.Pos()).Offset <= e.Pos.Offset && e.Pos.Offset <= d.fset.Position(a.spec.End()).Offset
+			pos := file.Syntax().FileStart + token.Pos(e.Pos.Offset)
+			return a.spec.Pos() <= pos && pos <= a.spec.End()
 		}))
 	})
 	list.RemoveMultiples()

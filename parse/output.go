@@ -2,42 +2,21 @@ package parse
 
 import (
 	"go/ast"
-	"go/build"
 	"go/build/constraint"
-	"io"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 )
 
-// outputPath puts "_retry" into a file's name, before the suffixes that say when
-// it is built: x_linux_test.go gives x_retry_linux_test.go.
-func outputPath(source string) string {
-	dir, name := filepath.Split(source)
-	stem, suffix := strings.TrimSuffix(name, ".go"), ".go"
-	if isTest(name) {
-		stem, suffix = strings.TrimSuffix(stem, "_test"), "_test.go"
-	}
-	parts := strings.Split(stem, "_")
-	n := len(parts)
-	if last := parts[n-1]; n > 1 && !builds("x_"+last, "none") {
-		if n--; n > 1 && !builds("x_"+parts[n-1]+"_"+last, last) { // an OS, then an architecture
-			n--
-		}
-		suffix = "_" + strings.Join(parts[n:], "_") + suffix
-	}
-	return dir + strings.Join(parts[:n], "_") + "_retry" + suffix
-}
+// fileName splits a file's name before the suffixes that say when it is built. go/build
+// does not export its lists of platforms, so a test compares these with the go command's.
+var fileName = regexp.MustCompile(`(?s)^(.*?)(` +
+	`(_(aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|js|linux|nacl|netbsd|openbsd|plan9|solaris|wasip1|windows|zos))?` +
+	`(_(386|amd64(p32)?|arm(64)?(be)?|loong64|mips(64|64p32)?(le)?|ppc|ppc64(le)?|riscv(64)?|s390x?|sparc(64)?|wasm))?` +
+	`(_test)?\.go)$`)
 
-// builds asks go/build, which does not export its lists of platforms, whether a
-// file of that name is built for the given architecture and no operating system.
-func builds(stem, arch string) bool {
-	ctx := build.Context{GOOS: "none", GOARCH: arch, OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package x")), nil
-	}}
-	ok, _ := ctx.MatchFile("", stem+".go")
-	return ok
-}
+// outputPath returns the path of source's wrappers: x_linux_test.go gives x_retry_linux_test.go.
+func outputPath(source string) string { return fileName.ReplaceAllString(source, "${1}_retry${2}") }
 
 // buildConstraint returns the expression under which file is built, or "".
 func buildConstraint(file *ast.File) string {
@@ -62,11 +41,8 @@ func buildConstraint(file *ast.File) string {
 	if modern != nil {
 		all = modern
 	}
-	for _, spec := range file.Imports {
-		if spec.Path.Value == `"C"` {
-			and(&constraint.TagExpr{Tag: "cgo"})
-			break
-		}
+	if slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }) {
+		and(&constraint.TagExpr{Tag: "cgo"})
 	}
 	if all == nil {
 		return ""

@@ -24,19 +24,21 @@ type Renderer func(*model.Package) (map[string][]byte, error)
 // in source are in each package's Errors. render is called only for a package
 // whose wrappers are named by other source.
 func Load(dir, tags string, patterns []string, render Renderer) ([]*model.Package, error) {
-	config := loader.Config{Dir: dir, Tags: tags, Patterns: asPackages(patterns), Outputs: map[string][]byte{}}
-	r, err := newRun(config)
-	if err != nil {
-		return nil, err
+	s := &supplier{
+		config: loader.Config{Dir: dir, Tags: tags, Patterns: asPackages(patterns), Outputs: map[string][]byte{}}, render: render,
+		added: map[string]bool{}, supplied: map[loader.Missing]bool{}, fromDisk: map[string]*model.Package{},
 	}
-	s := newSupplier(config, render, r)
 	for {
+		r, err := newRun(s.config)
+		if err != nil {
+			return nil, err
+		}
+		if s.asked == nil {
+			s.asked = r.scanned
+		}
 		again, err := s.supply(r)
 		if err != nil || !again {
 			return s.packages(r), err
-		}
-		if r, err = newRun(s.config); err != nil {
-			return nil, err
 		}
 	}
 }

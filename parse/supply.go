@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -22,13 +23,6 @@ type supplier struct {
 	added    map[string]bool // others, scanned only for their wrappers
 	supplied map[loader.Missing]bool
 	fromDisk map[string]*model.Package // by directory, as it was without its output
-}
-
-func newSupplier(config loader.Config, render Renderer, first *run) *supplier {
-	return &supplier{
-		config: config, render: render, asked: first.scanned,
-		added: map[string]bool{}, supplied: map[loader.Missing]bool{}, fromDisk: map[string]*model.Package{},
-	}
 }
 
 // supply makes ready what r lacked, and reports whether another run would know more.
@@ -87,12 +81,8 @@ func (s *supplier) takeFromDisk(d *packageDir, name string) bool {
 // not excuse a package's own errors, or it could not be generated from scratch.
 func (s *supplier) packages(r *run) (packages []*model.Package) {
 	for _, d := range r.dirs {
-		switch {
-		case !s.asked[d.Dir]:
-		case s.fromDisk[d.Dir] != nil:
-			packages = append(packages, s.fromDisk[d.Dir])
-		default:
-			packages = append(packages, d.Package)
+		if s.asked[d.Dir] {
+			packages = append(packages, cmp.Or(s.fromDisk[d.Dir], d.Package))
 		}
 	}
 	return packages

@@ -62,7 +62,8 @@ func TestScripts(t *testing.T) {
 // status N ARGS runs retrygen, which must exit with N.
 func status(ts *testscript.TestScript, _ bool, args []string) {
 	code := 0
-	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("retrygen", args[1:]...)); ok {
+	var exit *exec.ExitError
+	if errors.As(ts.Exec("retrygen", args[1:]...), &exit) {
 		code = exit.ExitCode()
 	}
 	if strconv.Itoa(code) != args[0] {

@@ -29,11 +29,7 @@ func (p *Package) Check() *types.Package {
 		IgnoreFuncBodies:         true,
 		FakeImportC:              true,
 		DisableUnusedImportCheck: true,
-		Error: func(err error) {
-			if e, ok := err.(types.Error); ok { //nolint:errorlint // the checker passes it bare
-				p.TypeErrors = append(p.TypeErrors, e)
-			}
-		},
+		Error:                    func(err error) { p.TypeErrors = append(p.TypeErrors, err.(types.Error)) }, //nolint:errorlint // as go/types documents
 	}
 	_ = types.NewChecker(config, p.program.sources.Fset, p.Types, nil).Files(p.slice()) // see TypeErrors
 	return p.Types
@@ -74,7 +70,7 @@ func (p *Package) slice() (files []*ast.File) {
 type importer struct{ from *Package }
 
 func (i importer) Import(path string) (*types.Package, error) {
-	dep := i.from.program.all[i.from.Imports[path]]
+	dep := i.from.imported(path)
 	switch {
 	case dep == nil:
 		return nil, packages.Error{Msg: "the go command did not list it"}

@@ -33,12 +33,8 @@ type flow struct {
 // no cycles, so such a flow never leaves its package.
 func (p *Package) dropCycles() {
 	flows := p.flows()
-	next := map[typeParam][]typeParam{}
 	for _, f := range flows {
-		next[f.from] = append(next[f.from], f.to)
-	}
-	for _, f := range flows {
-		if !f.grows || !reaches(next, f.to, f.from, map[typeParam]bool{}) {
+		if !f.grows || !reaches(flows, f.to, f.from, map[typeParam]bool{}) {
 			continue
 		}
 		delete(p.kept, p.index.decls[f.from.of].node)
@@ -49,12 +45,12 @@ func (p *Package) dropCycles() {
 	}
 }
 
-func reaches(next map[typeParam][]typeParam, from, to typeParam, seen map[typeParam]bool) bool {
+func reaches(flows []flow, from, to typeParam, seen map[typeParam]bool) bool {
 	if seen[from] {
 		return false
 	}
 	seen[from] = true
-	return from == to || slices.ContainsFunc(next[from], func(p typeParam) bool { return reaches(next, p, to, seen) })
+	return from == to || slices.ContainsFunc(flows, func(f flow) bool { return f.from == from && reaches(flows, f.to, to, seen) })
 }
 
 // flows returns those in the slice's generic types and their methods, in the order of the source.

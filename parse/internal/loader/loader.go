@@ -37,9 +37,8 @@ type Program struct {
 	Roots   []*Package
 	sources *Sources
 	outputs map[string]*Source
-	ordered []*Package // imports first
-	all     map[*packages.Package]*Package
-	byPath  map[string]*Package
+	ordered []*Package          // imports first
+	all     map[string]*Package // by ID, which is the import path except in a variant built for a test
 	slicer
 }
 
@@ -78,32 +77,30 @@ func Load(c Config, sources *Sources) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{
-		sources: sources, outputs: map[string]*Source{}, all: map[*packages.Package]*Package{}, byPath: map[string]*Package{},
+		sources: sources, outputs: map[string]*Source{}, all: map[string]*Package{},
 		slicer: slicer{wanted: map[string]bool{}, methods: map[token.Pos]Method{}},
 	}
 	for path, text := range c.Outputs {
 		p.outputs[path] = &Source{Path: path, Text: text, Ours: true, fset: sources.Fset}
 	}
 	p.LookFor(shapeMembers...)
-	for meta := range packages.Postorder(roots) {
-		p.all[meta] = &Package{
+	packages.Visit(roots, nil, func(meta *packages.Package) {
+		pkg := &Package{
 			Package: meta, program: p,
 			needed: map[string]depth{}, kept: map[ast.Node]bool{},
 			missing: map[string]bool{}, streams: map[string]bool{},
 		}
-		p.ordered = append(p.ordered, p.all[meta])
-		if meta.ID == meta.PkgPath { // not a variant built for a test
-			p.byPath[meta.PkgPath] = p.all[meta]
-		}
-	}
+		p.all[meta.ID] = pkg
+		p.ordered = append(p.ordered, pkg)
+	})
 	for _, meta := range roots {
-		p.Roots = append(p.Roots, p.all[meta])
+		p.Roots = append(p.Roots, p.all[meta.ID])
 	}
 	return p, nil
 }
 
 // Package returns the package with the given import path, or nil.
-func (p *Program) Package(path string) *Package { return p.byPath[path] }
+func (p *Program) Package(path string) *Package { return p.all[path] }
 
 // Std reports whether p is in the standard library.
 func (p *Package) Std() bool {
@@ -115,7 +112,7 @@ func (p *Package) Std() bool {
 // what that file calls it.
 func (p *Package) Imported(spec *ast.ImportSpec) (name string, dep *Package) {
 	path, _ := strconv.Unquote(spec.Path.Value)
-	if dep = p.program.all[p.Imports[path]]; dep != nil {
+	if dep = p.imported(path); dep != nil {
 		name = dep.Name
 	}
 	if spec.Name != nil {
@@ -124,14 +121,17 @@ func (p *Package) Imported(spec *ast.ImportSpec) (name string, dep *Package) {
 	return name, dep
 }
 
-// DependsOn reports whether p imports the package at path, directly or not.
-func (p *Package) DependsOn(path string) bool {
-	for dep := range packages.Postorder([]*packages.Package{p.Package}) {
-		if dep.PkgPath == path {
-			return true
-		}
+func (p *Package) imported(path string) *Package {
+	if meta := p.Imports[path]; meta != nil {
+		return p.program.all[meta.ID]
 	}
-	return false
+	return nil
+}
+
+// DependsOn reports whether p imports the package at path, directly or not.
+func (p *Package) DependsOn(path string) (found bool) {
+	packages.Visit([]*packages.Package{p.Package}, nil, func(dep *packages.Package) { found = found || dep.PkgPath == path })
+	return found
 }
 
 // writable reports whether retrygen could be asked to write p's wrappers.

@@ -53,7 +53,6 @@ type Package struct {
 	needed  map[string]depth
 	kept    map[ast.Node]bool
 	missing map[string]bool
-	streams map[string]bool // the answers of receives
 	cycle   *types.Error
 }
 
@@ -88,7 +87,7 @@ func Load(c Config, sources *Sources) (*Program, error) {
 		pkg := &Package{
 			Package: meta, program: p,
 			needed: map[string]depth{}, kept: map[ast.Node]bool{},
-			missing: map[string]bool{}, streams: map[string]bool{},
+			missing: map[string]bool{},
 		}
 		p.all[meta.ID] = pkg
 		p.ordered = append(p.ordered, pkg)

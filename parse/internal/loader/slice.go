@@ -111,9 +111,6 @@ func (p *Package) need(name string, d depth) bool {
 		w.declare(node.TypeParams)
 		w.typeSpec(node, d)
 		p.needMethods(name, d)
-		if p.receives(name) {
-			p.need(name, whole)
-		}
 	case *ast.FuncDecl:
 		w.declare(node.Type.TypeParams)
 		w.walk(node.Type, value)

@@ -34,7 +34,7 @@ func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
 	_, isStruct := spec.Type.(*ast.StructType)
 	defined := !spec.Assign.IsValid() // a literal behind an alias may have to be written out
 	switch {
-	case d == whole:
+	case d == whole || isInterface && d == surface && mayBeStream(iface):
 		w.wrapped(spec.Type)
 		w.walk(spec.Type, surface)
 	case defined && isStruct:
@@ -50,6 +50,13 @@ func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
 	default:
 		w.walk(spec.Type, d)
 	}
+}
+
+// mayBeStream reports whether t declares Recv, or embeds what may bring it to other methods.
+// A wrapper may stand in for such a stream, and so has to declare all its methods.
+func mayBeStream(t *ast.InterfaceType) bool {
+	return len(t.Methods.List) > 1 &&
+		slices.ContainsFunc(t.Methods.List, func(f *ast.Field) bool { return f.Names == nil || f.Names[0].Name == "Recv" })
 }
 
 // walkStandard follows the contexts, readers and requests in a method that is not looked for.

@@ -53,7 +53,7 @@ func (s *Sources) Get(path string) *Source {
 		}
 		f.Text, f.Err = os.ReadFile(path)
 		if len(f.Text) > maxFileTokens && countTokens(f.Text) > maxFileTokens {
-			f.Text, f.Err = nil, fmt.Errorf("file has more than %d tokens; split it", maxFileTokens)
+			f.Text, f.Err = nil, fmt.Errorf("file has more than %d tokens and lines; split it", maxFileTokens)
 		}
 		f.Ours = f.isOutput()
 	})

@@ -56,7 +56,7 @@ func (s *splitter) split(at, end int) (all []lexeme) {
 	return all
 }
 
-// countTokens returns the number of words, literals, comments and bytes of punctuation in text.
+// countTokens returns the number of words, literals, comments, bytes of punctuation and lines in text.
 func countTokens(text []byte) (n int) {
 	s := &splitter{text: text}
 	for at := 0; at < len(text); {
@@ -72,7 +72,7 @@ func countTokens(text []byte) (n int) {
 	if s.broken { // the parser goes on after a literal that is not closed
 		return len(text)
 	}
-	return n
+	return n + bytes.Count(text, []byte("\n"))
 }
 
 // skip returns the end of the lexeme, comment or blank that starts at the given offset.

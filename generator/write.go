@@ -20,7 +20,7 @@ func apply(changes []change) error {
 			continue
 		}
 		drafts[c.path] = filepath.Join(filepath.Dir(c.path), draftPrefix+rand.Text())
-		defer os.Remove(drafts[c.path]) //nolint:errcheck // it is there only after a failure
+		defer os.Remove(drafts[c.path]) // it is there only after a failure
 		err := os.WriteFile(drafts[c.path], c.want, 0o666)
 		if old, missing := os.Stat(c.path); missing == nil && err == nil {
 			err = os.Chmod(drafts[c.path], old.Mode())

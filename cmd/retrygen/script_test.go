@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the expected files in scripts")
 
 func TestMain(m *testing.M) {
 	commands := map[string]func() int{"retrygen": func() int { main(); return 0 }}
-	os.Exit(testscript.RunMain(m, commands)) //nolint:staticcheck // the go-internal of go.mod has no testscript.Main
+	os.Exit(testscript.RunMain(m, commands)) //nolint:staticcheck,nolintlint // the go-internal of go.mod has no testscript.Main
 }
 
 // Each script runs in a module of its own, which has the package testdata/fake.

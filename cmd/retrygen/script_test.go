@@ -20,7 +20,10 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected files in scripts")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"retrygen": main}) }
+func TestMain(m *testing.M) {
+	commands := map[string]func() int{"retrygen": func() int { main(); return 0 }}
+	os.Exit(testscript.RunMain(m, commands)) //nolint:staticcheck,nolintlint // the go-internal of go.mod has no testscript.Main
+}
 
 // Each script runs in a module of its own, which has the package testdata/fake.
 func TestScripts(t *testing.T) {
@@ -62,7 +65,8 @@ func TestScripts(t *testing.T) {
 // status N ARGS runs retrygen, which must exit with N.
 func status(ts *testscript.TestScript, _ bool, args []string) {
 	code := 0
-	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("retrygen", args[1:]...)); ok {
+	var exit *exec.ExitError
+	if errors.As(ts.Exec("retrygen", args[1:]...), &exit) {
 		code = exit.ExitCode()
 	}
 	if strconv.Itoa(code) != args[0] {

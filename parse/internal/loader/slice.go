@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -41,6 +42,16 @@ type Method struct {
 	Package *Package
 	Source  *Source
 	Field   *ast.Field // a concrete method is put as an interface would declare it
+}
+
+// isGeneric reports whether m has type parameters. It looks at the text, since a
+// parser older than Go 1.27 drops them.
+func (m Method) isGeneric() bool {
+	if m.Source == nil { // the method Error of error
+		return false
+	}
+	afterName := m.Source.syntaxText[m.Field.Names[0].End()-m.Source.syntax.FileStart:]
+	return bytes.HasPrefix(bytes.TrimSpace(afterName), []byte("["))
 }
 
 // NeedInterface asks for a type to wrap, with all its methods. Besides an interface,
@@ -100,9 +111,6 @@ func (p *Package) need(name string, d depth) bool {
 		w.declare(node.TypeParams)
 		w.typeSpec(node, d)
 		p.needMethods(name, d)
-		if p.receives(name) {
-			p.need(name, whole)
-		}
 	case *ast.FuncDecl:
 		w.declare(node.Type.TypeParams)
 		w.walk(node.Type, value)

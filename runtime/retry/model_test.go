@@ -231,8 +231,8 @@ func TestGuardsAgreeWithTheirModel(t *testing.T) {
 			equal(t, "setting "+name, f.Value.Set(value), nil)
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		rapid.SyncTest(t, func(t *rapid.T) {
+	rapid.Check(t, func(drawn *rapid.T) {
+		inBubble(t, drawn, func(t *rapid.T) {
 			r := newTrial(t)
 			defer func() {
 				for _, f := range r.flights {
@@ -260,4 +260,17 @@ func TestGuardsAgreeWithTheirModel(t *testing.T) {
 			})
 		})
 	})
+}
+
+// inBubble runs a property under synctest. rapid fails a case by a panic, which has to
+// reach rapid's own goroutine.
+func inBubble(t *testing.T, drawn *rapid.T, property func(*rapid.T)) {
+	var failure any
+	synctest.Test(t, func(*testing.T) {
+		defer func() { failure = recover() }()
+		property(drawn)
+	})
+	if failure != nil {
+		panic(failure)
+	}
 }

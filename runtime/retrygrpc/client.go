@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"net"
+	"reflect"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -29,7 +31,8 @@ func init() { layers.EnableTracking() }
 //
 // It marks a transient error [retry.NotApplied] if gRPC opened no stream for the
 // call, nor for any other made with the attempt's context. So the proof covers
-// gRPC's own retries, and those of other interceptors, before or after this one.
+// gRPC's own retries, and those of other interceptors. Put this one last in the chain:
+// anywhere else, older releases of gRPC, such as v1.75, give it no proof.
 //
 // It reads the trailer grpc-retry-pushback-ms. A count of milliseconds is the
 // least that a wrapper waits, and makes Aborted, or ResourceExhausted of any kind,
@@ -41,7 +44,7 @@ func UnaryClientInterceptor() grpc.UnaryClientInterceptor {
 		if err == nil {
 			return nil
 		}
-		return t.explain(ctx, err)
+		return t.explain(ctx, err, invoke)
 	}
 }
 
@@ -53,7 +56,7 @@ func StreamClientInterceptor() grpc.StreamClientInterceptor {
 		t := trace{request: layers.Begin(ctx)}
 		stream, err := open(withKey(ctx), desc, cc, method, t.options(opts)...)
 		if err != nil {
-			return nil, t.explain(ctx, err)
+			return nil, t.explain(ctx, err, open)
 		}
 		return &clientStream{stream, ctx}, nil
 	}
@@ -93,8 +96,8 @@ func (t *trace) options(opts []grpc.CallOption) []grpc.CallOption {
 		grpc.Peer(&t.peer), grpc.Trailer(&t.trailer), grpc.OnFinish(func(error) { t.finished.Store(true) }))
 }
 
-func (t *trace) explain(ctx context.Context, err error) error {
-	if !t.finished.Load() {
+func (t *trace) explain(ctx context.Context, err error, next any) error {
+	if !t.finished.Load() && !isGRPC(next) {
 		return err
 	}
 	if t.peer.Addr == noStream {
@@ -104,6 +107,13 @@ func (t *trace) explain(ctx context.Context, err error) error {
 		}
 	}
 	return withPushback(ctx, err, t.trailer)
+}
+
+// isGRPC reports whether the rest of a chain of interceptors is gRPC itself, which has then seen
+// the options. Older releases do not call OnFinish for a call that opened no stream.
+func isGRPC(next any) bool {
+	name := runtime.FuncForPC(reflect.ValueOf(next).Pointer()).Name()
+	return name == "google.golang.org/grpc.invoke" || name == "google.golang.org/grpc.newClientStream"
 }
 
 type clientStream struct {

@@ -80,7 +80,8 @@ func TestPushbackDecidesWhetherToRetry(t *testing.T) {
 
 				attempts, err := send.under(t.Context(), method(retry.Idempotent), client)
 				var reason error
-				if stop, ok := errors.AsType[*retry.Error](err); ok {
+				var stop *retry.Error
+				if errors.As(err, &stop) {
 					reason, err = stop.Reason, stop.Err
 				}
 				if attempts != tt.attempts || reason != tt.reason {

@@ -70,8 +70,8 @@ func keepStatus(original, wrapped error) error {
 // withCode gives a status to a wrapper's stop that has none, which gRPC would
 // send as Unknown.
 func withCode(err error) error {
-	stop, stopped := errors.AsType[*retry.Error](err)
-	if _, hasStatus := status.FromError(err); hasStatus || !stopped {
+	var stop *retry.Error
+	if _, hasStatus := status.FromError(err); hasStatus || !errors.As(err, &stop) {
 		return err
 	}
 	return &statusError{err, status.New(codeOf(stop), err.Error())}

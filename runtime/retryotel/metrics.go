@@ -2,9 +2,9 @@ package retryotel
 
 import (
 	"context"
-	"errors"
 	"sync"
 
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 
@@ -22,52 +22,66 @@ type metrics struct {
 	sets sync.Map // series to metric.MeasurementOption
 }
 
-func newMetrics(meter metric.Meter) (*metrics, error) {
+func newMetrics(meter metric.Meter) *metrics {
 	// The SDK's default buckets are meant for milliseconds.
 	seconds := metric.WithExplicitBucketBoundaries(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
-	var m metrics
-	var errs [10]error
-	m.calls, errs[0] = meter.Float64Histogram("retry.call.duration", metric.WithUnit("s"), seconds,
-		metric.WithDescription("Duration of calls, with their attempts and waits."))
-	m.waits, errs[1] = meter.Float64Histogram("retry.wait.duration", metric.WithUnit("s"), seconds,
-		metric.WithDescription("Waits chosen before retries."))
-	m.attempts, errs[2] = meter.Int64Counter("retry.attempts", metric.WithUnit("{attempt}"),
-		metric.WithDescription("Attempts that have ended."))
-	m.repeats, errs[3] = meter.Int64Counter("retry.repeats", metric.WithUnit("{attempt}"),
-		metric.WithDescription("Attempts started after a call's first."))
-	m.giveUps, errs[4] = meter.Int64Counter("retry.give_ups", metric.WithUnit("{call}"),
-		metric.WithDescription("Calls that the wrapper stopped or refused."))
-	m.transitions, errs[5] = meter.Int64Counter("retry.breaker.transitions", metric.WithUnit("{transition}"),
-		metric.WithDescription("Changes of the breaker's state."))
-	m.breaker, errs[6] = meter.Int64Gauge("retry.breaker.state",
-		metric.WithDescription("The breaker as the latest call saw it: 0 closed, 1 open, 2 half-open."))
-	m.tokens, errs[7] = meter.Float64Gauge("retry.budget.tokens", metric.WithUnit("{token}"),
-		metric.WithDescription("Retries left in the budget after the latest call."))
-	m.limit, errs[8] = meter.Int64Gauge("retry.shedding.limit", metric.WithUnit("{attempt}"),
-		metric.WithDescription("Attempts that the default guard lets be in flight; 0 for any number."))
-	m.pace, errs[9] = meter.Float64Gauge("retry.shedding.pace", metric.WithUnit("{attempt}/s"),
-		metric.WithDescription("Attempts that the default guard lets start each second; 0 for any number."))
-	return &m, errors.Join(errs[:]...)
+	histogram, counter := meter.Float64Histogram, meter.Int64Counter
+	return &metrics{
+		calls:       create(histogram, "retry.call.duration", "s", "Duration of calls, with their attempts and waits.", seconds),
+		waits:       create(histogram, "retry.wait.duration", "s", "Waits chosen before retries.", seconds),
+		attempts:    create(counter, "retry.attempts", "{attempt}", "Attempts that have ended."),
+		repeats:     create(counter, "retry.repeats", "{attempt}", "Attempts started after a call's first."),
+		giveUps:     create(counter, "retry.give_ups", "{call}", "Calls that the wrapper stopped or refused."),
+		transitions: create(counter, "retry.breaker.transitions", "{transition}", "Changes of the breaker's state."),
+		breaker: create(meter.Int64Gauge, "retry.breaker.state", "",
+			"The breaker as the latest call saw it: 0 closed, 1 open, 2 half-open."),
+		tokens: create(meter.Float64Gauge, "retry.budget.tokens", "{token}",
+			"Retries left in the budget after the latest call."),
+		limit: create(meter.Int64Gauge, "retry.shedding.limit", "{attempt}",
+			"Attempts that the default guard lets be in flight; 0 for any number."),
+		pace: create(meter.Float64Gauge, "retry.shedding.pace", "{attempt}/s",
+			"Attempts that the default guard lets start each second; 0 for any number."),
+	}
+}
+
+// create makes an instrument with one of a meter's methods.
+func create[I, O any](method func(string, ...O) (I, error), name, unit, description string, more ...any) I {
+	var opts []O
+	for _, o := range append(more, metric.WithUnit(unit), metric.WithDescription(description)) {
+		opts = append(opts, o.(O))
+	}
+	instrument, err := method(name, opts...)
+	if err != nil {
+		otel.Handle(err)
+	}
+	return instrument
 }
 
 func (m *metrics) record(ctx context.Context, e retry.Event) {
+	with := func(key attribute.Key, value string) metric.MeasurementOption {
+		return m.set(series{e.Method, key, value, ""})
+	}
 	switch e.Kind {
 	case retry.EventAttempt:
-		m.attempts.Add(ctx, 1, m.set(series{method: e.Method, key: classKey, value: class(e)}))
+		m.attempts.Add(ctx, 1, with(classKey, class(e)))
 	case retry.EventWait:
-		m.waits.Record(ctx, e.Wait.Seconds(), m.set(series{method: e.Method}))
+		m.waits.Record(ctx, e.Wait.Seconds(), with("", ""))
 	case retry.EventRetry, retry.EventHedge:
-		m.repeats.Add(ctx, 1, m.set(series{method: e.Method, key: kindKey, value: e.Kind.String()}))
+		m.repeats.Add(ctx, 1, with("retry.kind", e.Kind.String()))
 	case retry.EventBreaker:
-		m.transitions.Add(ctx, 1, m.set(series{method: e.Method, key: stateKey, value: e.Breaker.String()}))
+		m.transitions.Add(ctx, 1, with(stateKey, e.Breaker.String()))
 		m.recordGauges(ctx, e)
 	case retry.EventShedding:
 		m.recordGauges(ctx, e)
 	case retry.EventSuccess, retry.EventStop:
-		m.calls.Record(ctx, e.Elapsed.Seconds(), m.set(series{method: e.Method, key: outcomeKey, value: outcome(e), errorType: errorType(e)}))
+		outcome, errorType := "success", ""
 		if e.Reason != nil {
-			m.giveUps.Add(ctx, 1, m.set(series{method: e.Method, key: reasonKey, value: reason(e)}))
+			outcome, errorType = "gave-up", reason(e)
+			m.giveUps.Add(ctx, 1, with(reasonKey, errorType))
+		} else if e.Kind == retry.EventStop {
+			outcome, errorType = "error", class(e)
 		}
+		m.calls.Record(ctx, e.Elapsed.Seconds(), m.set(series{e.Method, "retry.outcome", outcome, errorType}))
 		m.recordGauges(ctx, e)
 	}
 }
@@ -101,7 +115,7 @@ func (m *metrics) set(s series) metric.MeasurementOption {
 			attrs = append(attrs, s.key.String(s.value))
 		}
 		if s.errorType != "" {
-			attrs = append(attrs, errorKey.String(s.errorType))
+			attrs = append(attrs, attribute.String("error.type", s.errorType))
 		}
 		set, _ = m.sets.LoadOrStore(s, metric.WithAttributeSet(attribute.NewSet(attrs...)))
 	}

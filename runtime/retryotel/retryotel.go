@@ -22,10 +22,7 @@ func WithTelemetry(provider metric.MeterProvider) retry.Option {
 	if provider == nil {
 		provider = otel.GetMeterProvider()
 	}
-	m, err := newMetrics(provider.Meter(scopeName))
-	if err != nil {
-		otel.Handle(err)
-	}
+	m := newMetrics(provider.Meter(scopeName))
 	return retry.WithObserver(func(ctx context.Context, e retry.Event) {
 		m.record(ctx, e)
 		addSpanEvent(ctx, e)
@@ -33,22 +30,10 @@ func WithTelemetry(provider metric.MeterProvider) retry.Option {
 }
 
 const (
-	methodKey  attribute.Key = "retry.method"
-	outcomeKey attribute.Key = "retry.outcome"
-	classKey   attribute.Key = "retry.class"
-	kindKey    attribute.Key = "retry.kind"
-	reasonKey  attribute.Key = "retry.reason"
-	stateKey   attribute.Key = "retry.breaker.state"
-	errorKey   attribute.Key = "error.type"
-
-	// These are for span events alone, since their values are not few.
-	attemptKey   attribute.Key = "retry.attempt"
-	waitKey      attribute.Key = "retry.wait.duration"
-	tokensKey    attribute.Key = "retry.budget.tokens"
-	limitKey     attribute.Key = "retry.shedding.limit"
-	paceKey      attribute.Key = "retry.shedding.pace"
-	partitionKey attribute.Key = "retry.partition"
-	argsKey      attribute.Key = "retry.args"
+	methodKey attribute.Key = "retry.method"
+	classKey  attribute.Key = "retry.class"
+	reasonKey attribute.Key = "retry.reason"
+	stateKey  attribute.Key = "retry.breaker.state"
 )
 
 // class names how an attempt ended.
@@ -57,28 +42,6 @@ func class(e retry.Event) string {
 		return "success"
 	}
 	return e.Class.String()
-}
-
-// outcome names how a call ended.
-func outcome(e retry.Event) string {
-	switch {
-	case e.Kind == retry.EventSuccess:
-		return "success"
-	case e.Reason == nil:
-		return "error"
-	}
-	return "gave-up"
-}
-
-// errorType names why a call failed, or is empty if it did not.
-func errorType(e retry.Event) string {
-	switch {
-	case e.Kind == retry.EventSuccess:
-		return ""
-	case e.Reason == nil:
-		return class(e)
-	}
-	return reason(e)
 }
 
 var reasons = [...]struct {

@@ -16,20 +16,22 @@ func addSpanEvent(ctx context.Context, e retry.Event) {
 	}
 	add := func(name string, attrs ...attribute.KeyValue) {
 		if e.Partition != "" {
-			attrs = append(attrs, partitionKey.String(e.Partition))
+			attrs = append(attrs, attribute.String("retry.partition", e.Partition))
 		}
 		if e.Args != "" {
-			attrs = append(attrs, argsKey.String(e.Args))
+			attrs = append(attrs, attribute.String("retry.args", e.Args))
 		}
-		span.AddEvent(name, trace.WithAttributes(append(attrs, methodKey.String(e.Method), attemptKey.Int(e.Attempt))...))
+		span.AddEvent(name, trace.WithAttributes(append(attrs, methodKey.String(e.Method), attribute.Int("retry.attempt", e.Attempt))...))
 	}
 	switch {
 	case e.Kind == retry.EventAttempt && (e.Err != nil || e.Attempt > 1):
 		add("retry.attempt", classKey.String(class(e)))
-	case e.Kind == retry.EventWait && e.Budget == nil:
-		add("retry.wait", waitKey.Float64(e.Wait.Seconds()))
 	case e.Kind == retry.EventWait:
-		add("retry.wait", waitKey.Float64(e.Wait.Seconds()), tokensKey.Float64(e.Budget.Tokens()))
+		attrs := []attribute.KeyValue{attribute.Float64("retry.wait.duration", e.Wait.Seconds())}
+		if e.Budget != nil {
+			attrs = append(attrs, attribute.Float64("retry.budget.tokens", e.Budget.Tokens()))
+		}
+		add("retry.wait", attrs...)
 	case e.Kind == retry.EventHedge:
 		add("retry.hedge")
 	case e.Kind == retry.EventStop && e.Reason != nil:
@@ -37,6 +39,6 @@ func addSpanEvent(ctx context.Context, e retry.Event) {
 	case e.Kind == retry.EventBreaker:
 		add("retry.breaker", stateKey.String(e.Breaker.String()))
 	case e.Kind == retry.EventShedding:
-		add("retry.shedding", limitKey.Int(e.Limit), paceKey.Float64(e.Pace))
+		add("retry.shedding", attribute.Int("retry.shedding.limit", e.Limit), attribute.Float64("retry.shedding.pace", e.Pace))
 	}
 }

@@ -16,13 +16,14 @@ import (
 type Control struct {
 	mu      sync.Mutex
 	text    string
-	lines   []*line // of text, nearest first
+	lines   []*line // of text, farthest first
 	changed time.Time
 	refused error // the latest text, if that was bad
 
 	wrappers []weak.Pointer[wrapper] // oldest first
 	sweepAt  int                     // the length at which the dead are next taken out
 	made     int
+	clock    clock
 }
 
 // New returns a Control with no settings.
@@ -34,7 +35,7 @@ func (c *Control) Option() retry.Option { return retry.WithControl(c.attach) }
 
 // Set replaces the settings with text, whose form the package comment gives. An
 // empty text restores what the directives and options said. If any line is bad,
-// nothing changes, and the error names the line.
+// nothing changes, and the error names the first such line.
 func (c *Control) Set(text string) error {
 	lines, err := parse(text)
 	c.mu.Lock()
@@ -78,7 +79,10 @@ func (c *Control) attach(targets []*retry.Method) {
 	w := &wrapper{number: c.made}
 	for _, target := range targets {
 		source := target.Policy()
-		w.methods = append(w.methods, &method{Method: target, wrapper: w, name: splitName(source.Name), source: source})
+		w.methods = append(w.methods, &method{
+			Method: target, wrapper: w, name: splitName(source.Name), source: source,
+			counter: &counter{clock: &c.clock, windows: make([]window, 1)},
+		})
 	}
 	w.apply(c.lines)
 	c.wrappers = append(c.wrappers, weak.Make(w))

@@ -11,31 +11,37 @@ import (
 
 // This file converts between directives and the values of package retry.
 
-// optionFor returns the option for d, which is no backoff. guard is what newGuard made of d.
-func optionFor(d *directive.Directive, guard any) retry.Option {
-	switch d.Name {
+// optionFor returns the option for d, which is no backoff. A guard in it is new.
+func optionFor(d *directive.Directive) retry.Option {
+	if off, ok := withoutGuard[d.Name]; ok && d.Off {
+		return off
+	}
+	switch b := d.Breaker; d.Name {
 	case "max-attempts":
 		if d.Count == directive.Unlimited {
 			return retry.WithMaxAttempts(retry.Unlimited)
 		}
 		return retry.WithMaxAttempts(d.Count)
 	case "breaker":
-		b, _ := guard.(retry.Breaker)
-		if d.Breaker.Open {
-			b = heldOpen{}
+		if b.Open {
+			return retry.WithBreaker(heldOpen{})
 		}
-		return retry.WithBreaker(b)
+		return retry.WithBreaker(retry.NewBreaker(retry.BreakerConfig{
+			Rate: b.Percent / 100, Min: b.Min, Window: b.Window, Failures: b.Failures, Cooldown: b.Cooldown, Probes: b.Probes,
+		}))
 	case "budget":
-		b, _ := guard.(*retry.Budget)
-		return retry.WithBudget(b)
+		return retry.WithBudget(retry.NewBudget(retry.BudgetConfig{Ratio: d.Budget.Percent / 100, Burst: d.Budget.Burst}))
 	case "bulkhead":
-		b, _ := guard.(*retry.Bulkhead)
-		return retry.WithBulkhead(b)
+		return retry.WithBulkhead(retry.NewBulkhead(d.Bulkhead.Slots, d.Bulkhead.Wait))
 	case "rate-limit":
-		l, _ := guard.(*retry.RateLimit)
-		return retry.WithRateLimit(l)
+		return retry.WithRateLimit(retry.NewRateLimit(retry.RateLimitConfig(d.RateLimit)))
 	}
 	return durations[d.Name](d.Duration)
+}
+
+var withoutGuard = map[string]retry.Option{
+	"breaker": retry.WithBreaker(nil), "budget": retry.WithBudget(nil),
+	"bulkhead": retry.WithBulkhead(nil), "rate-limit": retry.WithRateLimit(nil),
 }
 
 var durations = map[string]func(time.Duration) retry.Option{
@@ -43,57 +49,40 @@ var durations = map[string]func(time.Duration) retry.Option{
 	"hedge": retry.WithHedge, "wait-out": retry.WithWaitOut,
 }
 
-// newGuard returns the guard that d makes, or nil.
-func newGuard(d *directive.Directive) any {
-	switch b := d.Breaker; {
-	case d.Off || b.Open:
-	case d.Name == "breaker":
-		return retry.NewBreaker(retry.BreakerConfig{
-			Rate: b.Percent / 100, Min: b.Min, Window: b.Window, Failures: b.Failures, Cooldown: b.Cooldown, Probes: b.Probes,
-		})
-	case d.Name == "budget":
-		return retry.NewBudget(retry.BudgetConfig{Ratio: d.Budget.Percent / 100, Burst: d.Budget.Burst})
-	case d.Name == "bulkhead":
-		return retry.NewBulkhead(d.Bulkhead.Slots, d.Bulkhead.Wait)
-	case d.Name == "rate-limit":
-		return retry.NewRateLimit(retry.RateLimitConfig(d.RateLimit))
+// settingsOf returns p as directives.
+func settingsOf(p retry.Policy) directive.Settings {
+	s := directive.Settings{
+		MaxAttempts: max(p.MaxAttempts, directive.Unlimited), MaxElapsed: p.MaxElapsed, Backoff: backoffOf(&p),
+		Timeout: p.Timeout, Deadline: p.Deadline, Hedge: p.Hedge, WaitOut: p.WaitOut,
 	}
-	return nil
-}
-
-// guardOf returns the guard of p that the named directive could have made, or nil.
-func guardOf(p retry.Policy, name string) any {
-	breaker, _ := p.Breaker.(*retry.CircuitBreaker)
-	switch {
-	case name == "breaker" && breaker != nil:
-		return breaker
-	case name == "budget" && p.Budget != nil:
-		return p.Budget
-	case name == "bulkhead" && p.Bulkhead != nil:
-		return p.Bulkhead
-	case name == "rate-limit" && p.RateLimit != nil:
-		return p.RateLimit
-	}
-	return nil
-}
-
-// addGuard writes a guard, which may be nil, into s.
-func addGuard(s *directive.Settings, guard any) {
-	switch g := guard.(type) {
-	case *retry.CircuitBreaker:
-		c := g.Config()
+	if b, ok := p.Breaker.(*retry.CircuitBreaker); ok {
+		c := b.Config()
 		s.Breaker = &directive.Breaker{
 			Percent: 100 * c.Rate, Min: c.Min, Window: c.Window, Failures: c.Failures, Cooldown: c.Cooldown, Probes: c.Probes,
 		}
-	case *retry.Budget:
-		s.Budget = &directive.Budget{Percent: 100 * g.Config().Ratio, Burst: g.Config().Burst}
-	case *retry.Bulkhead:
+	} else if p.NoBreaker || p.Breaker == (heldOpen{}) {
+		s.Breaker = &directive.Breaker{Off: p.NoBreaker, Open: !p.NoBreaker}
+	}
+	if p.NoBudget {
+		s.Budget = &directive.Budget{Off: true}
+	} else if p.Budget != nil {
+		s.Budget = &directive.Budget{Percent: 100 * p.Budget.Config().Ratio, Burst: p.Budget.Config().Burst}
+	}
+	if p.Bulkhead != nil {
 		s.Bulkhead = new(directive.Bulkhead)
-		s.Bulkhead.Slots, s.Bulkhead.Wait = g.Config()
-	case *retry.RateLimit:
-		limit := directive.RateLimit(g.Config())
+		s.Bulkhead.Slots, s.Bulkhead.Wait = p.Bulkhead.Config()
+	}
+	if p.RateLimit != nil {
+		limit := directive.RateLimit(p.RateLimit.Config())
 		s.RateLimit = &limit
 	}
+	return s
+}
+
+// guardText returns the value of the named setting in s, with its defaults filled in.
+func guardText(s directive.Settings, name string) string {
+	list := s.List(false)
+	return list[slices.IndexFunc(list, func(s directive.Setting) bool { return s.Name == name })].Value
 }
 
 // jitters are the names of the values of retry.Jitter.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,175 +41,142 @@ type Failure struct {
 	Time      time.Time `json:"time"`
 }
 
-// reasons are told apart in this order, since ErrOverloaded matches ErrBreakerOpen.
-var reasons = [...]error{
-	retry.ErrOverloaded, retry.ErrBreakerOpen, retry.ErrBulkheadFull, retry.ErrRateLimited,
-	retry.ErrBudget, retry.ErrExhausted, retry.ErrDeadline, retry.ErrUnsafe,
-}
-
-// The things that are counted.
-const (
-	succeeded = iota
-	answered
-	gaveUp
-	refused
-	cancelled
-	failedAttempts
-	retries
-	hedges
-	firstReason
-	tallySize = firstReason + len(reasons)
-)
-
-type tally [tallySize]int64
-
 // Recent counts are those of this period and the six before: a minute, or a little more.
 const (
-	periodSeconds = 10
-	periods       = 7
+	period  = 10 * time.Second
+	periods = 7
 )
 
-func periodOf(t time.Time) int64 { return t.Unix() / periodSeconds }
+// A clock holds the number of the current period, so that a call need not read the time. It is 0
+// from the end of a period until the next call, so nothing ticks in an idle program.
+type clock struct{ atomic.Int64 }
 
-// A counter keeps running totals, and a copy of them from the start of each recent
-// period that had an event. So an event costs one addition, and nothing ticks.
-type counter struct {
-	totals [tallySize]atomic.Int64
-	period atomic.Int64 // the latest that has a copy
-
-	mu     sync.Mutex
-	starts [periods]struct {
-		period int64
-		totals tally
+func (c *clock) read() int64 {
+	n := c.Load()
+	if n == 0 {
+		now := time.Duration(time.Now().UnixNano())
+		n = int64(now / period)
+		c.Store(n)
+		time.AfterFunc(period-now%period, func() { c.Store(0) })
 	}
-	last        Failure // its Text is whole and not redacted
+	return n
+}
+
+// A counter counts a method's events. A success takes no lock.
+type counter struct {
+	clock     *clock
+	period    atomic.Int64 // that of the newest window
+	successes atomic.Int64
+
+	mu          sync.Mutex
+	windows     []window // one for all time, and then one from each recent period that had an event
+	last        Failure  // its Text is whole and not redacted
 	lastPassing bool
 }
 
-func (c *counter) observe(e retry.Event) {
-	switch e.Kind {
-	case retry.EventSuccess:
-		c.add(succeeded)
-	case retry.EventRetry:
-		c.add(retries)
-	case retry.EventHedge:
-		c.add(hedges)
-	case retry.EventAttempt:
-		if e.Err != nil && e.Err != retry.ErrAgain { //nolint:errorlint // only the attempt's own counts
-			c.attemptFailed(e)
-		}
-	case retry.EventStop:
-		c.stopped(e)
-	}
+// A window counts from the start of a period until now.
+type window struct {
+	Counts // but for Calls and Succeeded
+	period int64
+	before int64 // the successes at its start
 }
 
-func (c *counter) stopped(e retry.Event) {
-	switch {
-	case e.Reason == nil:
-		c.add(answered)
+func (m *method) observe(_ context.Context, e retry.Event) {
+	if e.Kind == retry.EventAttempt && (e.Err == nil || e.Err == retry.ErrAgain) { //nolint:errorlint // only the attempt's own counts
 		return
-	case errors.Is(e.Reason, context.Canceled):
-		c.add(cancelled)
-		return
-	case e.Attempt == 0:
-		c.add(refused)
-	default:
-		c.add(gaveUp)
 	}
-	for i, reason := range &reasons {
-		if errors.Is(e.Reason, reason) {
-			c.totals[firstReason+i].Add(1)
-			return
-		}
+	c := m.counter
+	if now := c.clock.read(); now != c.period.Load() {
+		c.begin(now)
 	}
-}
-
-// attemptFailed keeps the text of the error, since the error itself may hold on to a
-// whole response. Answers such as "not found" can be many, so they are sampled, and
-// do not hide a recent transient failure.
-func (c *counter) attemptFailed(e retry.Event) {
-	now, passing := time.Now(), e.Class == retry.ClassTransient || e.Class == retry.ClassNotApplied
-	if passing {
-		c.add(failedAttempts)
+	if e.Kind == retry.EventSuccess {
+		c.successes.Add(1)
 	} else {
-		c.mu.Lock()
-		age, lastPassing := now.Sub(c.last.Time), c.lastPassing
-		c.mu.Unlock()
-		if age < time.Second || lastPassing && age < time.Minute {
-			return
-		}
+		c.count(e)
 	}
-	failure := Failure{Text: errorText(e.Err), Class: e.Class.String(), Partition: e.Partition, Time: now}
+}
+
+func (c *counter) begin(now int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.last, c.lastPassing = failure, passing
-}
-
-func errorText(err error) string {
-	if classify.Of(err, nil).Malformed { // its Error method may never return
-		return fmt.Sprintf("a malformed %T", err)
+	if c.period.Swap(now) != now {
+		c.windows = append(c.windows, window{period: now, before: c.successes.Load()})
+		c.windows = slices.Delete(c.windows, 1, max(len(c.windows)-periods, 1))
 	}
-	return fmt.Sprint(err)
 }
 
-func (c *counter) add(what int) {
-	if period := periodOf(time.Now()); period != c.period.Load() {
-		c.begin(period)
-	}
-	c.totals[what].Add(1)
-}
-
-func (c *counter) begin(period int64) {
+func (c *counter) count(e retry.Event) {
+	passing := e.Class == retry.ClassTransient || e.Class == retry.ClassNotApplied
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if start := &c.starts[uint64(period)%periods]; start.period != period {
-		start.period, start.totals = period, c.load()
+	for i := range c.windows {
+		c.windows[i].add(&e, passing)
 	}
-	c.period.Store(period)
-}
-
-func (c *counter) load() (t tally) {
-	for i := range t {
-		t[i] = c.totals[i].Load()
-	}
-	return t
-}
-
-// maxText is the most bytes of an error or a partition's value that are shown.
-const maxText = 300
-
-func (c *counter) read(now time.Time) (total, recent Counts, last Failure) {
-	c.mu.Lock()
-	all, last := c.load(), c.last
-	before := all
-	for period := periodOf(now); period > periodOf(now)-periods; period-- {
-		if start := &c.starts[uint64(period)%periods]; start.period == period {
-			before = start.totals
-		}
-	}
+	// Answers such as "not found" can be many, so they are sampled, and do not hide a recent transient failure.
+	age := time.Since(c.last.Time)
+	keep := e.Kind == retry.EventAttempt && (passing || age >= time.Minute || age >= time.Second && !c.lastPassing)
 	c.mu.Unlock()
-
-	total = all.counts()
-	for i := range all {
-		all[i] -= before[i]
+	if !keep {
+		return
 	}
-	last.Text = clip(redact.Text(last.Text), maxText) // in this order, or a cut could hide what marks a secret
-	return total, all.counts(), last
+	text := fmt.Sprintf("a malformed %T", e.Err) // whose Error method may never return
+	if !classify.Of(e.Err, nil).Malformed {
+		text = fmt.Sprint(e.Err) // and not the error, which may hold on to a whole response
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.last, c.lastPassing = Failure{text, e.Class.String(), e.Partition, time.Now()}, passing
 }
 
-func (t *tally) counts() Counts {
-	c := Counts{
-		Succeeded: t[succeeded], Errors: t[answered], GaveUp: t[gaveUp], Refused: t[refused], Cancelled: t[cancelled],
-		FailedAttempts: t[failedAttempts], Retries: t[retries], Hedges: t[hedges],
+func (c *Counts) add(e *retry.Event, passing bool) {
+	switch {
+	case e.Kind == retry.EventRetry:
+		c.Retries++
+	case e.Kind == retry.EventHedge:
+		c.Hedges++
+	case e.Kind == retry.EventAttempt && passing:
+		c.FailedAttempts++
+	case e.Kind != retry.EventStop:
+	case e.Reason == nil:
+		c.Errors++
+	case errors.Is(e.Reason, context.Canceled):
+		c.Cancelled++
+	default:
+		if e.Attempt == 0 {
+			c.Refused++
+		} else {
+			c.GaveUp++
+		}
+		if c.Reasons == nil {
+			c.Reasons = map[string]int64{}
+		}
+		c.Reasons[e.Reason.Error()]++
 	}
-	c.Calls = c.Succeeded + c.Errors + c.GaveUp + c.Refused + c.Cancelled
-	for i, n := range t[firstReason:] {
-		if n > 0 {
-			if c.Reasons == nil {
-				c.Reasons = map[string]int64{}
-			}
-			c.Reasons[reasons[i].Error()] = n
+}
+
+// since returns the counts from the start of a period, or of all time for 0. It needs mu.
+func (c *counter) since(period int64) Counts {
+	for _, w := range c.windows {
+		if w.period >= period {
+			w.Succeeded, w.Reasons = c.successes.Load()-w.before, maps.Clone(w.Reasons)
+			w.Calls = w.Succeeded + w.Errors + w.lost() + w.Cancelled
+			return w.Counts
 		}
 	}
-	return c
+	return Counts{}
+}
+
+func (c *counter) read() (total, recent Counts, last Failure) {
+	c.mu.Lock()
+	total, recent, last = c.since(0), c.since(time.Now().UnixNano()/int64(period)-periods+1), c.last
+	c.mu.Unlock()
+	last.Text = clip(redact.Text(last.Text)) // in this order, or a cut could hide what marks a secret
+	return total, recent, last
+}
+
+// clip cuts a text to the 300 bytes that are shown.
+func clip(text string) string {
+	if len(text) <= 300 {
+		return text
+	}
+	return strings.ToValidUTF8(text[:300], "") + "…"
 }

@@ -15,8 +15,8 @@
 // # Settings
 //
 // The text is directives, one a line or between semicolons, with or without
-// "//retry:". A comment runs from // or # to the end of the line. Letter case makes
-// no difference.
+// "//retry:". A comment runs from // or # to the end of the line. Letter case, line endings
+// and a byte order mark make no difference.
 //
 //	timeout 2s methods=Payments.*   # they are slow today
 //	breaker open methods=Mail.Send
@@ -28,22 +28,23 @@
 // alone, so no text can make an unmarked method retry.
 //
 // A glob in methods= matches Method, Interface.Method or package.Interface.Method,
-// and its * stops at a dot. The rules are those of directives on an interface:
+// and its * stops at a dot, so Pay* is not all of Payments. A whole package is billing.*.*,
+// or billing.* in lower case. The rules are those of directives on an interface:
 //
 //   - The last line whose methods= matches wins, and then the line with none.
 //   - A backoff with no kind adjusts the one that the method would otherwise get.
 //   - A breaker, budget, bulkhead or rate limit is one for each wrapper value, shared by
 //     the methods that its line covers.
 //   - A line passes over a method that it cannot fit, such as a timeout where there is
-//     no context. [Snapshot] lists the lines that have no effect.
+//     no context, or a hedge where the source has none. [Snapshot] lists the lines that have no effect.
 //
 // Live settings beat directives and options. [retry.WithOptions] beats them, but cannot
-// raise a live max-attempts.
+// raise a live max-attempts. A limiter from [retry.WithLimiter] stays, besides any rate-limit.
 //
 // # Calls that are running
 //
 // An attempt in flight is left alone. A call that is waiting to retry goes on under the
 // new settings, and stops within two seconds if max-attempts has no attempt left for it.
-// A guard whose settings did not change keeps its state. One whose settings did starts
+// A guard whose settings and methods= did not change keeps its state. Any other starts
 // afresh, so a new bulkhead does not count the attempts that hold a slot of the old.
 package retrycontrol

@@ -39,7 +39,7 @@ func TestGuardsKeepTheirStateUnlessTheirSettingsChange(t *testing.T) {
 		{[]string{trips, "", trips}, ""},
 		{[]string{trips, trips + "; breaker open methods=*", trips}, "Get List"},
 		{[]string{trips, trips + " methods=Get;" + trips}, "List"},
-		{[]string{trips + " methods=Get", trips + " methods=Get,List"}, "Get List"},
+		{[]string{trips + " methods=Get", trips + " methods=Get,List"}, ""},
 		{[]string{trips + " methods=Get", trips + ";" + trips + " methods=Get"}, "Get"},
 	} {
 		for _, args := range [][]retry.Arg{nil, {retrywrap.Partition("eu")}} {
@@ -98,7 +98,7 @@ func TestLiveLimits(t *testing.T) {
 		s := newService(c, "shop.Payments")
 		set(t, c, "rate-limit 1/m wait=0s")
 		is(t, s.refusal(t, "Get"), nil)
-		set(t, c, "rate-limit 60/h wait=0s; timeout 1s")
+		set(t, c, "rate-limit 1/m burst=1 wait=0s; timeout 1s")
 		is(t, s.refusal(t, "Send"), retry.ErrRateLimited)
 
 		set(t, c, "bulkhead 1")

@@ -1,11 +1,15 @@
 package retrycontrol
 
 import (
-	"bytes"
+	_ "embed"
 	"encoding/json"
+	"html/template"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+	"unicode"
 )
 
 // The most that one response lists. The rest is counted, and ?q= finds it.
@@ -13,8 +17,10 @@ const (
 	maxMethods    = 500
 	maxPartitions = 200 // for all methods together, though each gets minPartitions
 	minPartitions = 3
-	maxQuery      = 200 // bytes
 )
+
+//go:embed page.html
+var pageSource string
 
 // Handler returns a read-only status page. It takes these parameters:
 //
@@ -22,10 +28,16 @@ const (
 //	q=TEXT       only the methods and unhealthy partitions whose name has TEXT in it
 //	refresh=5    reload the page every five seconds
 //
+// A response lists the worst 500 methods, and shares 200 partitions among them, with at least
+// three each. It counts the rest. It has no scripts or outside assets.
+//
 // The page shows method names, partition values and errors, so serve it where you
 // would serve /debug/pprof.
 func (c *Control) Handler() http.Handler {
-	page := newPageTemplate()
+	page := template.Must(template.New("").Funcs(template.FuncMap{
+		"visible": visible,
+		"ago":     func(t time.Time) time.Duration { return time.Since(t).Truncate(time.Second) },
+	}).Parse(pageSource))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Cache-Control", "no-store")
@@ -36,75 +48,55 @@ func (c *Control) Handler() http.Handler {
 			http.Error(w, "this page is read-only", http.StatusMethodNotAllowed)
 			return
 		}
-		query := r.URL.Query()
-		format, search := strings.ToLower(query.Get("format")), strings.TrimSpace(query.Get("q"))
-		if format != "" && format != "json" || len(search) > maxQuery {
-			http.Error(w, "format must be json or left out, and q at most 200 bytes", http.StatusBadRequest)
-			return
-		}
-
-		report := newReport(c.Snapshot(), search)
-		var body bytes.Buffer
-		var err error
-		if format == "json" {
+		query, s := r.URL.Query(), c.Snapshot()
+		search := strings.TrimSpace(query.Get("q"))
+		s.narrow(strings.ToLower(search))
+		// Writing fails only if the client has gone.
+		if strings.EqualFold(query.Get("format"), "json") {
 			h.Set("Content-Type", "application/json")
-			err = json.NewEncoder(&body).Encode(report)
-		} else {
-			h.Set("Content-Type", "text/html; charset=utf-8")
-			err = page.Execute(&body, newPage(report, search, query.Get("refresh"), c.refusal()))
-		}
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
+			_ = json.NewEncoder(w).Encode(s)
 			return
 		}
-		_, _ = body.WriteTo(w) // the client may have gone
+		refresh, _ := strconv.Atoi(query.Get("refresh"))
+		c.mu.Lock()
+		data := map[string]any{
+			"Snapshot": s, "Search": search, "Refresh": max(refresh, 0), "Refused": c.refused, "Healths": healths, "Now": time.Now(),
+		}
+		c.mu.Unlock()
+		h.Set("Content-Type", "text/html; charset=utf-8")
+		_ = page.Execute(w, data)
 	})
 }
 
-func (c *Control) refusal() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.refused
-}
-
-// A report is a snapshot cut down to one response.
-type report struct {
-	Snapshot
-	Health         map[Health]int `json:"health"` // how many of all the methods have each
-	Methods        []listedMethod `json:"methods"`
-	MethodsLeftOut int            `json:"methodsLeftOut,omitempty"`
-}
-
-type listedMethod struct {
-	Method
-	UnhealthyLeftOut int  `json:"unhealthyLeftOut,omitempty"`
-	Twin             bool `json:"-"` // another wrapper has a method of this name
-}
-
-func newReport(s Snapshot, search string) report {
-	r := report{Snapshot: s, Health: map[Health]int{}, Methods: []listedMethod{}}
-	search = strings.ToLower(search)
+// narrow cuts s down to one response, of what has search in its name.
+func (s *Snapshot) narrow(search string) {
 	lacks := func(name string) bool { return !strings.Contains(strings.ToLower(name), search) }
-	named, partitioned := map[string]int{}, 0
+	found, partitioned := s.Methods[:0], 0
 	for _, m := range s.Methods {
-		r.Health[m.Health]++
-		named[m.Name]++
 		if lacks(m.Name) {
-			if m.Unhealthy = slices.DeleteFunc(m.Unhealthy, func(p Partition) bool { return lacks(p.Value) }); len(m.Unhealthy) == 0 {
-				continue
-			}
+			m.Unhealthy = slices.DeleteFunc(m.Unhealthy, func(p Partition) bool { return lacks(p.Value) })
 		}
-		if len(r.Methods) == maxMethods {
-			r.MethodsLeftOut++
-			continue
+		if !lacks(m.Name) || len(m.Unhealthy) > 0 {
+			found = append(found, m)
+			partitioned += min(len(m.Unhealthy), 1)
 		}
-		r.Methods = append(r.Methods, listedMethod{Method: m})
-		partitioned += min(len(m.Unhealthy), 1)
 	}
-	for i := range r.Methods {
-		m := &r.Methods[i]
-		listed := min(len(m.Unhealthy), max(minPartitions, maxPartitions/max(partitioned, 1)))
-		m.Unhealthy, m.UnhealthyLeftOut, m.Twin = m.Unhealthy[:listed], len(m.Unhealthy)-listed, named[m.Name] > 1
+	s.Methods, s.MethodsLeftOut = head(found, maxMethods)
+	for i := range s.Methods {
+		m := &s.Methods[i]
+		m.Unhealthy, m.UnhealthyLeftOut = head(m.Unhealthy, max(minPartitions, maxPartitions/max(partitioned, 1)))
 	}
-	return r
+}
+
+// head returns the first n of all, and how many are left out.
+func head[T any](all []T, n int) ([]T, int) { return all[:min(n, len(all))], max(len(all)-n, 0) }
+
+// visible quotes text that is empty, or that holds what a browser would hide or
+// obey, such as a line break or a change of direction.
+func visible(text string) string {
+	hidden := func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }
+	if text == "" || text != strings.TrimSpace(text) || strings.ContainsFunc(text, hidden) {
+		text = strconv.Quote(text)
+	}
+	return clip(text)
 }

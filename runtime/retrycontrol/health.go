@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
-
-	"github.com/retrygen/retrygen/runtime/retry"
 )
 
 // Health sums up a method's guards and its recent calls.
@@ -35,57 +33,46 @@ const enough = 5
 // lost returns how many calls the wrapper ended without an answer.
 func (c Counts) lost() int64 { return c.GaveUp + c.Refused }
 
-// findings are what is wrong with a method or a partition.
-type findings struct {
-	health   Health // the worst found
-	problems []string
+// judge returns the health of guards, and what is wrong with them, the breaker first.
+func (g Guards) judge() (Health, []string) {
+	var problems []string
+	add := func(found bool, format string, values ...any) {
+		if found {
+			problems = append(problems, fmt.Sprintf(format, values...))
+		}
+	}
+	add(g.Breaker == "open", "breaker open, next probe in %v", g.OpenFor.Round(time.Second/10))
+	add(g.Breaker == "half-open", "breaker half-open")
+	add(g.Limit > 0, "overloaded: limited to %d in flight", g.Limit)
+	add(g.Pace > 0, "throttled: paced at %.1f/s", g.Pace)
+	add(g.Paused > 0, "paused by the server for %v", g.Paused.Round(time.Millisecond))
+	add(g.Slots > 0 && g.SlotsUsed >= g.Slots, "bulkhead full")
+	add(g.MaxTokens > 0 && g.Tokens < 1, "retry budget spent")
+	switch {
+	case g.Breaker == "open":
+		return Down, problems
+	case problems != nil:
+		return Degraded, problems
+	}
+	return Idle, nil
 }
 
-func (f *findings) add(h Health, format string, values ...any) {
-	if h.compare(f.health) < 0 {
-		f.health = h
+// note adds a problem, and lowers m's health to h.
+func (m *Method) note(h Health, format string, values ...any) {
+	if h.compare(m.Health) < 0 {
+		m.Health = h
 	}
-	f.problems = append(f.problems, fmt.Sprintf(format, values...))
+	m.Problems = append(m.Problems, fmt.Sprintf(format, values...))
 }
 
-// judgeGuards puts the breaker first.
-func judgeGuards(g Guards) findings {
-	f := findings{health: Idle}
-	switch g.Breaker {
-	case retry.BreakerOpen.String():
-		f.add(Down, "breaker open%s", when(g.OpenFor > 0, ", next probe in "+short(g.OpenFor)))
-	case retry.BreakerHalfOpen.String():
-		f.add(Degraded, "breaker half-open")
+// judge adds what m's partitions and recent calls show to what its guards did.
+func (m *Method) judge() {
+	if n := len(m.Unhealthy); n > 0 && n == m.Partitions && m.Unhealthy[n-1].Health == Down {
+		m.note(Down, "every partition is down")
+	} else if n > 0 {
+		m.note(Degraded, "%d of %d partitions unhealthy", n, m.Partitions)
 	}
-	if g.Limit > 0 {
-		f.add(Degraded, "overloaded: limited to %d in flight", g.Limit)
-	}
-	if g.Pace > 0 {
-		f.add(Degraded, "throttled: paced at %.1f/s", g.Pace)
-	}
-	if g.Paused > 0 {
-		f.add(Degraded, "paused by the server for %s", short(g.Paused))
-	}
-	if g.Slots > 0 && g.SlotsUsed >= g.Slots {
-		f.add(Degraded, "bulkhead full")
-	}
-	if g.MaxTokens > 0 && g.Tokens < 1 {
-		f.add(Degraded, "retry budget spent")
-	}
-	return f
-}
-
-func (f *findings) addPartitions(unhealthy []Partition, all int) {
-	switch n := len(unhealthy); {
-	case n == 0:
-	case n == all && unhealthy[n-1].Health == Down:
-		f.add(Down, "every partition is down")
-	default:
-		f.add(Degraded, "%s of %s partitions unhealthy", commas(n), commas(all))
-	}
-}
-
-func (f *findings) addCalls(c Counts) {
+	c := m.Recent
 	lost, answers := c.lost(), c.Succeeded+c.Errors
 	switch {
 	case lost > 0:
@@ -95,24 +82,16 @@ func (f *findings) addCalls(c Counts) {
 		} else if 100*lost >= c.Calls {
 			level = Degraded
 		}
-		f.add(level, "%s of calls failed%s", percent(lost, c.Calls), commonest(c.Reasons))
+		m.note(level, "%s of calls failed: %s", percent(lost, c.Calls), strings.Join(slices.Sorted(maps.Keys(c.Reasons)), ", "))
 	case c.FailedAttempts >= enough && answers == 0: // workers never give up
-		f.add(Degraded, "every attempt failed")
+		m.note(Degraded, "every attempt failed")
 	case c.Errors >= enough && c.Succeeded == 0:
-		f.add(Degraded, "every call returned an error that is not retried")
+		m.note(Degraded, "every call returned an error that is not retried")
 	case c.FailedAttempts > 0:
-		f.add(Flaky, "%s of attempts failed", percent(c.FailedAttempts, c.FailedAttempts+answers))
-	case c.Calls > 0 && f.health == Idle:
-		f.health = Healthy
+		m.note(Flaky, "%s of attempts failed", percent(c.FailedAttempts, c.FailedAttempts+answers))
+	case c.Calls > 0 && m.Health == Idle:
+		m.Health = Healthy
 	}
-}
-
-func commonest(reasons map[string]int64) string {
-	if len(reasons) == 0 {
-		return ""
-	}
-	top := slices.MaxFunc(slices.Sorted(maps.Keys(reasons)), func(a, b string) int { return cmp.Compare(reasons[a], reasons[b]) })
-	return when(len(reasons) > 1, ", mostly") + ": " + top
 }
 
 // percent rounds down, so that 100% is all.
@@ -121,19 +100,4 @@ func percent(part, whole int64) string {
 		return fmt.Sprintf("%d%%", p)
 	}
 	return "under 1%"
-}
-
-func short(d time.Duration) string {
-	if d < time.Second {
-		return d.Round(time.Millisecond).String()
-	}
-	return d.Round(time.Second).String()
-}
-
-func commas[N int | int64](n N) string {
-	text := strconv.FormatInt(int64(n), 10)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
 }

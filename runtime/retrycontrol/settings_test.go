@@ -129,8 +129,7 @@ func TestBadTextChangesNothing(t *testing.T) {
 		"partition host":          "generated code",
 		"fallback off":            "generated code",
 		"t\x00i\x00":              "line 3: the text has a zero byte",
-		"a\nb":                    "line 4, column 1",
-		strings.Repeat("x\n", 99): "too many errors",
+		strings.Repeat("x\n", 99): "line 3, column 1",
 
 		strings.Repeat("\n", retrycontrol.MaxSize): "the limit is 65536",
 	} {

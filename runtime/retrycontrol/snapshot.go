@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -17,6 +17,9 @@ type Snapshot struct {
 	Lines     []Line    `json:"lines"`            // its directives, in order
 	Unmatched []Line    `json:"unmatched"`        // those that have a Problem
 	Methods   []Method  `json:"methods"`          // the least healthy first
+
+	Health         map[Health]int `json:"health"`                   // how many methods have each
+	MethodsLeftOut int            `json:"methodsLeftOut,omitempty"` // of a response of [Control.Handler]
 }
 
 // A Line is one directive of the live settings.
@@ -38,13 +41,20 @@ type Method struct {
 	Policy []Setting `json:"policy"`
 
 	// Guards are those of the calls that name no partition.
-	Guards     Guards      `json:"guards"`
-	Partitions int         `json:"partitions,omitempty"`
-	Unhealthy  []Partition `json:"unhealthy,omitempty"` // the least healthy first
+	Guards           Guards      `json:"guards"`
+	Partitions       int         `json:"partitions,omitempty"`
+	Unhealthy        []Partition `json:"unhealthy,omitempty"`        // the least healthy first
+	UnhealthyLeftOut int         `json:"unhealthyLeftOut,omitempty"` // of a response of [Control.Handler]
 
 	Recent    Counts  `json:"recent"` // in the last minute, or up to ten seconds more
 	Total     Counts  `json:"total"`
 	LastError Failure `json:"lastError,omitzero"`
+}
+
+// A Setting is one part of a method's policy.
+type Setting struct {
+	Text string `json:"text"`           // as a directive, with its defaults filled in
+	Line int    `json:"line,omitempty"` // of the live settings; 0 if it is from source, an option or a default
 }
 
 // A Partition is the state of the guards for one value of a partition directive.
@@ -78,120 +88,123 @@ type Guards struct {
 // Snapshot returns the state of the settings and of every method. It changes
 // nothing. A discarded wrapper is listed until the garbage collector has taken it.
 func (c *Control) Snapshot() Snapshot {
-	var views []view
+	var methods []method // copies, as they are under this text
 	c.mu.Lock()
-	s, lines := Snapshot{Settings: c.text, Changed: c.changed}, c.lines
+	s, lines := Snapshot{Settings: c.text, Changed: c.changed, Health: map[Health]int{}}, slices.Clone(c.lines)
 	for _, w := range c.sweep() {
 		for _, m := range w.methods {
-			views = append(views, view{m, m.lines, m.Policy()})
+			methods = append(methods, *m)
 		}
 	}
 	c.mu.Unlock() // what follows can take long, and may ask a breaker of the user's own
 
-	s.Lines, s.Unmatched, s.Methods = describeLines(lines, views), []Line{}, make([]Method, len(views))
-	for _, l := range s.Lines {
-		if l.Problem != "" {
-			s.Unmatched = append(s.Unmatched, l)
-		}
-	}
-	now := time.Now()
-	for i, v := range views {
-		s.Methods[i] = v.describe(now)
-	}
-	slices.SortStableFunc(s.Methods, func(a, b Method) int {
-		return cmp.Or(a.Health.compare(b.Health), cmp.Compare(b.Recent.lost(), a.Recent.lost()),
-			cmp.Compare(b.Recent.FailedAttempts, a.Recent.FailedAttempts), strings.Compare(a.Name, b.Name))
-	})
-	return s
-}
-
-// A view is a method as it was under one text.
-type view struct {
-	*method
-	lines  []*line
-	policy retry.Policy
-}
-
-func (v view) describe(now time.Time) Method {
-	own, partitions := v.Status()
-	m := Method{
-		Partitions: len(partitions),
-		Name:       v.policy.Name, Wrapper: v.wrapper.number, Safety: safeties[v.policy.Safety],
-		Policy: describePolicy(v.policy, v.lines), Guards: v.guardState(own),
-	}
-	if own.Limiter {
-		m.Policy = append(m.Policy, Setting{Text: "a limiter from WithLimiter"})
-	}
-	m.Total, m.Recent, m.LastError = v.counter.read(now)
-	_, held := v.policy.Breaker.(heldOpen)
-	for _, status := range partitions {
-		p := Partition{Value: status.Partition, Guards: v.guardState(status)}
-		if found := judgeGuards(p.Guards); found.problems != nil && !held {
-			p.Health, p.Problems = found.health, found.problems
-			m.Unhealthy = append(m.Unhealthy, p)
-		}
-	}
-	slices.SortFunc(m.Unhealthy, func(a, b Partition) int { return cmp.Or(a.Health.compare(b.Health), strings.Compare(a.Value, b.Value)) })
-
-	found := judgeGuards(m.Guards)
-	if held {
-		found.problems[0] = fmt.Sprintf("breaker held open by line %d", nearest(v.lines, "breaker").number)
-	}
-	found.addPartitions(m.Unhealthy, m.Partitions)
-	found.addCalls(m.Recent)
-	m.Health, m.Problems = found.health, found.problems
-	return m
-}
-
-func (v view) guardState(s retry.Status) Guards {
-	g := Guards{
-		Breaker: when(!v.policy.NoBreaker, s.Breaker.String()), OpenFor: s.OpenFor,
-		Limit: s.Limit, InFlight: s.InFlight, Pace: s.Pace, SlotsUsed: s.SlotsUsed, Slots: s.Slots, Waiting: s.Waiting, Paused: s.Paused,
-	}
-	if v.policy.Safety != retry.Unmarked { // or the budget is nothing to it
-		g.Tokens, g.MaxTokens = s.Tokens, s.MaxTokens
-	}
-	return g
-}
-
-func describeLines(lines []*line, views []view) []Line {
 	inForce := map[*line]int{}
-	for _, v := range views {
-		for _, l := range v.lines {
+	s.Lines, s.Unmatched, s.Methods = []Line{}, []Line{}, make([]Method, len(methods))
+	for i, m := range methods {
+		s.Methods[i] = m.describe()
+		s.Health[s.Methods[i].Health]++
+		for _, l := range m.lines {
 			inForce[l]++
 		}
 	}
-	described := make([]Line, len(lines))
-	inOrder := slices.SortedFunc(slices.Values(lines), func(a, b *line) int { return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.Pos, b.Pos)) })
-	for i, l := range inOrder {
-		described[i] = Line{Number: l.number, Text: l.Text, Methods: inForce[l], Problem: lineProblem(l, views, inForce[l] > 0)}
+	slices.SortStableFunc(s.Methods, func(a, b Method) int {
+		return cmp.Or(a.Health.compare(b.Health), cmp.Compare(b.Recent.lost(), a.Recent.lost()), cmp.Compare(a.Name, b.Name))
+	})
+	slices.SortStableFunc(lines, func(a, b *line) int { return a.number - b.number })
+	for _, l := range lines {
+		described := Line{l.number, l.Text, inForce[l], l.problem(methods, inForce[l] > 0)}
+		s.Lines = append(s.Lines, described)
+		if described.Problem != "" {
+			s.Unmatched = append(s.Unmatched, described)
+		}
 	}
-	return described
+	return s
 }
 
-func lineProblem(l *line, views []view, inForce bool) string {
-	if len(views) == 0 {
-		return "no wrapper has this control"
-	}
-	for i, g := range l.globs {
-		if !slices.ContainsFunc(views, func(v view) bool { return g.matches(v.name) }) {
-			return l.Methods[i].Text + " matches no Method, Interface.Method or package.Interface.Method"
+// problem says why l, or one of its globs, has no effect.
+func (l *line) problem(methods []method, inForce bool) string {
+	for _, glob := range l.Methods {
+		if !slices.ContainsFunc(methods, func(m method) bool { return m.matches(glob) }) {
+			return glob.Text + " matches no Method, Interface.Method or package.Interface.Method"
 		}
 	}
 	if inForce {
 		return ""
 	}
-	var obstacle string
-	for _, v := range views {
-		switch {
-		case !l.covers(v.name):
-		case v.Fits(l.Name) != nil:
-			obstacle = cmp.Or(obstacle, v.Fits(l.Name).Error())
-		case l.Name == "backoff" && l.Backoff.Kind == "" && !setBackoff(&v.policy, l.Backoff):
-			obstacle = cmp.Or(obstacle, v.policy.Name+" has a backoff that it cannot adjust")
+	problem := "no wrapper has this control"
+	for _, m := range methods {
+		switch misfit := m.Fits(l.Name); {
+		case !l.covers(&m):
+		case misfit != nil:
+			problem = "it fits none of its methods: " + misfit.Error()
+		case l.Name == "backoff" && !setBackoff(&m.policy, l.Backoff):
+			problem = m.policy.Name + " has a backoff that it cannot adjust"
 		default:
 			return "other lines are nearer for all its methods"
 		}
 	}
-	return "it fits none of its methods: " + obstacle
+	return problem
+}
+
+var safeties = [...]string{
+	retry.Unmarked: "unmarked", retry.Atomic: "atomic", retry.Idempotent: "idempotent",
+	retry.KeyAuto: "idempotent key=auto", retry.KeyParam: "idempotent with a key",
+}
+
+func (m *method) describe() Method {
+	own, partitions := m.Status()
+	d := Method{
+		Name: m.policy.Name, Wrapper: m.wrapper.number, Safety: safeties[m.policy.Safety],
+		Policy: m.describePolicy(), Guards: m.describeGuards(own), Partitions: len(partitions),
+	}
+	if own.Limiter {
+		d.Policy = append(d.Policy, Setting{Text: "a limiter from WithLimiter"})
+	}
+	d.Total, d.Recent, d.LastError = m.counter.read()
+	d.Health, d.Problems = d.Guards.judge()
+	if m.policy.Breaker == (heldOpen{}) { // and so are those of all partitions
+		d.Health, partitions = Down, nil
+		d.Problems = []string{fmt.Sprintf("breaker held open by line %d", nearest(m.lines, "breaker").number)}
+	}
+	for _, status := range partitions {
+		guards := m.describeGuards(status)
+		if health, problems := guards.judge(); problems != nil {
+			d.Unhealthy = append(d.Unhealthy, Partition{status.Partition, health, problems, guards})
+		}
+	}
+	slices.SortFunc(d.Unhealthy, func(a, b Partition) int { return cmp.Or(a.Health.compare(b.Health), cmp.Compare(a.Value, b.Value)) })
+	d.judge()
+	return d
+}
+
+func (m *method) describePolicy() (settings []Setting) {
+	p, s := m.policy, settingsOf(m.policy)
+	for _, setting := range s.List(p.Safety != retry.Unmarked) {
+		switch {
+		case setting.Name == "backoff" && setting.Value != "" && s.Backoff.Kind == "":
+			setting.Value = fmt.Sprintf("(a %T) max-hint=%v", p.Backoff, p.MaxHint)
+		case setting.Value != directive.DefaultGuard:
+		case p.Breaker != nil:
+			setting.Value = fmt.Sprintf("(a %T)", p.Breaker)
+		default:
+			setting = directive.Setting{Name: "default", Value: "guard"}
+		}
+		if l := nearest(m.lines, setting.Name); l != nil {
+			settings = append(settings, Setting{setting.Name + " " + cmp.Or(setting.Value, "off"), l.number})
+		} else if setting.Value != "" {
+			settings = append(settings, Setting{Text: setting.String()})
+		}
+	}
+	return settings
+}
+
+func (m *method) describeGuards(s retry.Status) Guards {
+	g := Guards{s.Breaker.String(), s.OpenFor, s.Limit, s.InFlight, s.Pace, s.Tokens, s.MaxTokens, s.SlotsUsed, s.Slots, s.Waiting, s.Paused}
+	if m.policy.NoBreaker {
+		g.Breaker = ""
+	}
+	if m.policy.Safety == retry.Unmarked { // the budget is nothing to it
+		g.Tokens, g.MaxTokens = 0, 0
+	}
+	return g
 }

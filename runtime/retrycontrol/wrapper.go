@@ -11,54 +11,82 @@ import (
 type wrapper struct {
 	number  int
 	methods []*method
-	guards  map[string]any // by the key of the line that has each
+	guards  map[string]retry.Option // by the key of the line that made each
 }
 
-// apply replaces the lines in force.
+// A method is a retry.Method under a control.
+type method struct {
+	*retry.Method
+	wrapper *wrapper
+	name    []string     // from splitName
+	source  retry.Policy // as the directives and options gave it
+	counter *counter
+
+	// The control's lock guards these.
+	lines  []*line      // those in force, farthest first; replaced, never changed
+	policy retry.Policy // what they make of source
+}
+
+// apply replaces the lines in force. A line that was there before keeps its guard.
 func (w *wrapper) apply(lines []*line) {
 	for _, m := range w.methods {
 		m.choose(lines)
 	}
-	w.guards = w.carryOver(lines)
+	guards := map[string]retry.Option{}
+	for _, l := range lines {
+		if old, ok := w.guards[l.key]; ok {
+			guards[l.key] = old
+		} else if l.guard != "" && w.needsGuard(l) {
+			guards[l.key] = optionFor(l.Directive)
+		}
+	}
+	w.guards = guards
 	for _, m := range w.methods {
+		opts := []retry.Option{
+			retry.WithObserver(m.observe), // which keeps w alive for as long as the retry.Method is
+			retry.WithBackoff(m.policy.Backoff), retry.WithMaxHint(m.policy.MaxHint),
+		}
 		for _, l := range m.lines {
-			if w.guards[l.key] == nil {
-				w.guards[l.key] = newGuard(l.Directive)
+			if l.guard != "" {
+				opts = append(opts, guards[l.key])
+			} else if l.Name != "backoff" {
+				opts = append(opts, optionFor(l.Directive))
 			}
 		}
-		m.override()
+		m.Override(opts...)
+		m.policy = m.Policy()
 	}
 }
 
-// carryOver returns the guards that new lines take over, state and all. A line that
-// was there before keeps its guard. Any other takes one with the same settings that
-// one of its methods has now, unless that would change who shares it.
-func (w *wrapper) carryOver(lines []*line) map[string]any {
-	kept, taken := map[string]any{}, map[any]bool{}
-	offer := func(l *line, g any) {
-		if g != nil && kept[l.key] == nil && !taken[g] && describeGuard(g) == l.guard && !w.isBound(g, l) {
-			kept[l.key], taken[g] = g, true
+// choose picks m's lines, and works out its backoff. The nearest line of each name wins, but a
+// backoff with no kind needs the one that it adjusts.
+func (m *method) choose(all []*line) {
+	m.lines, m.policy = nil, m.source
+	for _, l := range all {
+		fits := l.covers(m) && (l.Off && l.Name != "hedge" || m.Fits(l.Name) == nil)
+		if !fits || l.Name == "backoff" && !setBackoff(&m.policy, l.Backoff) {
+			continue
 		}
-	}
-	for _, l := range lines {
-		offer(l, w.guards[l.key])
-	}
-	for _, m := range w.methods {
-		for _, l := range m.lines {
-			offer(l, guardOf(m.Policy(), l.Name))
+		if l.Name != "backoff" || l.Backoff.Kind != "" {
+			m.lines = slices.DeleteFunc(m.lines, func(other *line) bool { return other.Name == l.Name })
 		}
+		m.lines = append(m.lines, l)
 	}
-	return kept
 }
 
-// isBound reports whether g comes from the source, and is for other methods there than l is.
-func (w *wrapper) isBound(g any, l *line) bool {
-	fromSource := func(m *method) bool { return guardOf(m.source, l.Name) == g }
-	return slices.ContainsFunc(w.methods, fromSource) && slices.ContainsFunc(w.methods, func(m *method) bool {
-		if other := nearest(m.lines, l.Name); other != nil {
-			return other.key == l.key && !fromSource(m)
-		}
-		return fromSource(m)
+// needsGuard reports whether l is in force, and the source does not have its guard for the same methods.
+func (w *wrapper) needsGuard(l *line) bool {
+	guardOf := func(m *method) any {
+		p := &m.source
+		return map[string]any{"breaker": p.Breaker, "budget": p.Budget, "bulkhead": p.Bulkhead, "rate-limit": p.RateLimit}[l.Name]
+	}
+	i := slices.IndexFunc(w.methods, func(m *method) bool { return slices.Contains(m.lines, l) })
+	if i < 0 || guardText(settingsOf(w.methods[i].source), l.Name) != l.guard {
+		return i >= 0
+	}
+	return slices.ContainsFunc(w.methods, func(m *method) bool {
+		own, shares := nearest(m.lines, l.Name), guardOf(m) == guardOf(w.methods[i])
+		return own == l && !shares || own == nil && shares
 	})
 }
 

@@ -2,7 +2,6 @@ package retryredis
 
 import (
 	"math/rand/v2"
-	"strconv"
 	"time"
 )
 
@@ -22,12 +21,11 @@ const (
 
 // booking is a rate limit's dealings with Redis.
 type booking struct {
-	member string      // this limit's name among the fleet's
-	turns  []time.Time // booked and not used, in order
-	free   time.Time   // the fleet has no turn left before this
-	askAt  time.Time   // and none within the horizon before about this
-	heard  time.Time   // when Redis last answered
-	usage  usage
+	turns []time.Time // booked and not used, in order
+	free  time.Time   // the fleet has no turn left before this
+	askAt time.Time   // and none within the horizon before about this
+	heard time.Time   // when Redis last answered
+	usage usage
 
 	asking    bool
 	asked     time.Time     // when the latest booking was sent
@@ -40,14 +38,20 @@ type booking struct {
 }
 
 // reportPause tells the fleet what is left of the pause.
-func (l *rateLimit) reportPause() <-chan struct{} {
+func (l *rateLimit) reportPause() {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	left := time.Until(l.paused)
-	if left <= 0 {
-		return finished()
+	l.mu.Unlock()
+	if left > 0 && !l.ask(0, 0, left) {
+		l.link.owe(&l.peer, l.reportPause)
 	}
-	return l.tell(l.trip(0, 0, left), func() { <-l.reportPause() })
+}
+
+// ask runs the script, which says what the arguments mean, and reports whether it was answered.
+func (l *rateLimit) ask(wanted int, patience, pause time.Duration) bool {
+	return l.link.up() && l.run(rateScript, []string{l.key("rate"), l.key("members")}, l.receive,
+		l.member, toMicros(l.interval), toMicros(l.saved()), wanted, toMicros(patience), toMicros(bookingSpan),
+		toMicros(pause), toMicros(max(memberMemory, scale(20, l.interval))))
 }
 
 // The methods below need mu.
@@ -90,15 +94,14 @@ func (l *rateLimit) book(now time.Time) {
 		return
 	}
 
-	t := l.trip(wanted, patience, 0)
-	t.over = func(bool) {
+	l.asking, l.asked, l.used = true, now, 0
+	go func() {
+		l.ask(wanted, patience, 0)
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.asking = false
 		l.review()
-	}
-	l.asking, l.asked, l.used = true, now, 0
-	l.send(t)
+	}()
 }
 
 // foreseen returns how many turns will be used within bookingSpan, if calls keep their
@@ -106,21 +109,6 @@ func (l *rateLimit) book(now time.Time) {
 func (l *rateLimit) foreseen(now time.Time) int {
 	spans := max(float64(now.Sub(l.asked))/float64(bookingSpan), 0.5)
 	return min(int(float64(l.used)/spans), int(bookingSpan/l.interval))
-}
-
-func (l *rateLimit) trip(wanted int, patience, pause time.Duration) trip {
-	if l.member == "" {
-		l.member = strconv.FormatUint(rand.Uint64(), 36)
-	}
-	return trip{
-		script: rateScript,
-		keys:   []string{l.key("rate"), l.key("members")},
-		args: []any{
-			l.member, toMicros(l.interval), toMicros(l.saved()), wanted, toMicros(patience), toMicros(bookingSpan),
-			toMicros(pause), toMicros(max(memberMemory, scale(20, l.interval))),
-		},
-		answer: l.receive,
-	}
 }
 
 // receive takes in an answer, and locks mu itself.

@@ -11,6 +11,8 @@ import (
 const (
 	// readEvery is how often failures ask about the breaker while other attempts pass.
 	readEvery = 100 * time.Millisecond
+	// renewEvery is how often a default guard's failed probes tell the fleet that an outage goes on.
+	renewEvery = time.Second
 	// probeGrace is how long the fleet remembers an open breaker after its cooldown.
 	probeGrace = 5 * time.Second
 )
@@ -28,13 +30,9 @@ type breaker struct {
 	created  time.Time
 	answered atomic.Int64 // when an attempt last got an answer, in nanoseconds from created; 0 if none has
 
-	mu      sync.Mutex
-	reading bool
-	read    time.Time // when the fleet was last asked
-}
-
-func newBreaker(p peer, local guard.Opener) *breaker {
-	return &breaker{Opener: local, peer: p, created: time.Now()}
+	mu        sync.Mutex
+	reading   bool
+	contacted time.Time // when the fleet was last asked or told
 }
 
 // Release implements [guard.Guard].
@@ -50,7 +48,7 @@ func (b *breaker) Release(p guard.Permit, r guard.Result) {
 	}
 	b.answered.Store(max(int64(time.Since(b.created)), 1))
 	if before != guard.Closed && b.State() == guard.Closed {
-		b.report("close") // a success does not wait, and the key expires anyway
+		go b.report("close") // a success does not wait, and the key expires anyway
 	}
 }
 
@@ -58,16 +56,23 @@ func (b *breaker) recordFailure(p guard.Permit, r guard.Result) {
 	b.mu.Lock() // so that following the fleet is not taken for news
 	before := b.State()
 	b.Opener.Release(p, r)
-	after := b.State()
-	b.mu.Unlock()
+	after, quiet := b.State(), time.Since(b.contacted)
+	_, adaptive := b.Opener.(*guard.Adaptive) // which stays open while it probes
+	var contact func()
 	switch {
-	case after == guard.Closed:
-		b.learn(r.Remaining)
+	case after == guard.Closed && b.link.up() && !b.reading && (quiet >= readEvery || !b.answeredSince(b.contacted)):
+		b.reading, contact = true, b.learn
 	case after == guard.Open && before == guard.Closed:
-		await(b.report("open"), r.Remaining)
-	case after == guard.Open && before == guard.HalfOpen:
-		await(b.report("reopen"), r.Remaining)
+		contact = func() { b.report("open") }
+	case after == guard.Open && (before == guard.HalfOpen || adaptive && quiet >= renewEvery):
+		contact = func() { b.report("reopen") }
+	default:
+		b.mu.Unlock()
+		return
 	}
+	b.contacted = time.Now()
+	b.mu.Unlock()
+	await(r.Remaining, contact)
 }
 
 func (b *breaker) answeredSince(t time.Time) bool {
@@ -76,43 +81,35 @@ func (b *breaker) answeredSince(t time.Time) bool {
 }
 
 // learn opens the local breaker if the fleet's is open.
-func (b *breaker) learn(remaining time.Duration) {
+func (b *breaker) learn() {
 	asked := time.Now()
-	b.mu.Lock()
-	ask := b.link.up() && !b.reading && (asked.Sub(b.read) >= readEvery || !b.answeredSince(b.read))
-	if ask {
-		b.reading, b.read = true, asked
-	}
-	b.mu.Unlock()
-	if !ask {
-		return
-	}
-	t := b.trip("read", 0)
-	t.answer = func(reply []int64) {
+	b.ask("read", 0, func(reply []int64) {
 		openFor, age := fromMicros(reply[0]), fromMicros(reply[1])
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if openFor > 0 && b.State() == guard.Closed && !b.answeredSince(asked.Add(-age)) {
 			b.Open(openFor)
 		}
-	}
-	t.over = func(bool) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.reading = false
-	}
-	await(b.send(t), remaining)
+	})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.reading = false
 }
 
 // report tells the fleet of a change: now, or when the link is up again if it still holds then.
-func (b *breaker) report(action string) <-chan struct{} {
-	cooldown := min(guard.OpenFor(b.Opener), forever)
-	if action == "close" && b.State() != guard.Closed || action != "close" && cooldown == 0 {
-		return finished()
+func (b *breaker) report(action string) {
+	holds := guard.Open
+	if action == "close" {
+		holds = guard.Closed
 	}
-	return b.tell(b.trip(action, cooldown), func() { <-b.report(action) })
+	// A default guard is still open when its next probe is due, and 0 would read as closed.
+	cooldown := min(max(guard.OpenFor(b.Opener), readEvery), forever)
+	if b.State() == holds && !b.ask(action, cooldown, nil) {
+		b.link.owe(&b.peer, func() { b.report(action) })
+	}
 }
 
-func (b *breaker) trip(action string, cooldown time.Duration) trip {
-	return trip{script: breakerScript, keys: []string{b.key("breaker")}, args: []any{action, cooldown.Microseconds(), probeGrace.Microseconds()}}
+func (b *breaker) ask(action string, cooldown time.Duration, answer func([]int64)) bool {
+	return b.link.up() &&
+		b.run(breakerScript, []string{b.key("breaker")}, answer, action, cooldown.Microseconds(), probeGrace.Microseconds())
 }

@@ -30,62 +30,41 @@ type budget struct {
 	spent   atomic.Int64 // tokens taken without asking, less those given back, and not yet reported
 	wanting atomic.Bool  // the fleet's budget was not full when last seen
 	paying  atomic.Bool  // a payment is due
-	overdue atomic.Int32 // round trips for which a call could not wait
+	hurried atomic.Bool  // the latest retry could not wait for its token
 
 	mu    sync.Mutex
 	paid  time.Time // answers counts from here
 	empty time.Time // when the fleet last had no token
 }
 
-func newBudget(p peer, local *guard.Budget) *budget {
-	return &budget{peer: p, local: local, paid: time.Now()}
-}
-
 // Acquire implements [guard.Guard].
 func (b *budget) Acquire(ctx context.Context, r guard.Request) (guard.Permit, error) {
-	if !b.link.up() {
-		return b.acquireAlone(ctx, r)
-	}
-	if b.knownEmpty() {
+	ratio, _ := b.local.Config()
+	b.mu.Lock()
+	empty := time.Since(b.empty) < emptyFor && ratio*float64(b.answers.Load()) < 1
+	b.mu.Unlock()
+	switch {
+	case !b.link.up():
+		token, refusal := b.local.Acquire(ctx, r)
+		if refusal == nil {
+			b.spent.Add(1)
+		}
+		if b.link.mayTry() { // a Redis that is only slow still corrects the local level
+			go b.settle(nil)
+		}
+		return token, refusal
+	case empty:
 		return guard.Permit{}, guard.ErrBudget
 	}
 	granted := make(chan bool, 1)
-	done := b.settle(granted)
-	await(done, r.Patience)
-	select {
-	case ok := <-granted:
-		if !ok {
-			return guard.Permit{}, guard.ErrBudget
-		}
-		return guard.Token, nil
-	default:
-		b.overdue.Add(1)
-		go func() {
-			<-done
-			b.overdue.Add(-1)
-		}()
+	b.hurried.Store(!await(r.Patience, func() { b.settle(granted) }))
+	if len(granted) == 0 {
 		return b.local.Acquire(ctx, r)
 	}
-}
-
-// acquireAlone is Acquire without a wait. A Redis that is only slow still hears of the token,
-// and its late answer corrects the local level.
-func (b *budget) acquireAlone(ctx context.Context, r guard.Request) (guard.Permit, error) {
-	token, refusal := b.local.Acquire(ctx, r)
-	if refusal == nil {
-		b.spent.Add(1)
+	if !<-granted {
+		return guard.Permit{}, guard.ErrBudget
 	}
-	if b.link.mayTry() {
-		b.settle(nil)
-	}
-	return token, refusal
-}
-
-func (b *budget) knownEmpty() bool {
-	ratio, _ := b.local.Config()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return time.Since(b.empty) < emptyFor && ratio*float64(b.answers.Load()) < 1
+	return guard.Token, nil
 }
 
 // Release implements [guard.Guard].
@@ -101,12 +80,12 @@ func (b *budget) Release(p guard.Permit, r guard.Result) {
 
 func (b *budget) refund() {
 	b.spent.Add(-1)
-	if !b.link.up() {
-		return
-	}
-	done := b.settle(nil)
-	if b.overdue.Load() == 0 {
-		<-done
+	switch {
+	case !b.link.up():
+	case b.hurried.Load():
+		go b.settle(nil)
+	default:
+		b.settle(nil)
 	}
 }
 
@@ -124,7 +103,7 @@ func (b *budget) earn() {
 
 // settle reports what has been earned and spent. Given a channel for the answer, it also
 // asks for a token.
-func (b *budget) settle(granted chan<- bool) <-chan struct{} {
+func (b *budget) settle(granted chan<- bool) {
 	take, spent := granted != nil, b.spent.Swap(0)
 	ratio, burst := b.local.Config()
 	b.mu.Lock()
@@ -133,20 +112,17 @@ func (b *budget) settle(granted chan<- bool) <-chan struct{} {
 	b.paid, b.empty = now, time.Time{}
 	b.mu.Unlock()
 
-	return b.send(trip{
-		script: budgetScript, keys: []string{b.key("budget")}, args: []any{burst, earned, toMicros(span), spent, take},
-		answer: func(reply []int64) {
-			tokens := float64(reply[1]) / 1000
-			b.local.SetTokens(tokens - float64(b.spent.Load()))
-			b.wanting.Store(tokens < float64(burst))
-			if take && reply[0] == 0 {
-				b.mu.Lock()
-				b.empty = time.Now()
-				b.mu.Unlock()
-			}
-			if take {
-				granted <- reply[0] == 1
-			}
-		},
-	})
+	b.run(budgetScript, []string{b.key("budget")}, func(reply []int64) {
+		tokens := float64(reply[1]) / 1000
+		b.local.SetTokens(tokens - float64(b.spent.Load()))
+		b.wanting.Store(tokens < float64(burst))
+		if take && reply[0] == 0 {
+			b.mu.Lock()
+			b.empty = time.Now()
+			b.mu.Unlock()
+		}
+		if take {
+			granted <- reply[0] == 1
+		}
+	}, burst, earned, toMicros(span), spent, take)
 }

@@ -1,6 +1,7 @@
 package retryredis
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,19 +13,15 @@ type groups struct {
 	mu       sync.Mutex
 	declared map[string]*group // by method, as the directives and options gave them
 	current  map[string]*group // as live settings have changed them
-	version  int               // counts changes, so that names are worked out again
 }
 
 // A group is the methods that share a guard. It gives the guard a name that is the same
 // in every process, and that as a rule stays when the interface gains a method. A guard
 // that several wrappers have is named by the first.
 type group struct {
-	all     *groups
-	cached  string
-	version int // of all, when cached was worked out
+	all    *groups
+	latest string // its name, which stays if all its methods move on
 }
-
-func (gs *groups) add() *group { return &group{all: gs} }
 
 // assign notes that method now has g, which may be nil.
 func (gs *groups) assign(method string, g *group) {
@@ -37,7 +34,6 @@ func (gs *groups) assign(method string, g *group) {
 		gs.declared[method] = g
 	}
 	gs.current[method] = g
-	gs.version++
 }
 
 // name returns the part of a key that stands for g. Stored keys depend on it.
@@ -45,48 +41,33 @@ func (g *group) name() string {
 	gs := g.all
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
-	if g.version == gs.version {
-		return g.cached
-	}
-	g.version = gs.version
 	if methods := members(gs.declared, g); methods != nil {
-		g.cached = gs.declaredName(g, methods)
+		g.latest = gs.declaredName(methods)
 	} else if methods = members(gs.current, g); methods != nil {
+		g.latest = url.QueryEscape(methods[0]) + "@live"
 		// A live guard goes on from the one that it replaces, if both have the same methods.
 		if replaced := gs.declared[methods[0]]; replaced != nil && slices.Equal(methods, members(gs.declared, replaced)) {
-			g.cached = gs.declaredName(replaced, methods)
-		} else {
-			g.cached = url.QueryEscape(methods[0]) + "@live"
+			g.latest = gs.declaredName(methods)
 		}
 	}
-	if g.cached == "" {
-		g.cached = "@unnamed" // its methods have no name, or have all moved on before its first use
-	}
-	return g.cached
+	return cmp.Or(g.latest, "@unnamed") // its methods all moved on before its first use
 }
 
-func (gs *groups) declaredName(g *group, methods []string) string {
+// declaredName names the guard that was declared for these methods.
+func (gs *groups) declaredName(methods []string) string {
 	first := url.QueryEscape(methods[0])
 	if len(methods) == 1 {
 		return first
 	}
 	dot := strings.LastIndexByte(first, '.')
-	if dot < 0 || gs.sharedBesides(g) {
-		return first + "+"
-	}
-	return first[:dot] + ".*"
-}
-
-// sharedBesides reports whether some guard other than g was declared for several methods.
-func (gs *groups) sharedBesides(g *group) bool {
 	seen := map[*group]bool{}
 	for _, other := range gs.declared {
-		if other != nil && other != g && seen[other] {
-			return true
+		if dot < 0 || seen[other] && other != nil && other != gs.declared[methods[0]] {
+			return first + "+"
 		}
 		seen[other] = true
 	}
-	return false
+	return first[:dot] + ".*"
 }
 
 // members returns the methods that have g, sorted.

@@ -188,6 +188,25 @@ func TestTheDefaultGuardIsSharedToo(t *testing.T) {
 	expect(t, method(retry.Policy{}, share(s.client())), failing(5), 1, retry.ErrBreakerOpen)
 }
 
+func TestTheFleetKnowsOfADefaultGuardsOutageUntilItEnds(t *testing.T) {
+	s := startRedis(t)
+	m, rdb := method(retry.Policy{MaxAttempts: 1}, share(s.client())), s.client()
+	const key = "retrygen:v1:{shop}:breaker:shop.Store.Get"
+	open := func() bool { return rdb.Exists(t.Context(), key).Val() == 1 }
+	for range 2 {
+		check(t, rdb.Del(t.Context(), key).Err()) // as when it expires
+		eventually(t, "failures tell the fleet", func() bool {
+			_, _ = call(m, failing(1))
+			return open()
+		})
+	}
+	expect(t, method(retry.Policy{}, share(s.client())), failing(5), 1, retry.ErrBreakerOpen)
+
+	check(t, rdb.Persist(t.Context(), key).Err())
+	eventually(t, "a probe passes", func() bool { return admitted(m, 1) == 1 })
+	eventually(t, "the key is gone", func() bool { return !open() })
+}
+
 func TestNewsFromAnOutageOfRedisIsDeliveredAfterIt(t *testing.T) {
 	s := startRedis(t)
 	limited := func() *retry.Method {

@@ -124,3 +124,8 @@ func (j *journal) count(s string) int { return strings.Count(j.String(), s) }
 func (j *journal) option() retry.Option {
 	return retry.WithLogger(slog.New(slog.NewTextHandler(j, nil)))
 }
+
+// silent is a logger for go-redis.
+type silent struct{}
+
+func (silent) Printf(context.Context, string, ...any) {}

@@ -1,6 +1,8 @@
 package retryredis
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -25,8 +27,7 @@ const (
 // A link is a process's way to the keys of one name. They lie on one server, so the
 // link is up or down for all of them.
 //
-// A round trip runs in a goroutine of its own, since a client need not obey a context.
-// One that fails or takes too long puts the link down. Guards then wait for nothing,
+// A round trip that fails or takes too long puts the link down. Guards then wait for nothing,
 // until a probe in the background is answered promptly.
 type link struct {
 	rdb     redis.UniversalClient
@@ -76,48 +77,42 @@ func linkFor(rdb redis.UniversalClient, name string) *link {
 
 func (l *link) up() bool { return !l.down.Load() }
 
-// A trip is one run of a script.
-type trip struct {
-	script script
-	keys   []string
-	args   []any
-
-	// answer, if set, gets the reply, even one that comes after the trip is over.
-	answer func(reply []int64)
-	// over, if set, is called once: after answer, or when the link has gone down instead.
-	over func(answered bool)
+// run makes a round trip, and reports whether it was answered in time. If not, the link goes
+// down. answer, which may be nil, gets the reply even if that comes late.
+func (p *peer) run(s script, keys []string, answer func(reply []int64), args ...any) bool {
+	l, logger, start := p.link, cmp.Or(p.logger, slog.Default()), time.Now()
+	err := within(l.limit(), func(ctx context.Context) error {
+		reply, err := s.lua.Run(ctx, l.rdb, keys, args...).Int64Slice()
+		if err != nil || len(reply) != s.replies {
+			return cmp.Or(err, fmt.Errorf("a script answered with %d numbers, not %d", len(reply), s.replies))
+		}
+		if answer != nil {
+			answer(reply)
+		}
+		l.heard(logger, time.Since(start))
+		return nil
+	})
+	if err != nil {
+		l.lose(logger, err)
+	}
+	return err == nil
 }
 
-// send starts t, and returns a channel that is closed when it is over.
-func (l *link) send(logger *slog.Logger, t trip) <-chan struct{} {
-	var once sync.Once
-	done, start, limit := make(chan struct{}), time.Now(), l.limit()
-	end := func(err error) {
-		once.Do(func() {
-			defer close(done)
-			if err != nil {
-				l.lose(logger, err)
-			}
-			if t.over != nil {
-				t.over(err == nil)
-			}
-		})
-	}
-	timer := time.AfterFunc(limit, func() { end(fmt.Errorf("no answer within %v", limit.Round(time.Millisecond))) })
+// within runs f in a goroutine of its own, since a client need not obey a context, and waits
+// for at most limit.
+func within(limit time.Duration, f func(context.Context) error) error {
+	result := make(chan error, 1)
 	go func() {
-		reply, err := t.script.run(l.rdb, t.keys, t.args...)
-		if !timer.Stop() {
-			<-done
-		}
-		if err == nil {
-			if t.answer != nil {
-				t.answer(reply)
-			}
-			l.heard(logger, time.Since(start))
-		}
-		end(err)
+		ctx, cancel := context.WithTimeout(context.Background(), abandonAfter)
+		defer cancel()
+		result <- f(ctx)
 	}()
-	return done
+	select {
+	case err := <-result:
+		return err
+	case <-time.After(limit):
+		return fmt.Errorf("no answer within %v", limit.Round(time.Millisecond))
+	}
 }
 
 // limit returns how long the next round trip may take. A call may make several, so one
@@ -134,14 +129,12 @@ func (l *link) limit() time.Duration {
 // allowance returns how long a call with so much time left may wait for Redis.
 func allowance(remaining time.Duration) time.Duration { return remaining / 4 }
 
-// await waits until a trip is over, or a call with so much time left must go on.
-func await(done <-chan struct{}, remaining time.Duration) {
-	timer := time.NewTimer(allowance(remaining))
-	defer timer.Stop()
-	select {
-	case <-done:
-	case <-timer.C:
-	}
+// await runs f, and reports whether it ended before a call with so much time left had to go on.
+func await(remaining time.Duration, f func()) bool {
+	return within(allowance(remaining), func(context.Context) error {
+		f()
+		return nil
+	}) == nil
 }
 
 // heard notes an answer that took so long.

@@ -39,18 +39,6 @@ func (l *link) lose(logger *slog.Logger, err error) {
 	}
 }
 
-// rejoin puts the link up. It needs mu.
-func (l *link) rejoin() {
-	owed := l.owed
-	l.rejoined, l.lag, l.owed, l.prober = time.Now(), 0, nil, nil
-	l.down.Store(false)
-	go func() {
-		for _, pay := range owed {
-			pay()
-		}
-	}()
-}
-
 // mayTry reports whether a round trip for which nobody waits may go while the link is down.
 func (l *link) mayTry() bool {
 	l.mu.Lock()
@@ -84,32 +72,25 @@ func (l *link) probeLater() {
 		if l == nil {
 			return
 		}
-		prompt, err := probe(l.rdb, l.prefix+"probe", l.maxWait/2)
+		// The probe writes, since a replica or a server that is out of memory still reads. It waits
+		// for a late answer, so that probes do not pile up, but gives up on a dead connection.
+		rdb, key, start := l.rdb, l.prefix+"probe", time.Now()
+		err := within(abandonAfter, func(ctx context.Context) error { return rdb.Set(ctx, key, 1, time.Second).Err() })
 		if l = ref.Value(); l == nil || errors.Is(err, redis.ErrClosed) {
 			return
 		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if prompt {
-			l.rejoin()
-		} else {
+		if err != nil || time.Since(start) > l.maxWait/2 {
 			l.probeLater()
+			return
 		}
+		l.down.Store(false)
+		go func(owed map[*peer]func()) {
+			for _, pay := range owed {
+				pay()
+			}
+		}(l.owed)
+		l.rejoined, l.lag, l.owed, l.prober = time.Now(), 0, nil, nil
 	})
-}
-
-// probe reports whether Redis takes a write within limit: a replica, or a server that is
-// out of memory, still reads. It waits longer than limit, so that probes do not pile up,
-// but not for ever, so that a dead connection is not the last one tried.
-func probe(rdb redis.UniversalClient, key string, limit time.Duration) (prompt bool, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), abandonAfter)
-	defer cancel()
-	start, result := time.Now(), make(chan error, 1)
-	go func() { result <- rdb.Set(ctx, key, 1, time.Second).Err() }()
-	select {
-	case err = <-result:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	return err == nil && time.Since(start) <= limit, err
 }

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/retrygen/retrygen/runtime/retry"
 	"github.com/retrygen/retrygen/runtime/retryhttp"
@@ -27,7 +26,7 @@ import (
 const jobVariable = "RETRYREDIS_TEST_JOB"
 
 func TestMain(m *testing.M) {
-	logging.Disable()
+	redis.SetLogger(silent{})
 	text := os.Getenv(jobVariable)
 	if text == "" {
 		slog.SetDefault(slog.New(slog.DiscardHandler))

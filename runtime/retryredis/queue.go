@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"slices"
 	"time"
+
+	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
 // timerSlack is how late a timer may fire and still cost the queue no turns.
@@ -33,9 +35,9 @@ func (l *rateLimit) dispatch() {
 		switch {
 		case !turn.After(now):
 			l.take(now)
-			l.answer(first, true)
+			l.answer(first, nil)
 		case turn.After(first.Value.(*waiter).latest):
-			l.answer(first, false)
+			l.answer(first, guard.ErrRateLimited)
 		case turn.Sub(now) > bookingSpan:
 			l.wakeAt(turn.Add(-bookingSpan)) // in time to ask whether the fleet has paused
 			return
@@ -62,7 +64,7 @@ func (l *rateLimit) review() {
 	for place := l.queue.Front(); place != nil; {
 		next := place.Next()
 		if l.expect(before, now).After(later(place.Value.(*waiter).latest, now)) {
-			l.answer(place, false)
+			l.answer(place, guard.ErrRateLimited)
 		} else {
 			before++
 		}
@@ -71,9 +73,9 @@ func (l *rateLimit) review() {
 	l.dispatch()
 }
 
-func (l *rateLimit) answer(place *list.Element, granted bool) {
+func (l *rateLimit) answer(place *list.Element, refusal error) {
 	w := l.queue.Remove(place).(*waiter)
-	w.granted = granted
+	w.refusal = refusal
 	close(w.answered)
 }
 

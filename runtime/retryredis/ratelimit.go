@@ -20,6 +20,7 @@ type rateLimit struct {
 	peer
 	local    *guard.RateLimit // shows the pause and the queue, and admits nothing
 	interval time.Duration    // between turns
+	member   string           // this limit's name among the fleet's
 
 	mu     sync.Mutex
 	queue  list.List // of *waiter
@@ -32,18 +33,7 @@ type rateLimit struct {
 type waiter struct {
 	latest   time.Time // the last turn that is of use to it
 	answered chan struct{}
-	granted  bool
-}
-
-func (w *waiter) refusal() error {
-	if w.granted {
-		return nil
-	}
-	return guard.ErrRateLimited
-}
-
-func newRateLimit(p peer, local *guard.RateLimit) *rateLimit {
-	return &rateLimit{peer: p, local: local, interval: min(max(local.Interval, 1), forever)}
+	refusal  error // until it is granted
 }
 
 // Acquire implements [guard.Guard].
@@ -55,7 +45,7 @@ func (l *rateLimit) Acquire(ctx context.Context, r guard.Request) (guard.Permit,
 	if deadline, ok := ctx.Deadline(); ok {
 		remaining = min(remaining, deadline.Sub(now))
 	}
-	w := &waiter{latest: now.Add(min(l.local.Wait, r.Patience, remaining-1)), answered: make(chan struct{})}
+	w := &waiter{latest: now.Add(min(l.local.Wait, r.Patience, remaining-1)), answered: make(chan struct{}), refusal: guard.ErrRateLimited}
 	place := l.join(w, allowance(remaining))
 	if place == nil {
 		return guard.Permit{}, guard.ErrRateLimited
@@ -63,7 +53,7 @@ func (l *rateLimit) Acquire(ctx context.Context, r guard.Request) (guard.Permit,
 
 	select {
 	case <-w.answered:
-		return guard.Permit{}, w.refusal()
+		return guard.Permit{}, w.refusal
 	default:
 	}
 
@@ -71,11 +61,11 @@ func (l *rateLimit) Acquire(ctx context.Context, r guard.Request) (guard.Permit,
 	defer l.local.Elsewhere.Add(-1)
 	err := r.Await(ctx, math.MaxInt64, w.answered, guard.ErrRateLimited)
 	if err == nil {
-		return guard.Permit{Waited: true}, w.refusal()
+		return guard.Permit{Waited: true}, w.refusal
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.queue.Remove(place); w.granted {
+	if l.queue.Remove(place); w.refusal == nil {
 		l.giveBack()
 	}
 	l.dispatch()
@@ -109,7 +99,7 @@ func (l *rateLimit) Release(_ guard.Permit, r guard.Result) {
 		l.paused = later(l.paused, time.Now().Add(min(r.Pause, l.local.Paused())))
 		l.review()
 		l.mu.Unlock()
-		await(l.reportPause(), r.Remaining)
+		await(r.Remaining, l.reportPause)
 	case r.Unsent:
 		l.mu.Lock()
 		defer l.mu.Unlock()

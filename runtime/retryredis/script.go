@@ -1,9 +1,7 @@
 package retryredis
 
 import (
-	"context"
 	_ "embed" // for the scripts
-	"fmt"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -33,17 +31,6 @@ var (
 func newScript(source string, replies int) script {
 	const clock = "local time = redis.call('TIME') local now = time[1] * 1e6 + time[2] "
 	return script{redis.NewScript(clock + source), replies}
-}
-
-// run runs s, and loads it first if the server does not have it.
-func (s script) run(rdb redis.Scripter, keys []string, args ...any) ([]int64, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), abandonAfter)
-	defer cancel()
-	reply, err := s.lua.Run(ctx, rdb, keys, args...).Int64Slice()
-	if err == nil && len(reply) != s.replies {
-		err = fmt.Errorf("a script answered with %d numbers, not %d", len(reply), s.replies)
-	}
-	return reply, err
 }
 
 // forever is longer than any wait, and short enough to add to a time, here and in Lua.

@@ -1,10 +1,11 @@
 package retryredis
 
 import (
-	"cmp"
+	"crypto/rand"
 	"log/slog"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -42,15 +43,17 @@ func (l *link) share(owner option.Owner, s *guard.Set) {
 	names := kept(owner.Wrapper.Shared(), l, func() *[guard.Kinds]groups { return new([guard.Kinds]groups) })
 	for kind, local := range s.Local {
 		var g *group
-		if local, ok := local.(sharable); ok && isOurs(local) {
+		if local, ok := local.(sharable); ok {
 			shared := kept(local.Shared(), l, func() sharedGuard {
-				p := peer{link: l, logger: owner.Logger, group: names[kind].add(), digest: s.Digest}
-				if s != s.Own { // a partition's guards are named after its method's
-					p.group = s.Own.Active[kind].(sharedGuard).named()
+				p := peer{link: l, logger: owner.Logger, group: &group{all: &names[kind]}, digest: s.Digest}
+				if own, ok := s.Own.Active[kind].(sharedGuard); ok { // a partition's guards are named after its method's
+					p.group = own.named()
 				}
 				return decorate(p, local)
 			})
-			s.Active[kind], g = shared, shared.named()
+			if shared != nil {
+				s.Active[kind], g = shared, shared.named()
+			}
 		}
 		if s == s.Own {
 			names[kind].assign(owner.Method, g)
@@ -67,41 +70,31 @@ type sharedGuard interface {
 	named() *group
 }
 
-// isOurs tells a guard that can be shared from a breaker of the user's own.
-func isOurs(local sharable) bool {
-	_, breaker := local.(guard.Breaker)
-	_, opener := local.(guard.Opener)
-	return opener || !breaker
-}
-
+// decorate returns nil for a guard of the user's own.
 func decorate(p peer, local sharable) sharedGuard {
 	switch local := local.(type) {
 	case *guard.RateLimit:
-		return newRateLimit(p, local)
+		return &rateLimit{peer: p, local: local, interval: min(max(local.Interval, 1), forever), member: rand.Text()}
 	case *guard.Budget:
-		return newBudget(p, local)
+		return &budget{peer: p, local: local, paid: time.Now()}
+	case guard.Opener:
+		return &breaker{Opener: local, peer: p, created: time.Now()}
 	}
-	return newBreaker(p, local.(guard.Opener))
+	return nil
 }
 
 // kept returns what slot holds for l, and creates it the first time. So there is one
 // shared guard for a local one, however many methods have it and however often their
 // settings change, and the two are collected together.
 func kept[T any](slot *guard.Slot, l *link, create func() T) T {
-	type entry struct {
-		link  *link
-		value T
+	if slot.Value == nil {
+		slot.Value = map[*link]T{}
 	}
-	entries, _ := slot.Value.([]entry)
-	for _, e := range entries {
-		if e.link == l {
-			return e.value
-		}
+	byLink := slot.Value.(map[*link]T)
+	if _, ok := byLink[l]; !ok {
+		byLink[l] = create()
 	}
-	value := create()
-	entries = append(entries, entry{l, value})
-	slot.Value = entries
-	return value
+	return byLink[l]
 }
 
 // A peer is how one shared guard reaches its keys.
@@ -121,31 +114,4 @@ func (p *peer) key(kind string) string {
 		key += ":" + p.digest
 	}
 	return key
-}
-
-// send starts a round trip: see [link.send].
-func (p *peer) send(t trip) <-chan struct{} {
-	return p.link.send(cmp.Or(p.logger, slog.Default()), t)
-}
-
-// tell is send for news that must not be lost. If it does not get through, again runs
-// when the link is up.
-func (p *peer) tell(t trip, again func()) <-chan struct{} {
-	if !p.link.up() {
-		p.link.owe(p, again)
-		return finished()
-	}
-	t.over = func(answered bool) {
-		if !answered {
-			p.link.owe(p, again)
-		}
-	}
-	return p.send(t)
-}
-
-// finished stands for a round trip that was not made.
-func finished() <-chan struct{} {
-	done := make(chan struct{})
-	close(done)
-	return done
 }

@@ -35,8 +35,8 @@ type Error struct {
 	Method   string // such as "billing.Payments.Charge"
 	Attempts int    // 0 if the call was refused outright
 
-	// Elapsed runs from the start of the call if the method has a timeout, a
-	// deadline, a hedge or an observer. Otherwise it runs from the first failure,
+	// Elapsed runs from the start of the call if the method has a time limit, a
+	// hedge, a decider or an observer. Otherwise it runs from the first failure,
 	// because a call that succeeds does not read the clock.
 	Elapsed time.Duration
 
@@ -117,7 +117,6 @@ func (e *Error) Unwrap() []error {
 // Is matches the last error as the attempt returned it, which may be a sentinel with
 // a marker on it. Err is that error without the marker.
 func (e *Error) Is(target error) bool {
-	//nolint:errorlint // only the markers at the top
 	for m, ok := e.marked.(*classify.Marker); ok; m, ok = m.Err.(*classify.Marker) {
 		if target == error(m) {
 			return true

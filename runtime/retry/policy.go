@@ -60,7 +60,7 @@ type Policy struct {
 	MaxPartitions int
 
 	// LastError has a give-up return the last attempt's error, in place of an [Error].
-	// A call that was never attempted, or whose time ran out, still returns an Error.
+	// An interrupted call returns the context's error, and one refused outright an Error.
 	LastError bool
 
 	// Outlives says that results stay in use after the call, and are passed to
@@ -98,6 +98,5 @@ func Is(target error) func(error) bool {
 
 // As is a [Rule] matcher for errors that are or wrap an E.
 func As[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
+	return errors.As(err, new(E))
 }

@@ -25,6 +25,8 @@ type Counts struct {
 	Refused   int64 `json:"refused"`   // stopped before any
 	Cancelled int64 `json:"cancelled"` // by the caller
 
+	Unrecognised int64 `json:"unrecognised,omitempty"` // those of Errors that no rule or directive knows
+
 	FailedAttempts int64 `json:"failedAttempts"` // transient or not applied
 	Retries        int64 `json:"retries"`
 	Hedges         int64 `json:"hedges"`
@@ -138,6 +140,9 @@ func (c *Counts) add(e *retry.Event, passing bool) {
 	case e.Kind != retry.EventStop:
 	case e.Reason == nil:
 		c.Errors++
+		if e.Class == retry.ClassUnknown {
+			c.Unrecognised++
+		}
 	case errors.Is(e.Reason, context.Canceled):
 		c.Cancelled++
 	default:

@@ -60,7 +60,8 @@ func (c *Control) Handler() http.Handler {
 		refresh, _ := strconv.Atoi(query.Get("refresh"))
 		c.mu.Lock()
 		data := map[string]any{
-			"Snapshot": s, "Search": search, "Refresh": max(refresh, 0), "Refused": c.refused, "Healths": healths, "Now": time.Now(),
+			"Snapshot": s, "Search": search, "Refresh": max(refresh, 0),
+			"Refused": c.refused, "Healths": healths, "Now": time.Now(),
 		}
 		c.mu.Unlock()
 		h.Set("Content-Type", "text/html; charset=utf-8")

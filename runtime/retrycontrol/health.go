@@ -14,11 +14,15 @@ type Health string
 
 // The levels of health, worst first.
 const (
-	Down     Health = "down"     // its breaker is open, or five or more calls failed and none got an answer
-	Degraded Health = "degraded" // a guard is holding attempts back, at least 1% of calls failed, or none succeeded; or unrecognised errors outnumber successes
-	Flaky    Health = "flaky"    // some attempts failed, and few calls or none; or some errors are unrecognised
-	Healthy  Health = "healthy"
-	Idle     Health = "idle" // it has had no recent call
+	// Down means that the breaker is open, or that five or more calls failed and none got an answer.
+	Down Health = "down"
+	// Degraded means that a guard is holding attempts back, at least 1% of calls failed, none
+	// succeeded, or unrecognised errors outnumber successes.
+	Degraded Health = "degraded"
+	// Flaky means that some attempts failed, and few calls or none; or that some errors are unrecognised.
+	Flaky   Health = "flaky"
+	Healthy Health = "healthy"
+	Idle    Health = "idle" // it has had no recent call
 )
 
 var healths = []Health{Down, Degraded, Flaky, Healthy, Idle}

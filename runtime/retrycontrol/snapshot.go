@@ -172,7 +172,9 @@ func (m *method) describe() Method {
 			d.Unhealthy = append(d.Unhealthy, Partition{status.Partition, health, problems, guards})
 		}
 	}
-	slices.SortFunc(d.Unhealthy, func(a, b Partition) int { return cmp.Or(a.Health.compare(b.Health), cmp.Compare(a.Value, b.Value)) })
+	slices.SortFunc(d.Unhealthy, func(a, b Partition) int {
+		return cmp.Or(a.Health.compare(b.Health), cmp.Compare(a.Value, b.Value))
+	})
 	d.judge()
 	return d
 }
@@ -199,7 +201,10 @@ func (m *method) describePolicy() (settings []Setting) {
 }
 
 func (m *method) describeGuards(s retry.Status) Guards {
-	g := Guards{s.Breaker.String(), s.OpenFor, s.Limit, s.InFlight, s.Pace, s.Tokens, s.MaxTokens, s.SlotsUsed, s.Slots, s.Waiting, s.Paused}
+	g := Guards{
+		s.Breaker.String(), s.OpenFor, s.Limit, s.InFlight, s.Pace,
+		s.Tokens, s.MaxTokens, s.SlotsUsed, s.Slots, s.Waiting, s.Paused,
+	}
 	if m.policy.NoBreaker {
 		g.Breaker = ""
 	}

@@ -21,7 +21,8 @@ func addSpanEvent(ctx context.Context, e retry.Event) {
 		if e.Args != "" {
 			attrs = append(attrs, attribute.String("retry.args", e.Args))
 		}
-		span.AddEvent(name, trace.WithAttributes(append(attrs, methodKey.String(e.Method), attribute.Int("retry.attempt", e.Attempt))...))
+		attrs = append(attrs, methodKey.String(e.Method), attribute.Int("retry.attempt", e.Attempt))
+		span.AddEvent(name, trace.WithAttributes(attrs...))
 	}
 	switch {
 	case e.Kind == retry.EventAttempt && (e.Err != nil || e.Attempt > 1):

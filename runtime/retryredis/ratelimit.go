@@ -45,7 +45,8 @@ func (l *rateLimit) Acquire(ctx context.Context, r guard.Request) (guard.Permit,
 	if deadline, ok := ctx.Deadline(); ok {
 		remaining = min(remaining, deadline.Sub(now))
 	}
-	w := &waiter{latest: now.Add(min(l.local.Wait, r.Patience, remaining-1)), answered: make(chan struct{}), refusal: guard.ErrRateLimited}
+	latest := now.Add(min(l.local.Wait, r.Patience, remaining-1))
+	w := &waiter{latest: latest, answered: make(chan struct{}), refusal: guard.ErrRateLimited}
 	place := l.join(w, allowance(remaining))
 	if place == nil {
 		return guard.Permit{}, guard.ErrRateLimited

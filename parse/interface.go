@@ -77,6 +77,10 @@ func (b *builder) build(a *annotated) bool {
 		return false
 	}
 	b.needBuiltins(name.Pos(), name.Name, "string")
+	if b.model.AskedAt.IsValid() {
+		b.needBuiltins(name.Pos(), name.Name, "bool", "nil")
+	}
+	b.checkAsked(b.model)
 	b.defaults.CheckUsed()
 	b.values.CheckTransaction(t, name.Pos(), b.defaults)
 	b.warn()
@@ -125,7 +129,7 @@ func (b *builder) prepare(methods []*types.Func, defaults []*directive.Directive
 	b.values = values.NewFinder(b.selectors(), b.report, b.model, methods)
 	b.streams = streams.NewFinder(b.selectors(), b.values, b.model)
 	b.names = &resolver{
-		run: b.run, report: b.report, writer: b.writer, at: b.source.site(), iface: b.spec.Name,
+		run: b.run, report: b.report, writer: b.writer, at: b.source.site(), iface: b.spec.Name, model: b.model,
 		rules: map[directive.Word][]model.Rule{}, predicates: map[directive.Word]*declaration{},
 	}
 	b.names.resolve(b.source.site(), b.defaults.Entries)

@@ -65,7 +65,11 @@ func (b *builder) guard(m values.Method) {
 		Predicate: func(w directive.Word) (*model.Piece, diag.Problem) {
 			return sig.predicate(w, b.names.predicates[w])
 		},
-		Rules: func(w directive.Word) []model.Rule { return b.names.rules[w] },
+		Condition: func(w directive.Word) (*model.Condition, diag.Problem) {
+			return sig.condition(w, b.names.predicates[w])
+		},
+		TakesRequest: sig.paramsOf(func(t types.Type) bool { return shape.PointsTo(t, "net/http", "Request") }) != nil,
+		Rules:        func(w directive.Word) []model.Rule { return b.names.rules[w] },
 	})
 	if m.Policy == nil {
 		b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && sig.holdsError()

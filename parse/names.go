@@ -2,7 +2,9 @@ package parse
 
 import (
 	"go/token"
+	"go/types"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,25 +21,32 @@ type site struct {
 	file *loader.Source
 }
 
-func namesDeclarations(d *directive.Directive) bool {
-	return d.Name == "on-result" || slices.Contains(directive.Classes, d.Name)
-}
-
 // needNames asks the loader for what the directives name.
 func (r *run) needNames(at site, directives []*directive.Directive) {
 	for _, d := range directives {
 		for _, w := range slices.Concat(d.Selectors(), []directive.Word{d.From, d.Length, {Text: d.Unit}}) {
 			r.program.LookFor(strings.Split(w.Text, ".")...)
 		}
-		for _, w := range d.Names {
-			if namesDeclarations(d) && w.Text != "any" {
-				n := directive.SplitName(w.Text)
-				if pkg, _ := r.home(at, n); pkg != nil {
-					pkg.NeedValue(n.Ident)
-				}
+		for _, w := range d.Declarations() {
+			n := directive.SplitName(w.Text)
+			if at.pkg.Declares(n.Qualifier) { // it may be Type.Method
+				at.pkg.NeedValue(n.Qualifier)
+				r.program.LookFor(n.Ident)
+			}
+			if pkg, _ := r.home(at, n); pkg != nil {
+				pkg.NeedValue(n.Ident)
 			}
 		}
 	}
+}
+
+// receiver returns the type that n is a method of, or nil if its qualifier is no type.
+func (s site) receiver(n directive.Name) types.Type {
+	obj, ok := s.pkg.Check().Scope().Lookup(n.Qualifier).(*types.TypeName)
+	if !ok || s.imports(s.pkg.Files()...)[n.Qualifier] != nil {
+		return nil
+	}
+	return obj.Type()
 }
 
 // home returns the package in which n should be declared, or else what is wrong.
@@ -61,15 +70,17 @@ func (r *run) home(at site, n directive.Name) (*loader.Package, diag.Problem) {
 		return nil, diag.Newf("%s could be %s or %s", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath).Fixf("write the full import path")
 	case n.Qualifier == at.pkg.Name || n.Qualifier == at.pkg.PkgPath:
 		return at.pkg, diag.None
-	case n.Qualifier == "retry": // the output imports it, if nothing else does
-		n.Qualifier = model.Runtime
+	case n.Qualifier == "retry", n.Qualifier == "retryhttp": // the output imports it, if nothing else does
+		n.Qualifier = path.Join(path.Dir(model.Runtime), n.Qualifier)
 	}
 	dep := r.program.Package(n.Qualifier)
 	if dep != nil && dep.Name != "" {
 		return dep, diag.None
 	}
-	isPattern := slices.Contains([]string{"all", "cmd", "main", "std", "tool", "work"}, n.Qualifier) || strings.HasSuffix(n.Qualifier, ".go")
-	if _, known := r.tried[n.Qualifier]; dep == nil && !known && !isPattern {
+	isPattern := slices.Contains([]string{"all", "cmd", "main", "std", "tool", "work"}, n.Qualifier) ||
+		strings.HasSuffix(n.Qualifier, ".go")
+	isDeclared := token.IsExported(n.Qualifier) && at.pkg.Declares(n.Qualifier)
+	if _, known := r.tried[n.Qualifier]; dep == nil && !known && !isPattern && !isDeclared {
 		r.tried[n.Qualifier] = false
 	}
 	return nil, diag.Newf("%q is neither an import of this package nor a package in its module graph", n.Qualifier).

@@ -22,6 +22,7 @@ type resolver struct {
 	writer *typesource.Writer
 	at     site       // of the interface
 	iface  *ast.Ident // its name
+	model  *model.Interface
 
 	rules      map[directive.Word][]model.Rule
 	predicates map[directive.Word]*declaration // nil after an error
@@ -36,14 +37,32 @@ type declaration struct {
 // resolve looks up the names in entries, which are written at the given site.
 func (r *resolver) resolve(at site, entries []policy.Entry) {
 	for _, e := range entries {
-		for _, w := range e.Names {
-			if e.Name == "on-result" {
+		for _, w := range e.Declarations() {
+			switch receiver := at.receiver(directive.SplitName(w.Text)); {
+			case !slices.Contains(directive.Classes, e.Name):
 				r.predicates[w] = r.lookup(at, w)
-			} else if namesDeclarations(e.Directive) && w.Text != "any" {
+			case receiver != nil:
+				r.rules[w] = r.ownRule(e.Name, w, receiver)
+			default:
 				r.rules[w] = r.rulesFor(e.Name, w, r.lookup(at, w))
 			}
 		}
 	}
+}
+
+// ownRule returns the rule for a method of receiver, which the wrapped type must have too.
+func (r *resolver) ownRule(class string, w directive.Word, receiver types.Type) []model.Rule {
+	n := directive.SplitName(w.Text)
+	for _, t := range []types.Type{receiver, r.writer.Package.Scope().Lookup(r.iface.Name).Type()} {
+		obj, _ := r.at.pkg.Select(t, n.Ident)
+		if _, ok := obj.(*types.Func); !ok || n.Pointer || !shape.IsPredicate(r.at.pkg, obj.Type(), shape.Error) {
+			r.report.Error(w.Pos, diag.Newf("%s has no method %s(error) bool", r.writer.String(t), n.Ident).
+				Fixf("name such a method of the wrapped type, as %s.Method", r.iface.Name))
+			return nil
+		}
+	}
+	r.model.AskedAt = w.Pos
+	return []model.Rule{{Class: class, Kind: model.OwnPredicate, Name: model.Piece{Text: w.Text}}}
 }
 
 // lookup resolves a name in a directive, or reports why it cannot and returns nil.

@@ -109,3 +109,32 @@ func (s signature) predicate(w directive.Word, d *declaration) (*model.Piece, di
 	}
 	return &d.name, diag.None
 }
+
+// condition finds the parameter for the function of if=, which is nil if w names none.
+func (s signature) condition(w directive.Word, d *declaration) (*model.Condition, diag.Problem) {
+	if d == nil {
+		return nil, diag.None
+	}
+	_, isType := d.Object.(*types.TypeName)
+	fits := s.paramsOf(func(t types.Type) bool { return shape.IsPredicate(s.selectors.Package, d.Type(), t) })
+	switch {
+	case len(fits) == 0 || isType || w.Text[0] == '*':
+		problem := diag.Aboutf(s.m.Name, "has no parameter that %s, a %s, can judge", w.Text, s.selectors.Source.String(d.Type()))
+		return nil, problem.Fixf("name a func(T) bool, where T is the type of one parameter")
+	case len(fits) > 1:
+		first, second := selector.ParamName(s.typ, fits[0]), selector.ParamName(s.typ, fits[1])
+		return nil, diag.Newf("%s could judge %s or %s of %s", w.Text, first, second, s.m.Name).
+			Asks("give one of them a type of its own, or give %s another mark", s.m.Name)
+	}
+	return &model.Condition{Func: d.name, Param: fits[0]}, diag.None
+}
+
+// paramsOf returns the parameters whose types are accepted.
+func (s signature) paramsOf(accept func(types.Type) bool) (found []int) {
+	for i := range s.typ.Params().Len() {
+		if accept(s.typ.Params().At(i).Type()) {
+			found = append(found, i)
+		}
+	}
+	return found
+}

@@ -46,8 +46,22 @@ func (b *builder) wrapResults(m values.Method) {
 	if wrapped != nil {
 		obstacle = diag.None
 	}
-	if m.Directives.Fits(e, obstacle) {
-		m.Wrapped = wrapped
+	if !m.Directives.Fits(e, obstacle) {
+		return
+	}
+	m.Wrapped = wrapped
+	for _, r := range wrapped {
+		r.Of.IsResult = true
+		b.checkAsked(r.Of)
+	}
+}
+
+// checkAsked refuses to ask a wrapped result about errors, since all results of a type share one policy.
+// Either of the two interfaces may be built first, so both call it.
+func (b *builder) checkAsked(iface *model.Interface) {
+	if iface.IsResult && iface.AskedAt.IsValid() {
+		problem := diag.Newf("every %s from wrap-results shares one policy, which has no value to ask", iface.Name)
+		b.report.Error(iface.AskedAt, problem.Fixf("name a func(error) bool, or write //retry:wrap-results off"))
 	}
 }
 

@@ -83,6 +83,11 @@ func (e *method) args() (prelude, args []jen.Code) {
 // policyArgs returns the arguments that directives name.
 func (e *method) policyArgs() (all []arg) {
 	policy := e.m.Policy
+	if c := policy.If; c != nil {
+		all = append(all, arg{model.Place{Var: c.Param}, func(v *jen.Statement) jen.Code {
+			return e.retryarg("IdempotentIf").Call(e.code(c.Func).Call(v))
+		}})
+	}
 	if policy.Key != nil {
 		all = append(all, arg{*policy.Key, func(v *jen.Statement) jen.Code { return e.retrywrap("Key").Call(v) }})
 	}

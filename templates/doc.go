@@ -21,6 +21,8 @@ func docOf(m *model.Method) []string {
 	switch {
 	case m.Doc != nil && !strings.HasPrefix(m.Doc[0], "Deprecated:"):
 		return paragraphs(m.Doc, policyDoc(m))
+	case m.Policy != nil && m.Policy.If != nil:
+		summary = "is repeated after a transient error, if its arguments make it idempotent."
 	case m.Stream != nil:
 		summary = streamSummary(m.Stream)
 	case m.Policy != nil:

@@ -51,6 +51,9 @@ func (f *function) referBody(m *model.Method) {
 	if m.Policy != nil && m.Policy.OnResult != nil {
 		f.refer(*m.Policy.OnResult)
 	}
+	if m.Policy != nil && m.Policy.If != nil {
+		f.refer(m.Policy.If.Func)
+	}
 	f.referValues(m)
 	f.refer(f.streamNames(m)...)
 }

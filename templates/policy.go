@@ -18,6 +18,9 @@ func policyNames(p *model.Policy) (names []model.Piece) {
 	for _, r := range p.Rules {
 		names = append(names, r.Name)
 	}
+	if p.If != nil {
+		names = append(names, p.If.Func)
+	}
 	if p.OnResult != nil {
 		names = append(names, *p.OnResult)
 	}

@@ -110,7 +110,7 @@ var classes = map[string]string{
 	"permanent": "ClassPermanent", "transient": "ClassTransient", "not-applied": "ClassNotApplied",
 }
 
-func (w *wrapper) rules(rules []model.Rule) string {
+func (w *constructor) rules(rules []model.Rule) string {
 	if rules == nil {
 		return ""
 	}
@@ -124,6 +124,12 @@ func (w *wrapper) rules(rules []model.Rule) string {
 			match = w.retryName("As") + "[" + match + "]"
 		case model.ErrorPointer:
 			match = w.retryName("As") + "[*" + match + "]"
+		case model.OwnPredicate: // not a method value, which would panic in the constructor for a nil interface
+			match = w.nextParam + "." + directive.SplitName(match).Ident + "(err)"
+			if w.Kind == model.InterfaceKind {
+				match = w.nextParam + " != nil && " + match
+			}
+			match = "func(err error) bool { return " + match + " }"
 		case model.Predicate:
 		}
 		list = append(list, inline(fields("Class", w.retryName(classes[r.Class]), "Match", match)))

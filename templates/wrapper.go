@@ -71,7 +71,7 @@ func (w *wrapper) newDeclaration(wish string) string {
 // wrapper refers to, such as a type in an embedded method.
 func (w *wrapper) nameTypeParams() {
 	outer := scope{}
-	outer.reserve("nil", "true", "error", "append", "string", w.Name, w.Wrapper, w.Fallback, w.embedded)
+	outer.reserve("nil", "true", "error", "append", "string", "bool", w.Name, w.Wrapper, w.Fallback, w.embedded)
 	refer := func(pieces ...model.Piece) {
 		for _, p := range pieces {
 			if p.Kind == model.Unscoped {

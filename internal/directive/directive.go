@@ -37,6 +37,7 @@ type Directive struct {
 	Count     int // attempts, or the max= of partition
 	Duration  time.Duration
 	Names     []Word // errors, a function, selectors such as req.ID, or a type name
+	If        Word   // the if= of idempotent, if its Text is set
 	From      Word   // the from= of resume, if its Text is set
 	Unit      string // its count=, or ""
 	Length    Word   // its length=
@@ -70,6 +71,17 @@ func (d *Directive) Selectors() []Word {
 		}
 	case "replayable", "reset", "resume", "partition", "log":
 		return d.Names
+	}
+	return nil
+}
+
+// Declarations returns the names in d that stand for an error or a function.
+func (d *Directive) Declarations() []Word {
+	switch {
+	case d.If.Text != "":
+		return []Word{d.If}
+	case d.Name == "on-result", slices.Contains(Classes, d.Name):
+		return slices.DeleteFunc(slices.Clone(d.Names), func(w Word) bool { return w.Text == "any" && d.Name == "transient" })
 	}
 	return nil
 }

@@ -3,13 +3,14 @@ package directive
 import (
 	"go/token"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// A Name is a reference to a package-level declaration.
+// A Name is a reference to a package-level declaration, or to a method of one.
 type Name struct {
 	Pointer   bool
-	Qualifier string // a package's name or import path; "" for this package
+	Qualifier string // a package's name or import path, or a type; "" for this package
 	Ident     string
 }
 
@@ -27,7 +28,7 @@ var importPath = regexp.MustCompile(`^\w[\w~+-]*([./][\w~+-]+)*$`)
 func (a *args) checkName(w Word) {
 	n := SplitName(w.Text)
 	qualified := importPath.MatchString(n.Qualifier) || token.IsIdentifier(n.Qualifier)
-	plainWord := a.in == loose && a.spec.name != "on-result" && n.Qualifier == "" && w.Text == strings.ToLower(w.Text)
+	plainWord := a.in == loose && slices.Contains(Classes, a.spec.name) && n.Qualifier == "" && w.Text == strings.ToLower(w.Text)
 	if !token.IsIdentifier(n.Ident) || !qualified && strings.Contains(w.Text, ".") || plainWord {
 		a.fail(w.Pos, "bad name %q", w.Text).Fix = "write Name, pkg.Name or import/path.Name"
 	}

@@ -30,7 +30,14 @@ func parseWrap(a *args, d *Directive) {
 }
 
 func parseIdempotent(a *args, d *Directive) {
-	w := a.value("key")
+	w, condition := a.value("key"), a.value("if")
+	if condition != nil {
+		d.If = *condition
+		a.checkName(d.If)
+		if w != nil {
+			a.fail(d.If.Pos, "if= and key= each say which calls are safe to repeat").Fix = "keep one"
+		}
+	}
 	if w == nil {
 		return
 	}

@@ -31,6 +31,7 @@ func init() { // the parsers refer to the table
 	add("wrap", "wrap", parseWrap, form{"[name=T]", "wrap this interface, optionally naming the type"})
 	add("idempotent", Safety, parseIdempotent,
 		form{"", "safe to repeat after any transient error"},
+		form{"if=FUNC", "the same when FUNC(a parameter) is true; otherwise unmarked"},
 		form{"key=auto", "the same, with one key a call: see retry.IdempotencyKey"},
 		form{"key=PARAM[.Field]", "the same when that value is set; otherwise unmarked"})
 	add("atomic", Safety, parseNothing, form{"", "one operation: repeat it only if it certainly took no effect"})

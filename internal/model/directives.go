@@ -15,6 +15,8 @@ func (m *Method) Mark() string {
 	switch p := m.Policy; {
 	case p == nil:
 		return "skip"
+	case p.If != nil:
+		return "idempotent if=" + p.If.Func.qualified()
 	case p.Key != nil:
 		return safeties[p.Safety] + p.Key.Label
 	default:

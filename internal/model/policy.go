@@ -6,7 +6,8 @@ import "github.com/retrygen/retrygen/internal/directive"
 // fields are left to the runtime's defaults.
 type Policy struct {
 	Safety Safety
-	Key    *Place // for KeyParam
+	Key    *Place     // for KeyParam
+	If     *Condition // for Idempotent, if only some calls are
 
 	// Methods whose pointers to a guard are equal share the guard.
 	directive.Settings
@@ -23,6 +24,12 @@ type Policy struct {
 	MaxPartitions int
 
 	Uninterruptible bool // no attempt can be given a context that expires
+}
+
+// A Condition is a function that says of a parameter whether the call is idempotent.
+type Condition struct {
+	Func  Piece
+	Param int
 }
 
 // Safety says when a method may be repeated.
@@ -53,4 +60,5 @@ const (
 	ErrorType                    // a type
 	ErrorPointer                 // a pointer to a type
 	Predicate                    // a func(error) bool
+	OwnPredicate                 // such a method of the wrapped value, named as Type.Method
 )

@@ -17,12 +17,15 @@ type Signature struct {
 	Context  model.Context
 	HasParam func(name string) bool
 
+	TakesRequest bool // a parameter is an *http.Request
+
 	// These resolve a selector: to a key, to what names a partition, and to any value.
 	Key, Partition, Value func(selector string) (*model.Place, diag.Problem)
 
-	// Predicate resolves the function of on-result, which is nil if it has been reported
-	// as an error. Rules returns those of a name in an error list.
+	// Predicate and Condition resolve the functions of on-result and if=. With neither a result
+	// nor a problem, an error has been reported. Rules returns those of a name in an error list.
 	Predicate func(directive.Word) (*model.Piece, diag.Problem)
+	Condition func(directive.Word) (*model.Condition, diag.Problem)
 	Rules     func(directive.Word) []model.Rule
 }
 
@@ -79,8 +82,20 @@ func (d *Directives) chooseSafety(p *model.Policy, e Entry, sig Signature) {
 	case e.Directive == nil || e.Name == "once":
 	case e.Name == "atomic":
 		p.Safety = model.Atomic
+	case e.If.Text != "":
+		condition, obstacle := sig.Condition(e.If)
+		if d.Fits(e, obstacle) {
+			p.Safety, p.If = model.Idempotent, condition
+		}
+		if obstacle == diag.None || obstacle.Question {
+			d.Use(e.If)
+		}
 	case e.Names == nil:
 		p.Safety = model.Idempotent
+		if sig.TakesRequest {
+			d.Warn(e, diag.Aboutf(d.Method, "takes an *http.Request, so a POST would be repeated too").
+				Fixf("write //retry:idempotent if=retryhttp.Idempotent, or if= with a function of your own"))
+		}
 	case e.Names[0].Text == "auto":
 		obstacle := d.needsContext(sig.Context)
 		obstacle.Surprising = obstacle != diag.None

@@ -81,6 +81,10 @@ func (d *Defaults) CheckUsed() {
 			d.report.Error(e.Pos, obstacle.Explains(e.Name+" fits none of its methods"))
 			continue
 		}
+		if e.If.Text != "" && !d.used[e.If] {
+			d.report.Error(e.If.Pos, diag.Newf("if=%s fits no method that it is the default for", e.If.Text).
+				Fixf("name a func(T) bool, where T is the type of one parameter"))
+		}
 		for _, w := range e.Names {
 			problem := diag.Problem{Fix: "correct it, or put it on one method to see why"}
 			switch {

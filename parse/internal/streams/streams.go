@@ -93,7 +93,8 @@ func (f *Finder) resumed(m values.Method) *model.Stream {
 		if _, _, missing := f.selectors.Param(m.Name, m.Type, "off"); missing != diag.None {
 			return nil
 		}
-		e.Directive = new(*e.Directive) // off is a usual name for an offset
+		offset := *e.Directive // off is a usual name for an offset
+		e.Directive = &offset
 		e.Off, e.Names = false, []directive.Word{{Text: "off", Pos: e.Pos}}
 	}
 	s, obstacle := f.resumable(m)

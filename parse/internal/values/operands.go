@@ -22,7 +22,8 @@ func (f *Finder) mayHoldOperands(t types.Type) bool {
 
 // findOperands finds the parameters that tell apart the calls of a method which may rely on a derived key.
 func (a *Analysis) findOperands() {
-	if safety := a.Policy.Safety; safety == model.Idempotent || safety == model.KeyParam || a.Context.Kind == model.NoContext {
+	p := a.Policy
+	if p.Safety == model.Idempotent && p.If == nil || p.Safety == model.KeyParam || a.Context.Kind == model.NoContext {
 		return
 	}
 	for i := range a.Type.Params().Len() {

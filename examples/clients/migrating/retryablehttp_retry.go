@@ -8,24 +8,26 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retryarg"
+	"github.com/retrygen/retrygen/runtime/retryhttp"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
 // If this does not compile, the runtime needs wrappers of another format: run go generate.
 const _ = retry.RunGoGenerateUnlessFormat3
 
-// RetryingRepeatable implements [Repeatable] by calling another under a retry policy.
-type RetryingRepeatable struct {
-	next Repeatable
+// RetryingTransport implements [Transport] by calling another under a retry policy.
+type RetryingTransport struct {
+	next Transport
 
 	roundTrip *retry.Method
 }
 
-var _ Repeatable = &RetryingRepeatable{}
+var _ Transport = &RetryingTransport{}
 
-// NewRetryingRepeatable puts next behind the policy below, which options override.
-func NewRetryingRepeatable(next Repeatable, opts ...retry.Option) *RetryingRepeatable {
-	methods := retry.NewMethods("migrating.Repeatable", map[string]retry.Policy{
+// NewRetryingTransport puts next behind the policy below, which options override.
+func NewRetryingTransport(next Transport, opts ...retry.Option) *RetryingTransport {
+	methods := retry.NewMethods("migrating.Transport", map[string]retry.Policy{
 		"RoundTrip": {
 			Safety:      retry.Idempotent,
 			MaxAttempts: 5,
@@ -33,24 +35,25 @@ func NewRetryingRepeatable(next Repeatable, opts ...retry.Option) *RetryingRepea
 			Outlives:    true,
 		},
 	}, opts...)
-	return &RetryingRepeatable{
+	return &RetryingTransport{
 		next:      next,
 		roundTrip: methods["RoundTrip"],
 	}
 }
 
-// RoundTrip is repeated after a transient error.
+// RoundTrip is repeated after a transient error, if its arguments make it idempotent.
 //
-// Retry policy: idempotent; max-attempts 5;
+// Retry policy: idempotent if=retryhttp.Idempotent; max-attempts 5;
 // backoff exponential base=1s cap=30s multiplier=2 jitter=full max-hint=30s; partition req.URL.Host max=10000.
-func (r *RetryingRepeatable) RoundTrip(req *http.Request) (*http.Response, error) {
-	var args [2]retry.Arg
+func (r *RetryingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	var args [3]retry.Arg
+	args[0] = retryarg.IdempotentIf(retryhttp.Idempotent(req))
 	if req != nil {
 		if req.URL != nil {
-			args[0] = retrywrap.Partition(req.URL.Host)
+			args[1] = retrywrap.Partition(req.URL.Host)
 		}
 	}
-	args[1] = retrywrap.Rewind("req", &req)
+	args[2] = retrywrap.Rewind("req", &req)
 	return retry.Call(req.Context(), r.roundTrip, func(ctx context.Context) (*http.Response, error) {
 		res, err := r.next.RoundTrip(retrywrap.WithContext(ctx, req))
 		retrywrap.Hold(ctx, &res)

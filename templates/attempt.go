@@ -1,76 +1,91 @@
 package templates
 
 import (
-	"github.com/dave/jennifer/jen"
+	"fmt"
 )
 
 // attempt returns the closure that makes one attempt.
-func (e *method) attempt() jen.Code {
-	closure := jen.Func().Params(jen.Id(e.ctx).Add(e.code(from(contextPackage, "Context"))))
-	var body []jen.Code
+func (e *method) attempt() string {
+	head := "func(" + e.ctx + " " + e.text(contextType) + ") "
+	var results, body string
 	switch {
 	case e.bundle != "":
-		closure, body = closure.Params(jen.Id(e.result).Id(e.bundle), jen.Id(e.err).Error()), e.steps("=")
+		results, body = fmt.Sprintf("(%s %s, %s error)", e.result, e.bundle, e.err), e.steps(" = ")
 	case e.names != nil:
-		closure, body = closure.Params(jen.Id(e.err).Error()), e.steps("=")
+		results, body = "("+e.err+" error)", e.steps(" = ")
 	case e.result == "_":
-		closure, body = closure.Params(jen.Struct(), jen.Error()), []jen.Code{jen.Return(jen.Struct().Values(), e.callNext())}
+		results, body = "(struct{}, error)", returns("struct{}{}", e.callNext())
 	case e.result == "":
-		closure, body = closure.Error(), []jen.Code{jen.Return(e.callNext())}
+		results, body = "error", returns(e.callNext())
 	default:
-		closure, body = closure.Params(e.code(e.Results[1-e.m.Error].Type...), jen.Error()), e.oneResult()
+		results, body = "("+e.text(e.Results[1-e.m.Error].Type...)+", error)", e.oneResult()
 	}
-	return closure.Block(append(e.watchCallbacks(), body...)...)
+	return block(head+results, append(e.watchCallbacks(), body)...)
 }
 
 // oneResult returns the body of an attempt that has one result beside its error.
-func (e *method) oneResult() []jen.Code {
+func (e *method) oneResult() string {
 	switch {
 	case e.m.Error == 0 || e.m.Held != nil || e.m.Policy.OnResult != nil:
-		return e.steps(":=")
+		return e.steps(" := ")
 	case e.m.Judged:
-		return []jen.Code{jen.Return(e.retrywrap("Judge").Call(e.callNext()))}
+		return returns(call(e.retrywrap("Judge"), e.callNext()))
 	}
-	return []jen.Code{jen.Return(e.callNext())}
+	return returns(e.callNext())
 }
 
-func (e *method) callNext() jen.Code {
+// callNext calls the wrapped method in an attempt, with the attempt's context.
+func (e *method) callNext() string {
 	args := e.arguments()
 	for _, i := range e.m.Cloned {
-		args[i] = e.retrywrap("CloneRequest").Call(args[i])
+		args[i] = call(e.retrywrap("CloneRequest"), args[i])
 	}
 	for n, i := range e.m.Outputs {
-		args[i] = e.output(n)
-		if e.isVariadic(i) {
-			args[i] = e.output(n).Op("...")
-		}
+		args[i] = e.outputs[n] + e.dots(i)
 	}
-	return e.invoke(args)
+	next := e.callOn(e.next, e.withContext(args, e.ctx))
+	if e.m.Moves {
+		return call(e.retryarg("Moved"), next)
+	}
+	return e.withError(next)
 }
 
 // steps calls the wrapped method, and then holds and judges its results.
-func (e *method) steps(assign string) []jen.Code {
-	var steps []jen.Code
+func (e *method) steps(assign string) string {
+	var steps []string
 	for n, i := range e.m.Outputs {
-		steps = append(steps, e.output(n).Op("=").Add(e.retryarg("Own")).Call(jen.Id(e.params[i])))
+		steps = append(steps, e.outputs[n]+" = "+call(e.retryarg("Own"), e.params[i]))
 	}
-	steps = append(steps, jen.List(e.results()...).Op(assign).Add(e.callNext()))
+	steps = append(steps, commas(e.results()...)+assign+e.callNext())
 	for _, p := range e.m.Held {
 		steps = append(steps, e.hold(p))
 	}
-	if e.m.Judged {
-		judge := e.retrywrap("Judge").Call(e.resultAt(e.m.StatusAt), jen.Id(e.err))
-		if e.bundle == "" && e.m.Policy.OnResult == nil {
-			return append(steps, jen.Return(judge))
-		}
-		steps = append(steps, jen.List(jen.Id("_"), jen.Id(e.err)).Op("=").Add(judge))
+	again := e.m.Policy.OnResult
+	if e.m.Judged && e.bundle == "" && again == nil {
+		return lines(append(steps, returns(e.judged()))...)
 	}
-	if again := e.m.Policy.OnResult; again != nil {
-		steps = append(steps, jen.If(jen.Id(e.err).Op("==").Nil().Op("&&").Add(e.code(*again)).Call(e.resultAt(0))).Block(
-			jen.Id(e.err).Op("=").Add(e.retry("ErrAgain"))))
+	steps = append(steps, e.judge())
+	if again != nil {
+		wanted := []string{e.err + " == nil", call(e.text(*again), e.resultAt(0))}
+		steps = append(steps, when(wanted, e.err+" = "+e.retry("ErrAgain")))
 	}
+	return lines(append(steps, returns(e.outcome()...))...)
+}
+
+// outcome returns the variables for what an attempt and the runtime return.
+func (e *method) outcome() []string {
 	if e.result == "" {
-		return append(steps, jen.Return(jen.Id(e.err)))
+		return []string{e.err}
 	}
-	return append(steps, jen.Return(jen.Id(e.result), jen.Id(e.err)))
+	return []string{e.result, e.err}
+}
+
+func (e *method) judged() string { return call(e.retrywrap("Judge"), e.resultAt(e.m.StatusAt), e.err) }
+
+// judge returns the statement that makes a failure of a result's status, or "".
+func (e *method) judge() string {
+	if !e.m.Judged || e.m.Error < 0 {
+		return ""
+	}
+	return "_, " + e.err + " = " + e.judged()
 }

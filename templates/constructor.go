@@ -2,9 +2,6 @@ package templates
 
 import (
 	"fmt"
-	"slices"
-
-	"github.com/dave/jennifer/jen"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
@@ -14,7 +11,7 @@ type constructor struct {
 	*function
 	nextParam, fallbackParam, optsParam string
 
-	locals    []jen.Code     // the declarations that the policies need
+	locals    []string       // the declarations that the policies need
 	variables map[any]string // their names, by guard or by source text
 }
 
@@ -35,16 +32,16 @@ func (f *function) newConstructor() *constructor {
 }
 
 // params declares what is wrapped, its fallback, and last.
-func (c *constructor) params(last jen.Code) []jen.Code {
-	params := []jen.Code{jen.Id(c.nextParam).Add(c.instance(c.Name))}
+func (c *constructor) params(last string) []string {
+	params := []string{c.nextParam + " " + c.instance(c.Name)}
 	if c.Fallback != "" {
-		params = append(params, jen.Id(c.fallbackParam).Add(c.instance(c.Fallback)))
+		params = append(params, c.fallbackParam+" "+c.instance(c.Fallback))
 	}
 	return append(params, last)
 }
 
-// header writes the constructor as far as its result.
-func (c *constructor) header() *jen.Statement {
+// header writes the constructor as far as its body.
+func (c *constructor) header(result string) string {
 	doc := []string{fmt.Sprintf("%s puts %s behind the policy below, which options override.", c.Constructor, c.nextParam)}
 	if c.Fallback != "" {
 		doc = append(doc, fmt.Sprintf("If %s is nil, the caller gets the error.", c.fallbackParam))
@@ -55,43 +52,40 @@ func (c *constructor) header() *jen.Statement {
 	if c.Kind == model.Function {
 		doc = paragraphs(doc, policyDoc(c.Methods[0]))
 	}
-	opts := jen.Id(c.optsParam).Op("...").Add(c.retry("Option"))
-	return c.doc(doc...).Func().Add(c.generic(c.Constructor)).Params(c.params(opts)...)
+	params := c.params(c.optsParam + " ..." + c.retry("Option"))
+	return c.doc(doc...) + "func " + call(c.generic(c.Constructor), params...) + result
 }
 
 // constructors returns the constructor of a wrapper that is a struct, and its helper if it has one.
-func (w *wrapper) constructors() []jen.Code {
+func (w *wrapper) constructors() []string {
 	c := w.newFunction().newConstructor()
 	if w.nested != nil {
 		return c.groupConstructors()
 	}
-	return []jen.Code{c.header().Op("*").Add(w.instance(w.Wrapper)).Block(c.body(jen.Id(c.optsParam))...)}
+	return []string{block(c.header("*"+w.instance(w.Wrapper)), c.body(c.optsParam))}
 }
 
 // body makes the wrapper, with more fields after its own.
-func (c *constructor) body(opts *jen.Statement, more ...jen.Code) []jen.Code {
+func (c *constructor) body(opts string, more ...string) string {
 	methods := c.take("methods")
-	var fields []jen.Code
+	var members []string
 	if c.Sealed {
-		fields = append(fields, field(c.embedded, jen.Id(c.nextParam)))
+		members = fields(c.embedded, c.nextParam)
 	}
-	fields = append(fields, field(c.next, jen.Id(c.nextParam)))
-	if c.Fallback != "" {
-		fields = append(fields, field(c.fallback, jen.Id(c.fallbackParam)))
-	}
+	members = append(members, fields(c.next, c.nextParam, c.fallback, c.fallbackParam)...)
 	for _, m := range c.guarded {
-		fields = append(fields, field(c.guards[m], jen.Id(methods).Index(jen.Lit(m.Name))))
+		members = append(members, fmt.Sprintf("%s: %s[%q]", c.guards[m], methods, m.Name))
 	}
-	body, build := c.newMethods(c.Package+"."+c.Name, opts)
+	build := c.newMethods(c.Package+"."+c.Name, opts)
 	if c.guarded != nil { // otherwise it only checks the options
-		build = jen.Id(methods).Op(":=").Add(build)
+		build = methods + " := " + build
 	}
-	return append(body, build, jen.Return(jen.Op("&").Add(c.instance(c.Wrapper), multiline("{", "}", append(fields, more...)...))))
+	return lines(lines(c.locals...), build, returns("&"+c.instance(c.Wrapper)+multiline(append(members, more...))))
 }
 
 // functionConstructor returns the constructor for a function type. Its wrapper is a
 // closure, so what would be the fields of a struct are the constructor's variables.
-func (w *wrapper) functionConstructor(m *model.Method) jen.Code {
+func (w *wrapper) functionConstructor(m *model.Method) string {
 	outer, inner := w.newFunction(), w.newFunction()
 	for _, p := range m.Params {
 		outer.reserve(p.Name)
@@ -102,14 +96,11 @@ func (w *wrapper) functionConstructor(m *model.Method) jen.Code {
 	w.next, w.fallback, w.guards[m] = c.nextParam, c.fallbackParam, c.take("method", "guarded")
 	inner.reserve(w.next, w.fallback, w.guards[m])
 
-	group, opts := c.groupLocals(inner)
-	locals, build := c.newMethods(w.Package, opts)
+	build := c.newMethods(w.Package, c.declareGroup(inner))
 	if m.Policy != nil {
-		build = jen.Id(w.guards[m]).Op(":=").Add(build).Index(jen.Lit(m.Name))
+		build = fmt.Sprintf("%s := %s[%q]", w.guards[m], build, m.Name)
 	}
 	e := inner.newMethod(m)
-	closure := jen.Func().Add(e.funcType()).Block(e.body()...)
-	return c.header().Add(w.instance(w.Name)).Block(append(slices.Concat(group, locals), build, jen.Return(closure))...)
+	closure := block("func"+e.funcType(), e.body()...)
+	return block(c.header(w.instance(w.Name)), lines(c.locals...), build, returns(closure))
 }
-
-func field(name string, value jen.Code) jen.Code { return jen.Id(name).Op(":").Add(value) }

@@ -1,14 +1,14 @@
 package templates
 
 import (
-	"github.com/dave/jennifer/jen"
-
 	"github.com/retrygen/retrygen/internal/model"
 )
 
+var contextType = from(contextPackage, "Context")
+
 // nameContext names the context of an attempt. It returns that of the call, and the
 // statements that come before its use.
-func (e *method) nameContext() (prelude []jen.Code, ctx jen.Code) {
+func (e *method) nameContext() (prelude []string, ctx string) {
 	c := e.m.Context
 	if c.Kind == model.StandardContext {
 		e.ctx = e.params[c.Param]
@@ -16,31 +16,29 @@ func (e *method) nameContext() (prelude []jen.Code, ctx jen.Code) {
 		e.ctx = e.take("ctx")
 	}
 	if c.Kind == model.NoContext {
-		return nil, e.code(from(contextPackage, "Background")).Call()
+		return nil, e.text(from(contextPackage, "Background()"))
 	}
-	switch param := jen.Id(e.params[c.Param]); c.Kind {
+	switch param := e.params[c.Param]; c.Kind {
 	case model.RequestContext:
-		return nil, param.Dot("Context").Call()
+		return nil, param + ".Context()"
 	case model.CarriedContext:
-		return nil, e.retrywrap("ContextOf").Call(param)
+		return nil, call(e.retrywrap("ContextOf"), param)
 	case model.DerivedContext:
-		return []jen.Code{
-			jen.Id(e.ctx).Op(":=").Add(e.retrywrap("ContextOf")).Call(param),
-			jen.Defer().Add(e.retrywrap("RestoreContext")).Call(jen.Id(e.ctx), param),
-		}, jen.Id(e.ctx)
+		return []string{
+			e.ctx + " := " + call(e.retrywrap("ContextOf"), param),
+			"defer " + call(e.retrywrap("RestoreContext"), e.ctx, param),
+		}, e.ctx
 	default:
 		return nil, param
 	}
 }
 
 // withContext has the argument that supplies the context, if it can, supply ctx.
-func (e *method) withContext(args []jen.Code, ctx jen.Code) []jen.Code {
-	switch c := e.m.Context; c.Kind {
-	case model.StandardContext:
+func (e *method) withContext(args []string, ctx string) []string {
+	if c := e.m.Context; c.Kind == model.StandardContext {
 		args[c.Param] = ctx
-	case model.RequestContext, model.DerivedContext:
-		args[c.Param] = e.retrywrap("WithContext").Call(ctx, args[c.Param])
-	default:
+	} else if c.Replaceable() {
+		args[c.Param] = call(e.retrywrap("WithContext"), ctx, args[c.Param])
 	}
 	return args
 }

@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -18,25 +17,20 @@ import (
 
 // Render returns the source of each of pkg's files, by its path.
 func Render(pkg *model.Package) (map[string][]byte, error) {
-	generated, wrapped := scope{}, map[*model.Interface]bool{}
+	generated := scope{}
 	for _, f := range pkg.Files {
 		for _, iface := range f.Interfaces {
 			generated.reserve(iface.Wrapper, iface.Constructor, iface.Fallback)
-			for _, m := range iface.Methods {
-				for _, r := range m.Wrapped {
-					wrapped[r.Of] = true
-				}
-			}
 		}
 	}
 	var files []*file
 	wrappers := map[*model.Interface]*wrapper{}
 	for _, m := range pkg.Files { // all are named first, since one may wrap results in another
 		f := newFile(m, generated)
-		f.wrappers, f.wrapped = wrappers, wrapped
+		f.wrappers = wrappers
 		files = append(files, f)
 		for _, iface := range f.Interfaces {
-			f.wrapperOf(iface)
+			wrappers[iface] = newWrapper(f, iface)
 		}
 	}
 	sources := map[string][]byte{}
@@ -55,7 +49,6 @@ func Render(pkg *model.Package) (map[string][]byte, error) {
 type file struct {
 	*model.File
 	wrappers  map[*model.Interface]*wrapper // of the whole package
-	wrapped   map[*model.Interface]bool     // those that come back as results
 	generated scope                         // package-level names that this run adds
 	names     scope                         // what else an import must not be called
 	imports   map[model.Import]string
@@ -63,7 +56,10 @@ type file struct {
 }
 
 func newFile(m *model.File, generated scope) *file {
-	f := &file{File: m, generated: generated, names: scope{}, imports: map[model.Import]string{}, imported: map[model.Import]bool{}}
+	f := &file{
+		File: m, generated: generated, names: scope{},
+		imports: map[model.Import]string{}, imported: map[model.Import]bool{},
+	}
 	f.names.reserve(predeclared...)
 	f.names.reserve("init", "main")
 	for _, iface := range m.Interfaces {
@@ -72,13 +68,6 @@ func newFile(m *model.File, generated scope) *file {
 		}
 	}
 	return f
-}
-
-func (f *file) wrapperOf(iface *model.Interface) *wrapper {
-	if f.wrappers[iface] == nil {
-		f.wrappers[iface] = newWrapper(f, iface)
-	}
-	return f.wrappers[iface]
 }
 
 // takeName returns a name that is free in the file and in its package. The package's
@@ -98,8 +87,8 @@ func (f *file) render() ([]byte, error) {
 	f.imported[retryPackage] = true // named first, so that it has the best claim to its name
 	body.Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3").Line()
 	for _, iface := range f.Interfaces {
-		for _, decl := range f.wrapperOf(iface).declarations() {
-			body.Add(decl).Line()
+		for _, decl := range f.wrappers[iface].declarations() {
+			body.Id(decl).Line()
 		}
 	}
 	var code bytes.Buffer
@@ -120,18 +109,4 @@ func (f *file) render() ([]byte, error) {
 	}
 	// One pass does not settle doc comments, or type literals that it breaks over lines.
 	return format.Source(source)
-}
-
-// comment returns lines as a comment, ready to stand before a declaration.
-func comment(lines ...string) *jen.Statement {
-	s := jen.Null()
-	for _, line := range lines {
-		s.Comment(strings.TrimRight("// "+line, " ")).Line()
-	}
-	return s
-}
-
-// multiline lists items between open and closing, each on a line of its own.
-func multiline(open, closing string, items ...jen.Code) *jen.Statement {
-	return jen.Custom(jen.Options{Open: open, Close: closing, Separator: ",", Multi: true}, items...)
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dave/jennifer/jen"
-
 	"github.com/retrygen/retrygen/internal/model"
 )
 
@@ -20,9 +18,7 @@ type function struct {
 func (w *wrapper) newFunction() *function {
 	f := &function{w, scope{}}
 	f.reserve("nil", "true", "error", "append")
-	for _, name := range w.typeParams {
-		f.reserve(name)
-	}
+	f.reserve(w.typeArgs...)
 	return f
 }
 
@@ -43,9 +39,7 @@ func from(pkg model.Import, name string) model.Piece {
 	return model.Piece{Kind: model.Imported, Text: name, From: pkg}
 }
 
-// code writes a type or a name.
-func (w *wrapper) code(t ...model.Piece) *jen.Statement { return jen.Id(w.text(t...)) }
-
+// text writes a type or a name.
 func (w *wrapper) text(t ...model.Piece) string {
 	var b strings.Builder
 	for _, p := range t {
@@ -63,14 +57,12 @@ func (w *wrapper) text(t ...model.Piece) string {
 }
 
 // retry writes a name from the runtime.
-func (w *wrapper) retry(name string) *jen.Statement { return jen.Id(w.retryName(name)) }
-
-func (w *wrapper) retryName(name string) string { return w.text(from(retryPackage, name)) }
+func (w *wrapper) retry(name string) string { return w.text(from(retryPackage, name)) }
 
 // retrywrap writes a name from the part of the runtime that is for generated code.
-func (w *wrapper) retrywrap(name string) *jen.Statement { return w.code(from(retrywrapPackage, name)) }
+func (w *wrapper) retrywrap(name string) string { return w.text(from(retrywrapPackage, name)) }
 
-func (w *wrapper) retryarg(name string) *jen.Statement { return w.code(from(retryargPackage, name)) }
+func (w *wrapper) retryarg(name string) string { return w.text(from(retryargPackage, name)) }
 
 // A signature is a method's parameters and results, with their names in one function.
 type signature struct {
@@ -92,7 +84,7 @@ func (f *function) declare(sig model.Signature) *signature {
 		case s.params[i] != "":
 		case p.Name != "" && p.Name != "_":
 			s.params[i] = f.take(p.Name + "Arg")
-		case len(p.Type) == 1 && p.Type[0] == from(contextPackage, "Context"):
+		case len(p.Type) == 1 && p.Type[0] == contextType:
 			s.params[i] = f.take("ctx")
 		default:
 			s.params[i] = f.take(fmt.Sprintf("arg%d", i+1))
@@ -101,61 +93,59 @@ func (f *function) declare(sig model.Signature) *signature {
 	return s
 }
 
-// header writes the name, parameters and results. extra goes after the last
-// parameter that is not variadic.
-func (s *signature) header(extra ...jen.Code) *jen.Statement {
-	return jen.Id(s.Signature.Name).Add(s.funcType(extra...))
+// method declares s as a method, as far as its body.
+func (s *signature) method(receiver, of string) string {
+	return fmt.Sprintf("func (%s %s) %s%s", receiver, of, s.Signature.Name, s.funcType())
 }
 
-// funcType is header without the name.
-func (s *signature) funcType(extra ...jen.Code) *jen.Statement {
-	params := s.each(extra, func(i int) *jen.Statement {
-		name, t := jen.Id(s.params[i]), s.Params[i].Type
-		switch {
-		case s.isVariadic(i):
-			name.Op("...")
-		case i+1 < len(s.Params) && !s.isVariadic(i+1) && slices.Equal(t, s.Params[i+1].Type):
-			return name // from, to int
-		}
-		return name.Add(s.code(t...))
-	})
-	header := jen.Params(params...)
-	if len(s.Results) == 0 {
-		return header
+// funcType writes the parameters and results. extra goes after the last parameter that is not variadic.
+func (s *signature) funcType(extra ...string) string {
+	var results []string
+	for _, r := range s.Results {
+		results = append(results, s.text(r.Type...))
 	}
-	return header.ParamsFunc(func(g *jen.Group) {
-		for _, r := range s.Results {
-			g.Add(s.code(r.Type...))
-		}
-	})
+	return call(s.paramList(extra...), results...) // gofmt drops the parentheses that it need not have
 }
 
-// arguments passes the parameters on, with extra where header puts it.
-func (s *signature) arguments(extra ...jen.Code) []jen.Code {
-	return s.each(extra, func(i int) *jen.Statement {
-		if s.isVariadic(i) {
-			return jen.Id(s.params[i]).Op("...")
+func (s *signature) paramList(extra ...string) string {
+	var params []string
+	for i, p := range s.Params {
+		if i+1 < len(s.Params) && s.dots(i+1) == "" && slices.Equal(p.Type, s.Params[i+1].Type) {
+			params = append(params, s.params[i]) // from, to int
+		} else {
+			params = append(params, s.params[i]+" "+s.dots(i)+s.text(p.Type...))
 		}
-		return jen.Id(s.params[i])
-	})
-}
-
-func (s *signature) isVariadic(i int) bool { return s.Variadic && i == len(s.Params)-1 }
-
-func (s *signature) each(extra []jen.Code, write func(i int) *jen.Statement) (list []jen.Code) {
-	for i := range s.Params {
-		if s.isVariadic(i) {
-			list, extra = append(list, extra...), nil
-		}
-		list = append(list, write(i))
 	}
-	return append(list, extra...)
+	return call("", s.insert(params, extra)...)
+}
+
+// arguments passes the parameters on, with extra where funcType puts it.
+func (s *signature) arguments(extra ...string) (args []string) {
+	for i, name := range s.params {
+		args = append(args, name+s.dots(i))
+	}
+	return s.insert(args, extra)
+}
+
+// dots returns "..." if parameter i is variadic.
+func (s *signature) dots(i int) string {
+	if s.Variadic && i == len(s.Params)-1 {
+		return "..."
+	}
+	return ""
+}
+
+func (s *signature) insert(params, extra []string) []string {
+	if s.Variadic {
+		return slices.Insert(params, len(params)-1, extra...)
+	}
+	return append(params, extra...)
 }
 
 // forward returns what call returns, if the method returns anything.
-func (s *signature) forward(call jen.Code) jen.Code {
+func (s *signature) forward(call string) string {
 	if len(s.Results) == 0 {
 		return call
 	}
-	return jen.Return(call)
+	return returns(call)
 }

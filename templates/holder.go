@@ -1,65 +1,84 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
-
-	"github.com/dave/jennifer/jen"
+	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
 
 // hold keeps the attempt's context alive for a result.
-func (e *method) hold(p model.Place) jen.Code {
-	ctx := jen.Id(e.ctx)
-	return e.reach(e.resultAt(p.Var), p.Path, p.Holder != nil && !p.Holder.Bytes, func(v *jen.Statement) jen.Code {
+func (e *method) hold(p model.Place) string {
+	return e.reach(e.resultAt(p.Var), p.Path, p.Holder != nil && !p.Holder.Bytes, func(v string) string {
 		if p.Use == model.KeepContext {
-			return e.retrywrap("KeepContext").Call(ctx, v)
+			return call(e.retrywrap("KeepContext"), e.ctx, v)
 		}
-		held := e.retrywrap("Hold").Call(ctx, jen.Op("&").Add(v))
+		held := call(e.retrywrap("Hold"), e.ctx, "&"+v)
 		if p.Holder == nil {
 			return held
 		}
-		wrapped := v.Clone().Op("=").Op("&").Add(e.holderType(p.Holder)).Values(v, e.retrywrap("HoldFunc").Call(ctx, v))
+		release := call(e.retrywrap("HoldFunc"), e.ctx, v)
+		wrapped := fmt.Sprintf("%s = &%s{%[1]s, %[3]s}", v, e.helpers[p.Holder].instance(), release)
 		if p.Holder.Bytes {
-			return jen.If(e.retrywrap("Wrappable").Call(v)).Block(wrapped).Else().Block(held)
+			return block("if "+call(e.retrywrap("Wrappable"), v), wrapped) + block(" else", held)
 		}
 		return wrapped
 	})
 }
 
-func (w *wrapper) holderType(h *model.Holder) *jen.Statement {
-	if h.Generic {
-		return w.instance(w.holders[h])
-	}
-	return jen.Id(w.holders[h])
-}
-
 // holder declares a type that passes a result on, and sees it finished with.
-func (w *wrapper) holder(h *model.Holder) []jen.Code {
-	name := jen.Id(w.holders[h])
-	if h.Generic {
-		name = w.generic(w.holders[h])
-	}
-	decls := []jen.Code{
-		comment(fmt.Sprintf("%s releases the context of its call when it is finished with.", w.holders[h])).
-			Type().Add(name).Struct(w.code(h.Type...), jen.Id("release").Func().Params()),
-	}
+func (w *wrapper) holder(h *model.Holder) []string {
+	t := w.helpers[h]
+	decls := []string{t.declare("releases the context of its call when it is finished with.", w.text(h.Type...), "release func()")}
 	for _, end := range h.Ends {
 		s := w.newFunction().declare(end.Signature)
 		receiver := s.take("h")
-		call := jen.Id(receiver).Dot(h.Field).Dot(end.Name).Call(s.arguments()...)
-		release := jen.Id(receiver).Dot("release").Call()
-		body := []jen.Code{jen.Defer().Add(release), s.forward(call)}
+		inner, release := call(receiver+"."+h.Field+"."+end.Name, s.arguments()...), receiver+".release()"
+		body := lines("defer "+release, s.forward(inner))
 		if end.OnError {
-			var results []jen.Code
+			var results []string
 			for range len(end.Results) - 1 {
-				results = append(results, jen.Id(s.take("msg")))
+				results = append(results, s.take("msg"))
 			}
-			err := jen.Id(s.take("err"))
-			results = append(results, err)
-			body = []jen.Code{jen.List(results...).Op(":=").Add(call), jen.If(err.Clone().Op("!=").Nil()).Block(release), jen.Return(results...)}
+			err := s.take("err")
+			all := commas(append(results, err)...)
+			body = lines(all+" := "+inner, block("if "+err+" != nil", release), returns(all))
 		}
-		decls = append(decls, jen.Func().Params(jen.Id(receiver).Op("*").Add(w.holderType(h))).Add(s.header()).Block(body...))
+		decls = append(decls, block(s.method(receiver, "*"+t.instance()), body))
 	}
 	return decls
+}
+
+// A helper is a struct that stands in for a result: a holder or a proxy.
+type helper struct {
+	owner *wrapper
+	name  string
+	of    model.Type // the result's type
+}
+
+func (w *wrapper) newHelper(noun string, of model.Type) helper {
+	if noun == "Interface" { // as in watch.Interface
+		noun = cmp.Or(of[0].From.Name, noun)
+	}
+	return helper{w, w.newDeclaration(unexport(w.Wrapper) + export(noun)), of}
+}
+
+func (h helper) isGeneric() bool {
+	return slices.ContainsFunc(h.of, func(p model.Piece) bool { return p.Kind == model.TypeParam })
+}
+
+func (h helper) instance() string {
+	if h.isGeneric() {
+		return h.owner.instance(h.name)
+	}
+	return h.name
+}
+
+func (h helper) declare(doc string, fields ...string) string {
+	name := h.name
+	if h.isGeneric() {
+		name = h.owner.generic(name)
+	}
+	return comment(h.name+" "+doc) + block("type "+name+" struct", fields...)
 }

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/dave/jennifer/jen"
+	"strconv"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
@@ -13,9 +12,9 @@ import (
 // A nested is a type of result that comes back wrapped. The constructor makes one
 // wrapper of it, around nothing, and each result gets a copy, so the guards are shared.
 type nested struct {
-	model.WrappedResult
-	field string // holds that wrapper
-	wrap  string // the method that copies it
+	result model.WrappedResult
+	field  string // holds that wrapper
+	wrap   string // the method that copies it
 }
 
 func nestedKey(r model.WrappedResult) string { return fmt.Sprint(r.Of.Name, r.TypeArgs) }
@@ -27,7 +26,8 @@ func (w *wrapper) nameNested(members scope) {
 		for _, r := range m.Wrapped {
 			if key := nestedKey(r); w.nestedByKey[key] == nil {
 				name := r.Of.Name
-				n := &nested{r, members.take(unexport(name), unexport(name)+"Wrapper"), members.take("wrap" + export(name))}
+				field := members.take(unexport(name), unexport(name)+"Wrapper")
+				n := &nested{r, field, members.take("wrap" + export(name))}
 				w.nestedByKey[key], w.nested = n, append(w.nested, n)
 			}
 		}
@@ -40,90 +40,89 @@ func (w *wrapper) nameNested(members scope) {
 // nestedNames returns what the code for the wrapped results refers to.
 func (w *wrapper) nestedNames() (names []model.Piece) {
 	for _, n := range w.nested {
-		for _, name := range []string{n.Of.Name, n.Of.Wrapper, n.Of.Constructor} {
+		r := n.result
+		for _, name := range []string{r.Of.Name, r.Of.Wrapper, r.Of.Constructor} {
 			names = append(names, model.Piece{Kind: model.Unscoped, Text: name})
 		}
-		names = append(names, slices.Concat(n.TypeArgs...)...)
+		names = append(names, slices.Concat(r.TypeArgs...)...)
 	}
 	return names
 }
 
 // of gives name the type arguments of the result.
-func (w *wrapper) of(n *nested, name string) *jen.Statement {
-	return jen.Id(name).TypesFunc(func(g *jen.Group) {
-		for _, arg := range n.TypeArgs {
-			g.Add(w.code(arg...))
-		}
-	})
+func (w *wrapper) of(r model.WrappedResult, name string) string {
+	var args []string
+	for _, arg := range r.TypeArgs {
+		args = append(args, w.text(arg...))
+	}
+	return indexed(name, args)
 }
 
 // newGroup declares the variable for the wrappers that the constructor makes.
-func (c *constructor) newGroup(group string) jen.Code {
-	return jen.Id(group).Op(":=").Add(c.retrywrap("NewGroup")).Call(append([]jen.Code{jen.Id(c.optsParam)}, c.family()...)...)
+func (c *constructor) newGroup(group string) string {
+	return group + " := " + call(c.retrywrap("NewGroup"), append([]string{c.optsParam}, c.family()...)...)
 }
-
-func groupOptions(group string) *jen.Statement { return jen.Id(group).Dot("Options").Call() }
 
 // groupMember returns the group's wrapper of the given type, which build makes if there is none.
-func (c *constructor) groupMember(group string, wrapper, build jen.Code) *jen.Statement {
-	return c.retrywrap("Member").Call(jen.Id(group), jen.Func().Params().Op("*").Add(wrapper).Block(jen.Return(build)))
+func (c *constructor) groupMember(group, wrapper, build string) string {
+	return call(c.retrywrap("Member"), group, block("func() *"+wrapper, returns(build)))
 }
 
-// nestedMember returns the group's wrapper for n.
-func (c *constructor) nestedMember(group string, n *nested) jen.Code {
-	args := []jen.Code{jen.Nil()}
-	if n.Of.Fallback != "" { // the parent's would stand in for every result alike
-		args = append(args, jen.Nil())
+// nestedMember returns the group's wrapper for r.
+func (c *constructor) nestedMember(group string, r model.WrappedResult) string {
+	args := "nil"
+	if r.Of.Fallback != "" { // the parent's would stand in for every result alike
+		args = "nil, nil"
 	}
-	build := c.of(n, n.Of.Constructor).Call(append(args, groupOptions(group).Op("..."))...)
-	if builder := c.wrapperOf(n.Of).builder; builder != "" {
-		build = c.of(n, builder).Call(append(args, jen.Id(group))...)
+	build := call(c.of(r, r.Of.Constructor), args, group+".Options()...")
+	if builder := c.wrappers[r.Of].builder; builder != "" {
+		build = call(c.of(r, builder), args, group)
 	}
-	return c.groupMember(group, c.of(n, n.Of.Wrapper), build)
+	return c.groupMember(group, c.of(r, r.Of.Wrapper), build)
 }
 
 // groupConstructors returns the constructor of a wrapper that wraps results, and the
 // function with which it and those above it make their members of that type.
-func (c *constructor) groupConstructors() []jen.Code {
+func (c *constructor) groupConstructors() []string {
 	group, result := c.take("group"), c.instance(c.Wrapper)
-	var fields []jen.Code
+	var members []string
 	for _, n := range c.nested {
-		fields = append(fields, field(n.field, c.nestedMember(group, n)))
+		members = append(members, n.field+": "+c.nestedMember(group, n.result))
 	}
-	root := c.groupMember(group, result, c.instance(c.builder).Call(jen.Id(c.nextParam), jen.Id(group)))
+	root := c.groupMember(group, result, call(c.instance(c.builder), c.nextParam, group))
 	if c.Fallback != "" { // so it is no member, since results get none
-		root = c.instance(c.builder).Call(jen.Id(c.nextParam), jen.Id(c.fallbackParam), jen.Id(group))
+		root = call(c.instance(c.builder), c.nextParam, c.fallbackParam, group)
 	}
-	return []jen.Code{
-		c.header().Op("*").Add(result).Block(c.newGroup(group), jen.Return(root)),
-		comment(fmt.Sprintf("%s makes a wrapper, and those for its results that %s lacks.", c.builder, group)).
-			Func().Add(c.generic(c.builder)).Params(c.params(jen.Id(group).Op("*").Add(c.retrywrap("Group")))...).Op("*").Add(result).
-			Block(c.body(groupOptions(group), fields...)...),
+	builder := comment(c.builder+" makes a wrapper, and those for its results that "+group+" lacks.") +
+		call("func "+c.generic(c.builder), c.params(group+" *"+c.retrywrap("Group"))...)
+	return []string{
+		block(c.header("*"+result), c.newGroup(group), returns(root)),
+		block(builder+"*"+result, c.body(group+".Options()", members...)),
 	}
 }
 
-// groupLocals declares, in the constructor for a function type, what a struct has as
-// fields and methods. It returns the options too.
-func (c *constructor) groupLocals(closure *function) (locals []jen.Code, opts *jen.Statement) {
+// declareGroup declares, in the constructor for a function type, what a struct has as
+// fields and methods. It returns the options.
+func (c *constructor) declareGroup(closure *function) (opts string) {
 	if c.nested == nil {
-		return nil, jen.Id(c.optsParam)
+		return c.optsParam
 	}
 	group := c.take("group")
-	locals = append(locals, c.newGroup(group))
+	c.locals = append(c.locals, c.newGroup(group))
 	for _, n := range c.nested {
 		n.field, n.wrap = c.take(n.field, n.field+"Wrapper"), c.take(n.wrap)
 		closure.reserve(n.wrap)
 		f := c.newFunction()
 		f.reserve(n.field)
-		locals = append(locals,
-			jen.Id(n.field).Op(":=").Add(c.nestedMember(group, n)),
-			jen.Id(n.wrap).Op(":=").Func().Add(f.wrapFunc(n, jen.Id(n.field))))
+		c.locals = append(c.locals,
+			n.field+" := "+c.nestedMember(group, n.result),
+			n.wrap+" := func"+f.wrapFunc(n.result, n.field))
 	}
-	return locals, groupOptions(group)
+	return group + ".Options()"
 }
 
 // family lists the guarded methods of this wrapper and all that its results lead to.
-func (w *wrapper) family() (list []jen.Code) {
+func (w *wrapper) family() (list []string) {
 	names, seen := map[string]bool{}, map[*model.Interface]bool{w.Interface: true}
 	for queue := []*model.Interface{w.Interface}; len(queue) > 0; queue = queue[1:] {
 		for _, m := range queue[0].Methods {
@@ -140,9 +139,10 @@ func (w *wrapper) family() (list []jen.Code) {
 	const lineWidth = 80
 	width := 0
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		item := jen.Lit(name)
-		if width += len(name) + len(`"", `); width > lineWidth {
-			item, width = jen.Line().Add(item), len(name)
+		item := strconv.Quote(name)
+		width += len(item + ", ")
+		if width > lineWidth {
+			item, width = "\n"+item, len(name)
 		}
 		list = append(list, item)
 	}
@@ -150,47 +150,48 @@ func (w *wrapper) family() (list []jen.Code) {
 }
 
 // wrapMethod declares the method that wraps a result.
-func (w *wrapper) wrapMethod(n *nested) jen.Code {
+func (w *wrapper) wrapMethod(n *nested) string {
 	f := w.newFunction()
 	receiver := f.take("r")
-	return comment(n.wrap + " puts a result behind the guards that all of its type share.").
-		Func().Params(jen.Id(receiver).Op("*").Add(w.instance(w.Wrapper))).Id(n.wrap).Add(f.wrapFunc(n, jen.Id(receiver).Dot(n.field)))
+	return comment(n.wrap+" puts a result behind the guards that all of its type share.") +
+		fmt.Sprintf("func (%s *%s) %s", receiver, w.instance(w.Wrapper), n.wrap) + f.wrapFunc(n.result, receiver+"."+n.field)
 }
 
 // wrapFunc writes the signature and body of a function that puts its argument in a copy of shared.
-func (f *function) wrapFunc(n *nested, shared jen.Code) jen.Code {
+func (f *function) wrapFunc(r model.WrappedResult, shared string) string {
 	f.refer(from(retryargPackage, "IsTransaction"))
-	inner, next, wrapped := f.wrapperOf(n.Of), f.take("next"), f.take("wrapped")
-	body := []jen.Code{
-		jen.If(jen.Id(next).Op("==").Nil().Op("||").Add(f.retryarg("IsTransaction")).Call(jen.Id(next))).Block(jen.Return(jen.Id(next))),
-		jen.Id(wrapped).Op(":=").Op("*").Add(shared),
-		jen.Id(wrapped).Dot(inner.next).Op("=").Id(next),
-		jen.Id(wrapped).Dot(inner.isResult).Op("=").Id(f.flag(true)),
+	inner, next, wrapped := f.wrappers[r.Of], f.take("next"), f.take("wrapped")
+	set := func(field, value string) string { return wrapped + "." + field + " = " + value }
+	body := []string{
+		block("if "+next+" == nil || "+call(f.retryarg("IsTransaction"), next), returns(next)),
+		wrapped + " := *" + shared,
+		set(inner.next, next),
+		set(inner.isResult, f.flag(true)),
 	}
 	if inner.Sealed {
-		body = append(body, jen.Id(wrapped).Dot(inner.embedded).Op("=").Id(next))
+		body = append(body, set(inner.embedded, next))
 	}
-	return jen.Params(jen.Id(next).Add(f.of(n, n.Of.Name))).Add(f.of(n, n.Of.Name)).Block(append(body, jen.Return(jen.Op("&").Id(wrapped)))...)
+	return block(fmt.Sprintf("(%s %s) %[2]s", next, f.of(r, r.Of.Name)), lines(body...), returns("&"+wrapped))
 }
 
 // wrapResults returns results, with those that come back wrapped passed through their method.
-func (e *method) wrapResults(results ...jen.Code) []jen.Code {
+func (e *method) wrapResults(results ...string) []string {
+	results = slices.Clone(results)
 	for _, r := range e.m.Wrapped {
-		results[r.Result] = e.member(e.nestedByKey[nestedKey(r)].wrap).Call(results[r.Result])
+		results[r.Result] = call(e.member(e.nestedByKey[nestedKey(r)].wrap), results[r.Result])
 	}
 	return results
 }
 
 // unwrapParams gives the wrapped value its own results back.
-func (e *method) unwrapParams() (steps []jen.Code) {
+func (e *method) unwrapParams() (steps []string) {
 	for _, h := range e.m.Handed {
-		if !e.wrapped[h.Of] {
-			continue
+		if h.Of.IsResult {
+			inner, param, own := e.wrappers[h.Of], e.params[h.Result], e.take("own")
+			check := fmt.Sprintf("if %s, %s := %s.(*%s); %[2]s && %[1]s.%[5]s",
+				own, e.take("ok"), param, e.of(h, h.Of.Wrapper), inner.isResult)
+			steps = append(steps, block(check, param+" = "+own+"."+inner.next))
 		}
-		inner, param, own, ok := e.wrapperOf(h.Of), jen.Id(e.params[h.Result]), jen.Id(e.take("own")), jen.Id(e.take("ok"))
-		asserted := param.Clone().Assert(jen.Op("*").Add(e.of(&nested{WrappedResult: h}, h.Of.Wrapper)))
-		steps = append(steps, jen.If(jen.List(own, ok).Op(":=").Add(asserted), ok.Clone().Op("&&").Add(own).Dot(inner.isResult)).Block(
-			param.Clone().Op("=").Add(own).Dot(inner.next)))
 	}
 	return steps
 }

@@ -1,58 +1,59 @@
 package templates
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/dave/jennifer/jen"
+	"strconv"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
 
 // policyNames returns what the code for p, which may be nil, refers to besides the runtime.
 func policyNames(p *model.Policy) (names []model.Piece) {
-	if p == nil {
-		return nil
+	if p != nil {
+		for _, r := range p.Rules {
+			names = append(names, r.Name)
+		}
 	}
-	for _, r := range p.Rules {
-		names = append(names, r.Name)
-	}
-	if p.If != nil {
+	return append(names, predicateNames(p)...)
+}
+
+// predicateNames returns those that a method's body calls.
+func predicateNames(p *model.Policy) (names []model.Piece) {
+	if p != nil && p.If != nil {
 		names = append(names, p.If.Func)
 	}
-	if p.OnResult != nil {
+	if p != nil && p.OnResult != nil {
 		names = append(names, *p.OnResult)
 	}
 	return names
 }
 
-// newMethods returns the call that makes the methods, and the declarations that it
+// newMethods returns the call that makes the methods, and adds the locals that it
 // needs. A policy that several methods have is one of those.
-func (c *constructor) newMethods(wrapper string, opts *jen.Statement) (locals []jen.Code, call *jen.Statement) {
+func (c *constructor) newMethods(wrapper, opts string) string {
 	policies, uses := map[*model.Method]string{}, map[string]int{}
 	for _, m := range c.guarded {
 		policies[m] = c.policy(m)
 		uses[policies[m]]++
 	}
-	var entries []jen.Code
+	var entries []string
 	for _, m := range c.guarded {
 		policy := policies[m]
 		if uses[policy] > 1 {
 			name := unexport(safeties[m.Policy.Safety])
-			policy = c.local(policy, c.retryName("Policy")+policy, name, "like"+export(m.Name))
+			policy = c.local(policy, c.retry("Policy")+policy, name, "like"+export(m.Name))
 		}
-		entries = append(entries, jen.Lit(m.Name).Op(":").Id(policy))
+		entries = append(entries, strconv.Quote(m.Name)+": "+policy)
 	}
-	byName := jen.Map(jen.String()).Add(c.retry("Policy"), multiline("{", "}", entries...))
-	return c.locals, c.retry("NewMethods").Call(jen.Lit(wrapper), byName, opts.Op("..."))
+	byName := "map[string]" + c.retry("Policy") + multiline(entries)
+	return call(c.retry("NewMethods"), strconv.Quote(wrapper), byName, opts+"...")
 }
 
 // local returns the variable for key. The first call declares it with the given value.
 func (c *constructor) local(key any, value string, wishes ...string) string {
 	if c.variables[key] == "" {
 		c.variables[key] = c.take(wishes...)
-		c.locals = append(c.locals, jen.Id(c.variables[key]+" := "+value))
+		c.locals = append(c.locals, c.variables[key]+" := "+value)
 	}
 	return c.variables[key]
 }
@@ -75,7 +76,7 @@ func (c *constructor) policy(m *model.Method) string {
 		fallback = c.fallbackParam + " != nil"
 	}
 	list := fields(
-		"Safety", c.retryName(safeties[p.Safety]),
+		"Safety", c.retry(safeties[p.Safety]),
 		"MaxAttempts", c.attempts(p.MaxAttempts),
 		"Backoff", c.backoff(p.Backoff),
 		"MaxHint", c.duration(p.Backoff.MaxHint),
@@ -104,7 +105,7 @@ func (c *constructor) policy(m *model.Method) string {
 	if line := inline(list); len(line) <= shortPolicy {
 		return line
 	}
-	return block(list)
+	return multiline(list)
 }
 
 // shortPolicy is the longest policy that is written on one line, in bytes.
@@ -119,7 +120,3 @@ func fields(pairs ...string) (list []string) {
 	}
 	return list
 }
-
-func inline(items []string) string { return fmt.Sprintf("{%s}", strings.Join(items, ", ")) }
-
-func block(items []string) string { return fmt.Sprintf("{\n%s,\n}", strings.Join(items, ",\n")) }

@@ -3,14 +3,14 @@ package templates
 import (
 	"fmt"
 
-	"github.com/dave/jennifer/jen"
+	"github.com/retrygen/retrygen/internal/model"
 )
 
-// nameResults names the variables for the results, and returns their declarations.
+// nameResults names the variables for the results, and returns their declaration.
 //
 // Several results are cheapest as variables that attempts assign. They travel in a
 // struct instead if attempts run at once, or if the runtime has to see them.
-func (e *method) nameResults() []jen.Code {
+func (e *method) nameResults() string {
 	e.err = e.take("err")
 	hedged := e.m.Policy.Hedge > 0
 	switch {
@@ -19,62 +19,72 @@ func (e *method) nameResults() []jen.Code {
 		fields := scope{}
 		list := e.declareResults(fields)
 		for _, i := range e.m.Outputs {
-			e.outputs = append(e.outputs, fields.take(e.params[i]))
-			field := jen.Id(e.outputs[len(e.outputs)-1])
-			if e.isVariadic(i) {
-				field.Index()
+			field, t := fields.take(e.params[i]), e.text(e.Params[i].Type...)
+			if e.dots(i) != "" {
+				t = "[]" + t
 			}
-			list = append(list, field.Add(e.code(e.Params[i].Type...)))
+			e.outputs, list = append(e.outputs, e.result+"."+field), append(list, field+" "+t)
 		}
-		return []jen.Code{jen.Type().Id(e.bundle).Struct(list...)}
+		return block("type "+e.bundle+" struct", list...)
 	case len(e.Results) == 1 && hedged:
 		e.result = "_"
 	case len(e.Results) == 2:
 		e.result = e.take("res", "result")
 	case len(e.Results) > 2:
-		return []jen.Code{jen.Var().Defs(e.declareResults(e.scope)...)}
+		return "var (\n" + lines(e.declareResults(e.scope)...) + "\n)"
 	}
-	return nil
+	return ""
 }
 
-func (e *method) declareResults(in scope) (list []jen.Code) {
+// resultName takes a name for result i: its own, if it can.
+func resultName(in scope, r model.Var, i int) string { return in.take(r.Name, fmt.Sprint("r", i+1)) }
+
+func resultNames(in scope, results []model.Var) (names []string) {
+	for i, r := range results {
+		names = append(names, resultName(in, r, i))
+	}
+	return names
+}
+
+// declareResults names all the results but the error, and returns each with its type.
+func (e *method) declareResults(in scope) (list []string) {
 	e.names = make([]string, len(e.Results))
 	for i, r := range e.Results {
 		if i != e.m.Error {
-			e.names[i] = in.take(r.Name, fmt.Sprintf("r%d", i+1))
-			list = append(list, jen.Id(e.names[i]).Add(e.code(r.Type...)))
+			e.names[i] = resultName(in, r, i)
+			list = append(list, e.names[i]+" "+e.text(r.Type...))
 		}
 	}
 	return list
 }
 
 // resultAt returns the variable or field for result i.
-func (e *method) resultAt(i int) *jen.Statement {
+func (e *method) resultAt(i int) string {
 	switch {
 	case i == e.m.Error:
-		return jen.Id(e.err)
+		return e.err
 	case e.bundle != "":
-		return jen.Id(e.result).Dot(e.names[i])
+		return e.result + "." + e.names[i]
 	case e.names != nil:
-		return jen.Id(e.names[i])
+		return e.names[i]
 	}
-	return jen.Id(e.result)
+	return e.result
 }
 
-func (e *method) results() (list []jen.Code) {
+func (e *method) results() (list []string) {
 	for i := range e.Results {
 		list = append(list, e.resultAt(i))
 	}
 	return list
 }
 
-// output returns an attempt's own copy of the nth variable that it may set.
-func (e *method) output(n int) *jen.Statement { return jen.Id(e.result).Dot(e.outputs[n]) }
+// assign sets all the results.
+func (e *method) assign(values string) string { return commas(e.results()...) + " = " + values }
 
 // copyBack gives the caller what the attempt that counts has set.
-func (e *method) copyBack() (steps []jen.Code) {
+func (e *method) copyBack() (steps string) {
 	for n, i := range e.m.Outputs {
-		steps = append(steps, e.retryarg("CopyBack").Call(jen.Id(e.params[i]), e.output(n)))
+		steps = lines(steps, call(e.retryarg("CopyBack"), e.params[i], e.outputs[n]))
 	}
 	return steps
 }

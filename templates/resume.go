@@ -1,157 +1,129 @@
 package templates
 
 import (
+	"fmt"
 	"slices"
-
-	"github.com/dave/jennifer/jen"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
 
-// An edit is a change that an attempt makes to its own copy of a parameter.
-type edit struct {
-	model.Position
-	apply func(value *jen.Statement) jen.Code
-	own   string // the function that copies the structs on the way
-}
-
 // prepare returns the statements that move an attempt's parameters on, and put a
 // stand-in before its sink.
-func (m *streamMethod) prepare() []jen.Code {
+func (m *streamMethod) prepare() []string {
 	r := m.stream.Resume
 	steps := m.watchCallbacks()
-	if m.stream.OwnsCarrier { // its WithContext may change it in place
-		param, declaration := m.shadow(m.m.Context.Param)
-		steps = append(steps, declaration, param.Clone().Op("=").Add(m.retrywrap("Copy")).Call(param))
+	if i := m.m.Context.Param; m.stream.OwnsCarrier { // its WithContext may change it in place
+		steps = append(steps, m.shadow(i), m.params[i]+" = "+call(m.retrywrap("Copy"), m.params[i]))
 	}
 	if r == nil {
 		return steps
 	}
-	with := func(p model.Position, name string) edit {
-		return edit{p, func(value *jen.Statement) jen.Code {
-			if !p.Pointer {
-				value = jen.Op("&").Add(value)
-			}
-			return m.retrywrap(name).Call(jen.Id(m.s), value)
-		}, "Own"}
-	}
-	edits := []edit{with(r.Param, "Advance")}
 	if r.From != nil {
-		edits[0] = with(r.Param, "Move")
+		steps = append(steps, m.move(r.Param, "Move", false))
+	} else {
+		steps = append(steps, m.move(r.Param, "Advance", false))
 	}
 	if r.Length != nil {
-		edits = append(edits, with(*r.Length, "Shorten"))
+		steps = append(steps, m.move(*r.Length, "Shorten", true))
 	}
-	if m.stream.Pushed() {
-		edits = append(edits, edit{model.Position{Place: m.stream.Place}, m.guardSink, "Detach"})
-	}
-
-	for i, e := range edits {
-		param, declaration := m.shadow(e.Var)
-		// A length that is not set must stay so, and needs no struct made for it.
-		optional := r.Length != nil && i == 1
-		steps = append(steps, declaration, m.own(param, e, optional))
+	if p := m.stream.Place; m.stream.Pushed() {
+		sink, copies := m.own(p, "Detach")
+		steps = append(steps, m.shadow(p.Var), when(copies, m.guardSink(sink)))
 	}
 	return steps
 }
 
-// own applies e once each pointer on the way leads to a copy.
-func (m *streamMethod) own(value *jen.Statement, e edit, optional bool) jen.Code {
-	var checks []jen.Code
-	own := func() {
-		if checks != nil {
-			checks = append(checks, jen.Op("&&"))
-		}
-		checks = append(checks, m.retrywrap(e.own).Call(jen.Id(m.s), jen.Op("&").Add(value)))
+// move has the named function change the attempt's copy of a position. An optional one that is nil stays so.
+func (m *streamMethod) move(p model.Position, function string, optional bool) string {
+	value, copies := m.own(p.Place, "Own")
+	if p.Pointer && optional {
+		copies = append(copies, value+" != nil")
 	}
-	for _, step := range e.Path {
+	if p.Pointer {
+		copies = append(copies, m.tell("Own", "&"+value))
+	} else {
+		value = "&" + value
+	}
+	return lines(m.shadow(p.Var), when(copies, m.tell(function, value)))
+}
+
+// own returns the value at p, and the calls of function that lead each pointer on the way to a copy.
+func (m *streamMethod) own(p model.Place, function string) (value string, copies []string) {
+	value = m.params[p.Var]
+	for _, step := range p.Path {
 		if step.Nilable {
-			own()
+			copies = append(copies, m.tell(function, "&"+value))
 		}
-		value = value.Clone().Dot(step.Field)
+		value += "." + step.Field
 	}
-	if e.Pointer {
-		if own(); optional {
-			checks = slices.Insert(checks, len(checks)-1, jen.Code(value.Clone().Op("!=").Nil().Op("&&")))
-		}
-	}
-	if checks == nil {
-		return e.apply(value)
-	}
-	return jen.If(jen.Add(checks...)).Block(e.apply(value))
+	return value, copies
 }
 
 // note returns the statement that tells the runtime how far item takes the stream, or
-// nil if counting it is enough.
-func (m *streamMethod) note(item string) jen.Code {
+// "" if counting it is enough.
+func (m *streamMethod) note(item string) string {
+	count := func(list string) string { return m.s + ".Count(len(" + list + "))" }
 	switch r := m.stream.Resume; {
 	case r == nil:
 	case r.Elements:
-		count := func(list *jen.Statement) jen.Code { return jen.Id(m.s).Dot("Count").Call(jen.Len(list)) }
-		return m.reach(jen.Id(item), r.Counted, false, count)
+		return m.reach(item, r.Counted, false, count)
 	case r.Pages:
-		page := jen.Id(item)
-		return jen.If(jen.Id(m.s).Dot("Count").Call(jen.Len(page)), jen.Len(page).Op(">").Lit(0)).
-			Block(m.mark(page.Clone().Index(jen.Len(page).Op("-").Lit(1))))
+		return block(fmt.Sprintf("if %s; len(%s) > 0", count(item), item), m.mark(item+"[len("+item+")-1]"))
 	case r.From != nil:
-		return m.mark(jen.Id(item))
+		return m.mark(item)
 	}
-	return nil
+	return ""
 }
 
 // mark returns the statement that notes the position of item, if it has one.
-func (m *streamMethod) mark(item *jen.Statement) jen.Code {
+func (m *streamMethod) mark(item string) string {
 	r := m.stream.Resume
-	return m.reach(item, r.From.Path, r.From.Pointer, func(value *jen.Statement) jen.Code {
+	return m.reach(item, r.From.Path, r.From.Pointer, func(value string) string {
 		if r.From.Pointer {
-			value = jen.Op("*").Add(value)
+			value = "*" + value
 		}
 		if r.Convert != nil {
-			value = m.code(r.Convert...).Call(value)
+			value = call(m.text(r.Convert...), value)
 		}
 		if r.Mutable {
-			return m.retrywrap("MarkCopy").Call(jen.Id(m.s), value)
+			return m.tell("MarkCopy", value)
 		}
-		return m.retrywrap("Mark").Call(jen.Id(m.s), value)
+		return m.tell("Mark", value)
 	})
 }
 
-func (m *streamMethod) noteFunc() jen.Code {
+func (m *streamMethod) noteFunc() string {
 	item := m.take("item")
 	note := m.note(item)
-	if note == nil {
-		return jen.Nil()
+	if note == "" {
+		return "nil"
 	}
-	return jen.Func().Params(jen.Id(item).Add(m.code(m.stream.Item...))).Block(note)
+	return block("func("+item+" "+m.text(m.stream.Item...)+")", note)
 }
 
 // guardSink replaces the sink or writer in value by one that the runtime sees into.
-func (m *streamMethod) guardSink(value *jen.Statement) jen.Code {
+func (m *streamMethod) guardSink(value string) string {
 	if m.stream.Kind == model.Writer {
-		return value.Clone().Op("=").Id(m.s).Dot("Writer").Call(value)
+		return value + " = " + call(m.s+".Writer", value)
 	}
-	sink, sig := jen.Id(m.take("sink")), m.stream.Sink
+	sink, sig := m.take("sink"), m.stream.Sink
 	s := m.declareCallback(sig)
 	args := s.arguments()
 	for i, p := range sig.Params {
-		if slices.Equal(p.Type, model.Type{from(contextPackage, "Context")}) && !s.isVariadic(i) {
-			args[i] = jen.Id(m.s).Dot("SinkContext").Call(args[i])
+		if slices.Equal(p.Type, model.Type{contextType}) && s.dots(i) == "" {
+			args[i] = call(m.s+".SinkContext", args[i])
 		}
 	}
-	call, note := sink.Clone().Call(args...), m.note(s.params[max(m.stream.ItemAt, 0)])
-	deliver := func(name string, result jen.Code, body ...jen.Code) *jen.Statement {
-		return jen.Id(m.s).Dot(name).Call(jen.Func().Params().Add(result).Block(append([]jen.Code{note}, body...)...))
-	}
+	handOver, note := call(sink, args...), m.note(s.params[max(m.stream.ItemAt, 0)])
 
-	var body jen.Code
+	var body string
 	switch {
 	case len(sig.Results) == 0:
-		body = jen.Id("_").Op("=").Add(deliver("Deliver", jen.Error(), call, jen.Return(jen.Nil())))
+		body = "_ = " + call(m.s+".Deliver", block("func() error", note, handOver, "return nil"))
 	case m.stream.Stops:
-		body = jen.Return(deliver("DeliverWhile", m.code(sig.Results[0].Type...), jen.Return(call)))
+		body = returns(call(m.s+".DeliverWhile", block("func() "+m.text(sig.Results[0].Type...), note, returns(handOver))))
 	default:
-		body = jen.Return(deliver("Deliver", jen.Error(), jen.Return(call)))
+		body = returns(call(m.s+".Deliver", block("func() error", note, returns(handOver))))
 	}
-	return jen.If(sink.Clone().Op(":=").Add(value), sink.Clone().Op("!=").Nil()).Block(
-		value.Clone().Op("=").Func().Add(s.header()).Block(body))
+	return block(fmt.Sprintf("if %s := %s; %[1]s != nil", sink, value), block(value+" = func"+s.funcType(), body))
 }

@@ -20,7 +20,7 @@ func number[T int | float64](n T) string {
 
 func (w *wrapper) attempts(n int) string {
 	if n == directive.Unlimited {
-		return w.retryName("Unlimited")
+		return w.retry("Unlimited")
 	}
 	return number(n)
 }
@@ -65,15 +65,15 @@ func (w *wrapper) backoff(b directive.Backoff) string {
 		base = "Wait"
 	}
 	if b.Jitter != "" {
-		jitter = w.retryName(jitters[b.Jitter])
+		jitter = w.retry(jitters[b.Jitter])
 	}
-	return w.retryName(export(b.Kind)) + inline(fields(
+	return w.retry(export(b.Kind)) + inline(fields(
 		base, w.duration(b.Base), "Cap", w.duration(b.Cap), "Multiplier", number(b.Multiplier), "Jitter", jitter))
 }
 
 // newGuard writes the call that makes a guard from the fields of its configuration.
 func (w *wrapper) newGuard(kind string, config ...string) string {
-	return fmt.Sprintf("%s(%s%s)", w.retryName("New"+kind), w.retryName(kind+"Config"), inline(fields(config...)))
+	return fmt.Sprintf("%s(%s%s)", w.retry("New"+kind), w.retry(kind+"Config"), inline(fields(config...)))
 }
 
 func (w *wrapper) breaker(b *directive.Breaker) string {
@@ -95,7 +95,7 @@ func (w *wrapper) bulkhead(b *directive.Bulkhead) string {
 	if b == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s(%d, %s)", w.retryName("NewBulkhead"), b.Slots, cmp.Or(w.duration(b.Wait), "0"))
+	return fmt.Sprintf("%s(%d, %s)", w.retry("NewBulkhead"), b.Slots, cmp.Or(w.duration(b.Wait), "0"))
 }
 
 func (w *wrapper) rateLimit(r *directive.RateLimit) string {
@@ -110,29 +110,29 @@ var classes = map[string]string{
 	"permanent": "ClassPermanent", "transient": "ClassTransient", "not-applied": "ClassNotApplied",
 }
 
-func (w *constructor) rules(rules []model.Rule) string {
+func (c *constructor) rules(rules []model.Rule) string {
 	if rules == nil {
 		return ""
 	}
 	var list []string
 	for _, r := range rules {
-		match := w.text(r.Name)
+		match := c.text(r.Name)
 		switch r.Kind {
 		case model.Sentinel:
-			match = w.retryName("Is") + "(" + match + ")"
+			match = call(c.retry("Is"), match)
 		case model.ErrorType:
-			match = w.retryName("As") + "[" + match + "]"
+			match = c.retry("As") + "[" + match + "]"
 		case model.ErrorPointer:
-			match = w.retryName("As") + "[*" + match + "]"
+			match = c.retry("As") + "[*" + match + "]"
 		case model.OwnPredicate: // not a method value, which would panic in the constructor for a nil interface
-			match = w.nextParam + "." + directive.SplitName(match).Ident + "(err)"
-			if w.Kind == model.InterfaceKind {
-				match = w.nextParam + " != nil && " + match
+			match = c.nextParam + "." + directive.SplitName(match).Ident + "(err)"
+			if c.Kind == model.InterfaceKind {
+				match = c.nextParam + " != nil && " + match
 			}
 			match = "func(err error) bool { return " + match + " }"
 		case model.Predicate:
 		}
-		list = append(list, inline(fields("Class", w.retryName(classes[r.Class]), "Match", match)))
+		list = append(list, inline(fields("Class", c.retry(classes[r.Class]), "Match", match)))
 	}
-	return "[]" + w.retryName("Rule") + block(list)
+	return "[]" + c.retry("Rule") + multiline(list)
 }

@@ -2,8 +2,8 @@ package templates
 
 import (
 	"cmp"
-
-	"github.com/dave/jennifer/jen"
+	"fmt"
+	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
@@ -22,19 +22,27 @@ func streamSummary(s *model.Stream) string {
 	return "goes on after a transient error, with " + s.Resume.Param.Label + " moved past what was delivered."
 }
 
+// tell calls a function of package retrywrap on the attempt's stream.
+func (m *streamMethod) tell(function string, args ...string) string {
+	return call(m.retrywrap(function), m.s, commas(args...))
+}
+
 // streamBody returns the body of a method that has a stream.
-func (e *method) streamBody() []jen.Code {
+func (e *method) streamBody() []string {
 	m := &streamMethod{method: e, stream: e.m.Stream}
 	body, ctx := e.nameContext()
 	for i, how := range m.stream.Kept {
 		if how != "" {
-			body = append(body, jen.Defer().Add(e.retrywrap("Keep")).Call(jen.Op("&").Id(e.params[i]), e.code(copier(how))).Call())
+			body = append(body, fmt.Sprintf("defer %s(&%s, %s)()", e.retrywrap("Keep"), e.params[i], e.text(copier(how))))
 		}
 	}
 	if m.stream.Pushed() {
-		body = append(body, m.declarePushedResults()...)
+		e.err = e.take("err")
+		for _, v := range e.declareResults(e.scope) {
+			body = append(body, "var "+v)
+		}
 	} else {
-		body = append(body, e.nameResults()...)
+		body = append(body, e.nameResults())
 	}
 	if e.m.Error < 0 {
 		e.result = e.take("res", "result")
@@ -43,125 +51,86 @@ func (e *method) streamBody() []jen.Code {
 	body = append(body, prelude...)
 	m.s = e.take("s", "stream")
 
-	run, resume := "Open", "NoResume"
+	open, resume := "Open", "NoResume"
 	switch {
 	case m.stream.Pushed():
-		run = "Feed"
+		open = "Feed"
 	case e.m.Error < 0 && m.stream.Kind == model.Iterator:
-		run = "OpenSeq"
+		open = "OpenSeq"
 	}
 	if r := m.stream.Resume; r != nil && r.From != nil {
 		resume = "ByField"
 	} else if r != nil {
 		resume = "ByCount"
 	}
-	call := e.retrywrap(run).Call(append([]jen.Code{ctx, e.guard(), e.retrywrap(resume), m.attempt()}, args...)...)
-
-	open := jen.List(jen.Id(e.result), jen.Id(e.err)).Op(":=").Add(call)
-	switch {
-	case run == "Feed" && len(e.Results) > 1:
-		body = append(body, jen.Id(e.err).Op(":=").Add(call))
-	case run != "Open", len(e.Results) == 2 && e.m.Error == 1 && e.m.Wrapped == nil:
-		return append(body, jen.Return(call))
-	case e.m.Error < 0:
-		p := m.stream.Proxy
-		refused := e.retrywrap("Refused").Types(e.code(p.Type...), e.code(p.Item...)).Call(jen.Id(e.err))
-		body = append(body, open, jen.If(jen.Id(e.err).Op("!=").Nil()).Block(jen.Id(e.result).Op("=").Add(e.proxyType(p)).Values(refused)))
-	default:
-		body = append(body, open)
+	run := call(e.retrywrap(open), append([]string{ctx, e.guard(), e.retrywrap(resume), m.attempt()}, args...)...)
+	results := e.wrapResults(e.results()...)
+	if open == "OpenSeq" || slices.Equal(results, e.outcome()) {
+		return append(body, returns(run))
 	}
-	return append(body, jen.Return(e.wrapResults(e.results()...)...))
-}
-
-// declarePushedResults returns the variables that the attempts of a method with a sink assign.
-func (m *streamMethod) declarePushedResults() (decls []jen.Code) {
-	m.err = m.take("err")
-	for _, v := range m.declareResults(m.scope) {
-		decls = append(decls, jen.Var().Add(v))
+	body = append(body, commas(e.outcome()...)+" := "+run)
+	if p := m.stream.Proxy; e.m.Error < 0 {
+		refused := fmt.Sprintf("%s = %s{%s(%s)}", e.result, e.helpers[p].instance(), e.ofProxy(p, "Refused"), e.err)
+		body = append(body, block("if "+e.err+" != nil", refused))
 	}
-	return decls
+	return append(body, returns(results...))
 }
 
 // attempt returns the closure that opens the stream once.
-func (m *streamMethod) attempt() jen.Code {
-	closure := jen.Func().Params(
-		jen.Id(cmp.Or(m.ctx, "_")).Add(m.code(from(contextPackage, "Context"))),
-		jen.Id(m.s).Op("*").Add(m.retrywrap("Stream")),
-	)
-	steps := m.prepare()
+func (m *streamMethod) attempt() string {
+	head := fmt.Sprintf("func(%s %s, %s *%s) ", cmp.Or(m.ctx, "_"), m.text(contextType), m.s, m.retrywrap("Stream"))
+	steps := lines(m.prepare()...)
+	var ifFallingBack, standby string
+	if m.m.Policy.Fallback {
+		cause := m.take("cause")
+		ifFallingBack = fmt.Sprintf("if %s := %s.Cause(); %[1]s != nil", cause, m.s)
+		standby = m.callOn(m.fallback, m.withContext(m.arguments(cause), m.ctx))
+	}
 	if m.stream.Pushed() && len(m.Results) == 1 {
-		if m.m.Policy.Fallback {
-			steps = append(steps, m.ifFallingBack(func(call jen.Code) jen.Code { return jen.Return(call) }))
+		if standby != "" {
+			steps = lines(steps, block(ifFallingBack, returns(standby)))
 		}
-		return closure.Error().Block(append(steps, jen.Return(m.callNext()))...)
+		return block(head+"error", steps, returns(m.callNext()))
 	}
 
-	assign := func(call jen.Code) jen.Code { return jen.List(m.results()...).Op("=").Add(call) }
-	if m.m.Policy.Fallback {
-		steps = append(steps, m.ifFallingBack(assign).Else().Block(assign(m.callNext())))
-	} else {
-		steps = append(steps, assign(m.callNext()))
+	open := m.assign(m.callNext())
+	if standby != "" {
+		open = block(ifFallingBack, m.assign(standby)) + block(" else", open)
 	}
 	if m.stream.Pushed() {
 		if p := m.stream.Total; p != nil {
-			steps = append(steps, m.retrywrap("Total").Call(jen.Id(m.s), jen.Op("&").Add(m.resultAt(p.Var))))
+			open = lines(open, m.tell("Total", "&"+m.resultAt(p.Var)))
 		}
-		return closure.Params(jen.Id(m.err).Error()).Block(append(steps, m.judge(), jen.Return(jen.Id(m.err)))...)
+		return block(call(head, m.err+" error"), steps, open, m.judge(), returns(m.err))
 	}
 
-	result := jen.Id(m.bundle)
-	if m.bundle == "" {
-		result = m.code(m.Results[m.stream.Place.Var].Type...)
-	}
-	results, values := []jen.Code{jen.Id(m.result).Add(result)}, []jen.Code{jen.Id(m.result)}
+	p := m.stream.Place
+	results, values := m.result+" "+cmp.Or(m.bundle, m.text(m.Results[p.Var].Type...)), m.result
 	if m.m.Error >= 0 {
-		results, values = append(results, jen.Id(m.err).Error()), append(values, jen.Id(m.err))
+		results, values = commas(results, m.err+" error"), commas(values, m.err)
 	} else if m.stream.Kind != model.Iterator {
-		results, values = append(results, jen.Id("_").Error()), append(values, jen.Nil())
+		results, values = results+", _ error", values+", nil"
 	}
-	steps = append(steps, m.reach(m.resultAt(m.stream.Place.Var), m.stream.Place.Path, false, m.hold))
-	return closure.Params(results...).Block(append(steps, m.judge(), jen.Return(values...))...)
-}
-
-// judge returns the statement that makes a failure of a result's status, or nil.
-func (m *streamMethod) judge() jen.Code {
-	if !m.m.Judged || m.m.Error < 0 {
-		return nil
-	}
-	return jen.List(jen.Id("_"), jen.Id(m.err)).Op("=").Add(m.retrywrap("Judge")).Call(m.resultAt(m.m.StatusAt), jen.Id(m.err))
-}
-
-func (m *streamMethod) ifFallingBack(use func(call jen.Code) jen.Code) *jen.Statement {
-	cause := jen.Id(m.take("cause"))
-	return jen.If(cause.Clone().Op(":=").Id(m.s).Dot("Cause").Call(), cause.Clone().Op("!=").Nil()).Block(
-		use(m.callOn(m.fallback, m.withContext(m.arguments(cause), jen.Id(m.ctx)))))
+	hold := m.reach(m.resultAt(p.Var), p.Path, false, m.hold)
+	return block(call(head, results), steps, open, hold, m.judge(), returns(values))
 }
 
 // hold hands the stream in value to the runtime.
-func (m *streamMethod) hold(value *jen.Statement) jen.Code {
-	s := jen.Id(m.s)
+func (m *streamMethod) hold(value string) string {
 	switch m.stream.Kind {
 	case model.Reader:
-		info := jen.Nil()
+		info := "nil"
 		if p := m.stream.Info; p != nil {
 			info = along(m.resultAt(p.Var), p.Path)
 		}
-		return m.retrywrap("HoldReader").Call(s, jen.Op("&").Add(value), info)
+		return m.tell("HoldReader", "&"+value, info)
 	case model.Receiver:
-		all := jen.Id(m.take("all"))
-		return jen.If(all.Clone().Op(":=").Add(m.retrywrap("HoldRecv")).Call(s, value, m.noteFunc()), all.Clone().Op("!=").Nil()).Block(
-			value.Clone().Op("=").Add(m.proxyType(m.stream.Proxy)).Values(all))
+		all := m.take("all")
+		return block(fmt.Sprintf("if %s := %s; %[1]s != nil", all, m.tell("HoldRecv", value, m.noteFunc())),
+			fmt.Sprintf("%s = %s{%s}", value, m.helpers[m.stream.Proxy].instance(), all))
 	default:
-		return m.retrywrap("HoldSeq").Call(s, jen.Op("&").Add(value), m.noteFunc())
+		return m.tell("HoldSeq", "&"+value, m.noteFunc())
 	}
-}
-
-// along selects the fields of path, with no checks.
-func along(value *jen.Statement, path []model.Step) *jen.Statement {
-	for _, step := range path {
-		value = value.Clone().Dot(step.Field)
-	}
-	return value
 }
 
 // copier returns the function that copies a kept parameter in the given way.

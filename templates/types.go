@@ -2,85 +2,79 @@ package templates
 
 import (
 	"fmt"
-
-	"github.com/dave/jennifer/jen"
+	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
 
 // structure declares the wrapper's type.
-func (w *wrapper) structure() []jen.Code {
+func (w *wrapper) structure() []string {
 	doc := "%s implements [%s] by calling another under a retry policy."
 	if w.Kind == model.Concrete {
 		doc = "%s has the methods of [%s], and calls one under a retry policy."
 	}
-	decls := []jen.Code{w.doc(fmt.Sprintf(doc, w.Wrapper, w.Name)).Type().Add(w.generic(w.Wrapper)).StructFunc(w.structFields)}
+	head := w.doc(fmt.Sprintf(doc, w.Wrapper, w.Name)) + "type " + w.generic(w.Wrapper) + " struct"
+	decls := []string{block(head, w.structFields()...)}
 	if w.Kind != model.Concrete {
 		decls = append(decls, w.assertion())
 	}
 	if w.embedded != "" && w.embedded != w.Name {
-		decls = append(decls, jen.Type().Add(w.generic(w.embedded)).Op("=").Add(w.instance(w.Name)))
+		decls = append(decls, "type "+w.generic(w.embedded)+" = "+w.instance(w.Name))
 	}
 	return decls
 }
 
-func (w *wrapper) structFields(g *jen.Group) {
+func (w *wrapper) structFields() []string {
+	var own, guards, results []string
 	if w.Sealed {
-		g.Add(w.instance(w.embedded)).Comment("// for its unexported methods")
+		own = append(own, w.instance(w.embedded)+" // for its unexported methods")
 	}
-	g.Id(w.next).Add(w.instance(w.Name))
+	own = append(own, w.next+" "+w.instance(w.Name))
 	if w.Fallback != "" {
-		g.Id(w.fallback).Add(w.instance(w.Fallback))
+		own = append(own, w.fallback+" "+w.instance(w.Fallback))
 	}
-	if w.wrapped[w.Interface] {
-		g.Id(w.isResult).Id("bool").Comment("// and not from the constructor")
+	if w.IsResult {
+		own = append(own, w.isResult+" bool // and not from the constructor")
 	}
-	if w.guarded != nil {
-		g.Line()
-		for _, m := range w.guarded {
-			g.Id(w.guards[m]).Op("*").Add(w.retry("Method"))
-		}
-	}
-	if w.nested != nil {
-		g.Line()
+	for _, m := range w.guarded {
+		guards = append(guards, "\n"+w.guards[m]+" *"+w.retry("Method"))
 	}
 	for _, n := range w.nested {
-		g.Id(n.field).Op("*").Add(w.of(n, n.Of.Wrapper))
+		results = append(results, "\n"+n.field+" *"+w.of(n.result, n.result.Of.Wrapper))
 	}
+	return append(own, strings.Join(guards, ""), strings.Join(results, "")) // each group after a blank line
 }
 
 // assertion makes a method that is added to the interface a compile error.
-func (w *wrapper) assertion() jen.Code {
-	check := jen.Var().Id("_").Add(w.instance(w.Name)).Op("=").Op("&").Add(w.instance(w.Wrapper)).Values()
+func (w *wrapper) assertion() string {
+	check := fmt.Sprintf("var _ %s = &%s{}", w.instance(w.Name), w.instance(w.Wrapper))
 	if len(w.TypeParams) == 0 {
 		return check
 	}
-	return jen.Func().Add(w.generic("_")).Params().Block(check)
+	return block("func "+w.generic("_")+"()", check)
 }
 
 // fallbackType declares the type of the constructor's second parameter, if it has one.
-func (w *wrapper) fallbackType() []jen.Code {
+func (w *wrapper) fallbackType() []string {
 	if w.Fallback == "" {
 		return nil
 	}
-	declare := func(m *model.Method) (*signature, jen.Code) {
+	funcType := func(m *model.Method) string {
 		s := w.newFunction().declare(m.Signature)
-		return s, jen.Id(s.take("cause")).Error()
+		return s.funcType(s.take("cause") + " error")
 	}
-	named := func(wrapper string) *jen.Statement {
-		return comment(fmt.Sprintf("%s serves the calls that %s gives up on.", w.Fallback, wrapper), "The cause is a [*retry.Error].").
-			Type().Add(w.generic(w.Fallback))
+	named := func(wrapper string) string {
+		doc := comment(w.Fallback+" serves the calls that "+wrapper+" gives up on.", "The cause is a [*retry.Error].")
+		return doc + "type " + w.generic(w.Fallback)
 	}
 	if w.Kind == model.Function {
-		s, cause := declare(w.Methods[0])
-		return []jen.Code{named("the function from [" + w.Constructor + "]").Func().Add(s.funcType(cause))}
+		return []string{named("the function from ["+w.Constructor+"]") + " func" + funcType(w.Methods[0])}
 	}
-	return []jen.Code{named("a [" + w.Wrapper + "]").InterfaceFunc(func(g *jen.Group) {
-		for _, m := range w.guarded {
-			if m.Policy.Fallback {
-				s, cause := declare(m)
-				g.Add(s.header(cause))
-			}
+	var methods []string
+	for _, m := range w.guarded {
+		if m.Policy.Fallback {
+			methods = append(methods, m.Name+funcType(m))
 		}
-	})}
+	}
+	return []string{block(named("a ["+w.Wrapper+"]")+" interface", methods...)}
 }

@@ -1,10 +1,7 @@
 package templates
 
 import (
-	"cmp"
 	"slices"
-
-	"github.com/dave/jennifer/jen"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
@@ -20,8 +17,7 @@ type wrapper struct {
 	next, fallback, isResult string          // its fields
 	guarded                  []*model.Method // those with a policy
 	guards                   map[*model.Method]string
-	holders                  map[*model.Holder]string
-	proxies                  map[*model.Proxy]string
+	helpers                  map[any]helper // by *model.Holder or *model.Proxy
 
 	nested      []*nested
 	nestedByKey map[string]*nested
@@ -29,13 +25,14 @@ type wrapper struct {
 }
 
 func newWrapper(f *file, iface *model.Interface) *wrapper {
-	w := &wrapper{file: f, Interface: iface, guards: map[*model.Method]string{}, holders: map[*model.Holder]string{}}
+	w := &wrapper{file: f, Interface: iface, guards: map[*model.Method]string{}, helpers: map[any]helper{}}
 	members := scope{}
 	for _, m := range iface.Methods {
 		members.reserve(m.Name)
 	}
 	if w.Sealed {
-		if w.embedded = w.Name; members[w.Name] { // a field and a method cannot share a name
+		w.embedded = w.Name
+		if members[w.Name] { // a field and a method cannot share a name
 			w.embedded = w.newDeclaration("embedded" + export(w.Name))
 		}
 		members.reserve(w.embedded)
@@ -43,19 +40,18 @@ func newWrapper(f *file, iface *model.Interface) *wrapper {
 	w.next, w.fallback = members.take("next", "wrapped"), members.take("fallback", "standby")
 	for _, m := range iface.Methods {
 		if m.Policy != nil {
-			w.guarded, w.guards[m] = append(w.guarded, m), members.take(unexport(m.Name), unexport(m.Name)+"Method")
+			w.guarded = append(w.guarded, m)
+			w.guards[m] = members.take(unexport(m.Name), unexport(m.Name)+"Method")
 		}
 	}
 	w.isResult = members.take("isResult")
 	w.nameNested(members)
 	for _, h := range iface.Holders {
-		noun := h.Field
-		if noun == "Interface" { // as in watch.Interface
-			noun = cmp.Or(h.Type[0].From.Name, noun)
-		}
-		w.holders[h] = w.newDeclaration(unexport(w.Wrapper) + export(noun))
+		w.helpers[h] = w.newHelper(h.Field, h.Type)
 	}
-	w.nameProxies()
+	for _, p := range iface.Proxies {
+		w.helpers[p] = w.newHelper(p.Name, p.Type)
+	}
 	w.nameTypeParams()
 	return w
 }
@@ -79,13 +75,8 @@ func (w *wrapper) nameTypeParams() {
 			}
 		}
 	}
-	signature := func(s model.Signature) {
-		for _, v := range slices.Concat(s.Params, s.Results) {
-			refer(v.Type...)
-		}
-	}
 	for _, m := range w.Methods {
-		signature(m.Signature)
+		refer(m.Names()...)
 		refer(policyNames(m.Policy)...)
 		for _, p := range m.Replayed {
 			refer(p.Func.Names()...)
@@ -94,10 +85,10 @@ func (w *wrapper) nameTypeParams() {
 	}
 	refer(w.nestedNames()...)
 	for _, h := range w.Holders {
-		outer.reserve(w.holders[h])
+		outer.reserve(w.helpers[h].name)
 		refer(h.Type...)
 		for _, end := range h.Ends {
-			signature(end.Signature)
+			refer(end.Names()...)
 		}
 	}
 	w.typeParams = map[string]string{}
@@ -106,36 +97,26 @@ func (w *wrapper) nameTypeParams() {
 	}
 	for _, p := range w.TypeParams {
 		name := p.Name
-		if name == "_" || outer[name] {
+		for name == "_" || outer[name] {
 			name = w.takeName("T")
-			for outer[name] {
-				name = w.takeName("T")
-			}
 		}
 		w.typeParams[p.Name], w.typeArgs = name, append(w.typeArgs, name)
 	}
 }
 
 // generic declares the type parameters after name.
-func (w *wrapper) generic(name string) *jen.Statement {
-	return jen.Id(name).TypesFunc(func(g *jen.Group) {
-		for i, p := range w.TypeParams {
-			g.Id(w.typeArgs[i]).Add(w.code(p.Type...))
-		}
-	})
+func (w *wrapper) generic(name string) string {
+	var params []string
+	for i, p := range w.TypeParams {
+		params = append(params, w.typeArgs[i]+" "+w.text(p.Type...))
+	}
+	return indexed(name, params)
 }
 
 // instance passes the type parameters to name.
-func (w *wrapper) instance(name string) *jen.Statement {
-	return jen.Id(name).TypesFunc(func(g *jen.Group) {
-		for _, arg := range w.typeArgs {
-			g.Id(arg)
-		}
-	})
-}
+func (w *wrapper) instance(name string) string { return indexed(name, w.typeArgs) }
 
-func (w *wrapper) declarations() []jen.Code {
-	var decls []jen.Code
+func (w *wrapper) declarations() (decls []string) {
 	if w.Kind == model.Function {
 		decls = append(w.fallbackType(), w.functionConstructor(w.Methods[0]))
 	} else {
@@ -157,6 +138,6 @@ func (w *wrapper) declarations() []jen.Code {
 }
 
 // doc returns a comment of lines, followed by the interface's Deprecated note.
-func (w *wrapper) doc(lines ...string) *jen.Statement {
+func (w *wrapper) doc(lines ...string) string {
 	return comment(paragraphs(lines, w.Deprecated)...)
 }

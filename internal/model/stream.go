@@ -73,7 +73,6 @@ type Position struct {
 type Proxy struct {
 	Type, Item Type
 	Name       string // of the interface
-	Generic    bool   // Type mentions the wrapper's type parameters
 	Methods    []ProxyMethod
 }
 

@@ -33,6 +33,14 @@ func (p Place) Indirect() bool {
 	return slices.ContainsFunc(p.Path, func(s Step) bool { return s.Nilable || s.Field == "" })
 }
 
+// InList reports whether the way to p leads through a loop.
+func (p Place) InList() bool {
+	return slices.ContainsFunc(p.Path, func(s Step) bool { return s.Field == "" })
+}
+
+// Watched reports whether p is a callback that attempts get a stand-in for.
+func (p Place) Watched() bool { return p.Use == Watch || p.Use == WatchReplayable }
+
 // A Step leads from a value to one inside it.
 type Step struct {
 	Nilable bool   // the outer value is a pointer
@@ -74,11 +82,10 @@ const Pointee = "*"
 
 // A Holder wraps a result of interface type, to see when it is finished with.
 type Holder struct {
-	Type    Type
-	Field   string // the name that Type has when embedded
-	Generic bool   // Type mentions the wrapper's type parameters
-	Bytes   bool   // Type is a reader or a writer, which callers ask for other methods
-	Ends    []End
+	Type  Type
+	Field string // the name that Type has when embedded
+	Bytes bool   // Type is a reader or a writer, which callers ask for other methods
+	Ends  []End
 }
 
 // An End is a method after which a result is finished with.

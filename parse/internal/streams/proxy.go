@@ -2,7 +2,6 @@ package streams
 
 import (
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
@@ -35,7 +34,6 @@ func (f *Finder) proxy(t types.Type) (*model.Proxy, diag.Problem) {
 	if p.Name = "Stream"; p.Type[0].Kind != model.Literal {
 		p.Name = p.Type[0].Text
 	}
-	p.Generic = slices.ContainsFunc(p.Type, func(p model.Piece) bool { return p.Kind == model.TypeParam })
 	for fn := range iface.Methods() {
 		sig, err := source.Signature(fn)
 		if err != nil || !shape.Visible(fn, source.Package) {

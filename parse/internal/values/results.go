@@ -108,7 +108,6 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 		return h
 	}
 	h := &model.Holder{Type: source, Field: source[0].Text}
-	h.Generic = slices.ContainsFunc(source, func(p model.Piece) bool { return p.Kind == model.TypeParam })
 	h.Bytes = f.shape(t).IsReader() || f.shape(t).IsWriter() || f.shape(t).Has("ReadAt")
 	for fn := range iface.Methods() {
 		ends, onError := ends(f.shape(t), fn)

@@ -54,9 +54,8 @@ func (b *builder) build(a *annotated) bool {
 	t := obj.Type()
 	iface, isInterface := t.Underlying().(*types.Interface)
 	sig, isFunction := t.Underlying().(*types.Signature)
-	pointer, isPointer := t.Underlying().(*types.Pointer)
 	switch {
-	case !shape.IsValid(t) || isPointer && !shape.IsValid(pointer.Elem()):
+	case !shape.IsValid(shape.Deref(t)):
 		b.reportInvalid(b.source.pkg, b.spec, name.Pos(), name.Name)
 		return false
 	case !isInterface && len(a.directives) == 0:

@@ -6,11 +6,9 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 	"github.com/retrygen/retrygen/parse/internal/values"
@@ -40,7 +38,11 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 		b.report.Error(position(fn), diag.Aboutf(m.Name, "cannot be written in this package: %v", err).
 			Fixf("if a public alias names that type, declare the method again with it, or else wrap an interface without this method"))
 	default:
-		method := values.Method{Method: m, Type: fn.Signature(), Directives: directives, Foreign: foreign, Position: position}
+		sig := fn.Signature()
+		method := values.Method{
+			Method: m, Type: sig, In: shape.Types(sig.Params()), Out: shape.Types(sig.Results()),
+			Directives: directives, Foreign: foreign, Position: position,
+		}
 		b.guard(method)
 		directives.RecordReach(m)
 		b.wrapResults(method)
@@ -52,25 +54,9 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 
 // guard gives m its policy, unless it goes straight through.
 func (b *builder) guard(m values.Method) {
-	sig := signature{m.Method, m.Type, b.selectors()}
-	m.Context = shape.ContextOf(m.Type)
-	noError := b.streams.Admit(m, sig.findError(m.Directives))
-	m.Policy = m.Directives.Choose(policy.Signature{
-		NoError:   noError,
-		Context:   m.Context,
-		HasParam:  sig.hasParam,
-		Key:       sig.key,
-		Partition: sig.partition,
-		Value:     sig.value,
-		Predicate: func(w directive.Word) (*model.Piece, diag.Problem) {
-			return sig.predicate(w, b.names.predicates[w])
-		},
-		Condition: func(w directive.Word) (*model.Condition, diag.Problem) {
-			return sig.condition(w, b.names.predicates[w])
-		},
-		TakesRequest: sig.paramsOf(func(t types.Type) bool { return shape.PointsTo(t, "net/http", "Request") }) != nil,
-		Rules:        func(w directive.Word) []model.Rule { return b.names.rules[w] },
-	})
+	sig := signature{m, b.selectors(), b.names}
+	m.Context = shape.ContextOf(m.In)
+	m.Policy = m.Directives.Choose(sig, m.Context, b.streams.Admit(m, sig.findError()))
 	if m.Policy == nil {
 		b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && sig.holdsError()
 		m.ResultError = model.NoResultError
@@ -78,10 +64,11 @@ func (b *builder) guard(m values.Method) {
 	}
 	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
 		m.Directives.Notes = append(m.Directives.Notes,
-			"the context is "+selector.ParamName(m.Type, c.Param)+".Context()")
+			"the context is "+m.Param(c.Param).Label+".Context()")
 	}
-	m.StatusAt, m.Judged = statusAt(m.Type)
-	if m.Stream = b.streams.Find(m); m.Stream != nil {
+	m.StatusAt, m.Judged = statusAt(m.Out)
+	m.Stream = b.streams.Find(m)
+	if m.Stream != nil {
 		b.streams.Analyse(m)
 	}
 	if m.Stream != nil || m.Policy == nil {
@@ -99,9 +86,8 @@ func (b *builder) guard(m values.Method) {
 }
 
 // statusAt returns the result that is an HTTP response, or else the first that has a status.
-func statusAt(sig *types.Signature) (result int, found bool) {
-	for i := range sig.Results().Len() {
-		t := sig.Results().At(i).Type()
+func statusAt(results []types.Type) (result int, found bool) {
+	for i, t := range results {
 		if shape.PointsTo(t, "net/http", "Response") {
 			return i, true
 		}

@@ -18,8 +18,8 @@ type sibling struct {
 
 // wrapResults finds the results of m that come back wrapped, and the parameters that may be such.
 func (b *builder) wrapResults(m values.Method) {
-	for i := range m.Type.Params().Len() {
-		if s, args := b.siblingOf(m.Type.Params().At(i).Type()); s.annotated != nil && s.source.builtWith(b.source) {
+	for i, t := range m.In {
+		if s, args := b.siblingOf(t); s.annotated != nil && s.source.builtWith(b.source) {
 			m.Handed = append(m.Handed, b.wrapped(i, s, args))
 		}
 	}
@@ -31,8 +31,8 @@ func (b *builder) wrapResults(m values.Method) {
 		Fixf("declare one here with directives of its own, or remove the directive")
 	obstacle.Routine = true
 	var wrapped []model.WrappedResult
-	for i := range m.Type.Results().Len() {
-		s, args := b.siblingOf(m.Type.Results().At(i).Type())
+	for i, t := range m.Out {
+		s, args := b.siblingOf(t)
 		switch {
 		case s.annotated == nil:
 		case !s.source.builtWith(b.source):

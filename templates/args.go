@@ -87,11 +87,11 @@ func (e *method) policyArgs() (all []arg) {
 	policy := e.m.Policy
 	add := func(p *model.Place, function string, before ...string) {
 		if p != nil {
-			all = append(all, arg{*p, func(v string) string { return call(e.retrywrap(function), append(before, v)...) }})
+			all = append(all, arg{*p, func(v string) string { return e.retrywrap(function, append(before, v)...) }})
 		}
 	}
 	if c := policy.If; c != nil {
-		all = append(all, fixed(call(e.retryarg("IdempotentIf"), call(e.text(c.Func), e.params[c.Param]))))
+		all = append(all, fixed(e.retryarg("IdempotentIf", call(e.text(c.Func), e.params[c.Param]))))
 	}
 	add(policy.Key, "Key")
 	add(policy.Partition, "Partition")
@@ -100,7 +100,7 @@ func (e *method) policyArgs() (all []arg) {
 		for _, i := range e.m.Operands {
 			operands = append(operands, e.params[i])
 		}
-		all = append(all, fixed(call(e.retry("Operands"), operands...)))
+		all = append(all, fixed(e.retry("Operands", operands...)))
 	}
 	for _, p := range policy.Logged {
 		add(&p, "Log", strconv.Quote(p.Label))
@@ -118,17 +118,17 @@ func (e *method) replay(p model.Place, v string) string {
 	label := strconv.Quote(p.Label)
 	switch p.Use {
 	case model.Rewind:
-		return call(e.retrywrap("Rewind"), label, "&"+v)
+		return e.retrywrap("Rewind", label, "&"+v)
 	case model.Restore:
-		return call(e.retryarg("Restore"), v)
+		return e.retryarg("Restore", v)
 	case model.Once:
-		return call(e.retryarg("Once"), label)
+		return e.retryarg("Once", label)
 	case model.InspectEach:
-		return call(e.retryarg("Inspect"), label, v+"...")
+		return e.retryarg("Inspect", label, v+"...")
 	case model.Watch, model.WatchReplayable:
 		return call(e.watches[p.Label]+".Arg", label, v+" != nil")
 	default:
-		return call(e.retryarg(argFuncs[p.Use]), label, v)
+		return e.retryarg(argFuncs[p.Use], label, v)
 	}
 }
 

@@ -29,7 +29,7 @@ func (e *method) oneResult() string {
 	case e.m.Error == 0 || e.m.Held != nil || e.m.Policy.OnResult != nil:
 		return e.steps(" := ")
 	case e.m.Judged:
-		return returns(call(e.retrywrap("Judge"), e.callNext()))
+		return returns(e.retrywrap("Judge", e.callNext()))
 	}
 	return returns(e.callNext())
 }
@@ -38,14 +38,14 @@ func (e *method) oneResult() string {
 func (e *method) callNext() string {
 	args := e.arguments()
 	for _, i := range e.m.Cloned {
-		args[i] = call(e.retrywrap("CloneRequest"), args[i])
+		args[i] = e.retrywrap("CloneRequest", args[i])
 	}
 	for n, i := range e.m.Outputs {
 		args[i] = e.outputs[n] + e.dots(i)
 	}
 	next := e.callOn(e.next, e.withContext(args, e.ctx))
 	if e.m.Moves {
-		return call(e.retryarg("Moved"), next)
+		return e.retryarg("Moved", next)
 	}
 	return e.withError(next)
 }
@@ -54,7 +54,7 @@ func (e *method) callNext() string {
 func (e *method) steps(assign string) string {
 	var steps []string
 	for n, i := range e.m.Outputs {
-		steps = append(steps, e.outputs[n]+" = "+call(e.retryarg("Own"), e.params[i]))
+		steps = append(steps, e.outputs[n]+" = "+e.retryarg("Own", e.params[i]))
 	}
 	steps = append(steps, commas(e.results()...)+assign+e.callNext())
 	for _, p := range e.m.Held {
@@ -80,7 +80,7 @@ func (e *method) outcome() []string {
 	return []string{e.result, e.err}
 }
 
-func (e *method) judged() string { return call(e.retrywrap("Judge"), e.resultAt(e.m.StatusAt), e.err) }
+func (e *method) judged() string { return e.retrywrap("Judge", e.resultAt(e.m.StatusAt), e.err) }
 
 // judge returns the statement that makes a failure of a result's status, or "".
 func (e *method) judge() string {

@@ -22,11 +22,11 @@ func (e *method) nameContext() (prelude []string, ctx string) {
 	case model.RequestContext:
 		return nil, param + ".Context()"
 	case model.CarriedContext:
-		return nil, call(e.retrywrap("ContextOf"), param)
+		return nil, e.retrywrap("ContextOf", param)
 	case model.DerivedContext:
 		return []string{
-			e.ctx + " := " + call(e.retrywrap("ContextOf"), param),
-			"defer " + call(e.retrywrap("RestoreContext"), e.ctx, param),
+			e.ctx + " := " + e.retrywrap("ContextOf", param),
+			"defer " + e.retrywrap("RestoreContext", e.ctx, param),
 		}, e.ctx
 	default:
 		return nil, param
@@ -38,7 +38,7 @@ func (e *method) withContext(args []string, ctx string) []string {
 	if c := e.m.Context; c.Kind == model.StandardContext {
 		args[c.Param] = ctx
 	} else if c.Replaceable() {
-		args[c.Param] = call(e.retrywrap("WithContext"), ctx, args[c.Param])
+		args[c.Param] = e.retrywrap("WithContext", ctx, args[c.Param])
 	}
 	return args
 }

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -81,28 +82,21 @@ func (f *file) takeName(wishes ...string) string {
 }
 
 func (f *file) render() ([]byte, error) {
-	body := jen.NewFile(f.Package)
-	body.NoFormat = true
-	body.Comment("// If this does not compile, the runtime needs wrappers of another format: run go generate.")
 	f.imported[retryPackage] = true // named first, so that it has the best claim to its name
-	body.Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3").Line()
+	check := jen.Comment("If this does not compile, the runtime needs wrappers of another format: run go generate.").Line().
+		Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3")
+	var decls []string
 	for _, iface := range f.Interfaces {
-		for _, decl := range f.wrappers[iface].declarations() {
-			body.Id(decl).Line()
-		}
+		decls = append(decls, f.wrappers[iface].declarations()...)
 	}
-	var code bytes.Buffer
-	if err := body.Render(&code); err != nil {
-		return nil, err
-	}
-	clause, decls, _ := bytes.Cut(code.Bytes(), []byte("\n"))
 
 	var out bytes.Buffer
 	out.WriteString(model.Header + "\n\n")
 	if f.Constraint != "" {
 		out.WriteString("//go:build " + f.Constraint + "\n\n")
 	}
-	fmt.Fprintf(&out, "%s\n\nimport (\n%s)\n%s", clause, f.importSpecs(), decls)
+	fmt.Fprintf(&out, "package %s\n\nimport (\n%s)\n\n%#v\n\n%s\n",
+		f.Package, f.importSpecs(), check, strings.Join(decls, "\n\n"))
 	source, err := format.Source(out.Bytes())
 	if err != nil {
 		return nil, err

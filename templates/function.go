@@ -39,6 +39,8 @@ func from(pkg model.Import, name string) model.Piece {
 	return model.Piece{Kind: model.Imported, Text: name, From: pkg}
 }
 
+func unscoped(name string) model.Piece { return model.Piece{Kind: model.Unscoped, Text: name} }
+
 // text writes a type or a name.
 func (w *wrapper) text(t ...model.Piece) string {
 	var b strings.Builder
@@ -56,13 +58,26 @@ func (w *wrapper) text(t ...model.Piece) string {
 	return b.String()
 }
 
-// retry writes a name from the runtime.
-func (w *wrapper) retry(name string) string { return w.text(from(retryPackage, name)) }
+// runtime writes a name from a package of the runtime, and calls it if there are args.
+func (w *wrapper) runtime(pkg model.Import, name string, args []string) string {
+	name = w.text(from(pkg, name))
+	if args == nil {
+		return name
+	}
+	return call(name, args...)
+}
 
-// retrywrap writes a name from the part of the runtime that is for generated code.
-func (w *wrapper) retrywrap(name string) string { return w.text(from(retrywrapPackage, name)) }
+func (w *wrapper) retry(name string, args ...string) string {
+	return w.runtime(retryPackage, name, args)
+}
 
-func (w *wrapper) retryarg(name string) string { return w.text(from(retryargPackage, name)) }
+func (w *wrapper) retrywrap(name string, args ...string) string {
+	return w.runtime(retrywrapPackage, name, args)
+}
+
+func (w *wrapper) retryarg(name string, args ...string) string {
+	return w.runtime(retryargPackage, name, args)
+}
 
 // A signature is a method's parameters and results, with their names in one function.
 type signature struct {

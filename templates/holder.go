@@ -12,16 +12,16 @@ import (
 func (e *method) hold(p model.Place) string {
 	return e.reach(e.resultAt(p.Var), p.Path, p.Holder != nil && !p.Holder.Bytes, func(v string) string {
 		if p.Use == model.KeepContext {
-			return call(e.retrywrap("KeepContext"), e.ctx, v)
+			return e.retrywrap("KeepContext", e.ctx, v)
 		}
-		held := call(e.retrywrap("Hold"), e.ctx, "&"+v)
+		held := e.retrywrap("Hold", e.ctx, "&"+v)
 		if p.Holder == nil {
 			return held
 		}
-		release := call(e.retrywrap("HoldFunc"), e.ctx, v)
+		release := e.retrywrap("HoldFunc", e.ctx, v)
 		wrapped := fmt.Sprintf("%s = &%s{%[1]s, %[3]s}", v, e.helpers[p.Holder].instance(), release)
 		if p.Holder.Bytes {
-			return block("if "+call(e.retrywrap("Wrappable"), v), wrapped) + block(" else", held)
+			return block("if "+e.retrywrap("Wrappable", v), wrapped) + block(" else", held)
 		}
 		return wrapped
 	})

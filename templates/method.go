@@ -135,7 +135,7 @@ func (e *method) guardedBody() []string {
 func (e *method) finish(results ...string) string {
 	switch e.m.ResultError {
 	case model.SettableResult:
-		return returns(call(e.retrywrap("SetErr"), results...))
+		return returns(e.retrywrap("SetErr", results...))
 	case model.LastResult:
 		return returns(results[0])
 	default:
@@ -148,7 +148,7 @@ func (e *method) withError(result string) string {
 	if e.m.ResultError == model.NoResultError {
 		return result
 	}
-	return call(e.retrywrap("ErrOf"), result)
+	return e.retrywrap("ErrOf", result)
 }
 
 // fallBack calls the fallback if the call with the context ctx has given up.

@@ -17,18 +17,23 @@ type nested struct {
 	wrap   string // the method that copies it
 }
 
-func nestedKey(r model.WrappedResult) string { return fmt.Sprint(r.Of.Name, r.TypeArgs) }
+func (w *wrapper) nestedFor(r model.WrappedResult) *nested {
+	for _, n := range w.nested {
+		if n.result.Of == r.Of && slices.EqualFunc(n.result.TypeArgs, r.TypeArgs, slices.Equal) {
+			return n
+		}
+	}
+	return nil
+}
 
 // nameNested takes the names for the wrapped results from the wrapper's members.
 func (w *wrapper) nameNested(members scope) {
-	w.nestedByKey = map[string]*nested{}
 	for _, m := range w.Methods {
 		for _, r := range m.Wrapped {
-			if key := nestedKey(r); w.nestedByKey[key] == nil {
+			if w.nestedFor(r) == nil {
 				name := r.Of.Name
 				field := members.take(unexport(name), unexport(name)+"Wrapper")
-				n := &nested{r, field, members.take("wrap" + export(name))}
-				w.nestedByKey[key], w.nested = n, append(w.nested, n)
+				w.nested = append(w.nested, &nested{r, field, members.take("wrap" + export(name))})
 			}
 		}
 	}
@@ -41,9 +46,7 @@ func (w *wrapper) nameNested(members scope) {
 func (w *wrapper) nestedNames() (names []model.Piece) {
 	for _, n := range w.nested {
 		r := n.result
-		for _, name := range []string{r.Of.Name, r.Of.Wrapper, r.Of.Constructor} {
-			names = append(names, model.Piece{Kind: model.Unscoped, Text: name})
-		}
+		names = append(names, unscoped(r.Of.Name), unscoped(r.Of.Wrapper), unscoped(r.Of.Constructor))
 		names = append(names, slices.Concat(r.TypeArgs...)...)
 	}
 	return names
@@ -60,12 +63,12 @@ func (w *wrapper) of(r model.WrappedResult, name string) string {
 
 // newGroup declares the variable for the wrappers that the constructor makes.
 func (c *constructor) newGroup(group string) string {
-	return group + " := " + call(c.retrywrap("NewGroup"), append([]string{c.optsParam}, c.family()...)...)
+	return group + " := " + c.retrywrap("NewGroup", append([]string{c.optsParam}, c.family()...)...)
 }
 
 // groupMember returns the group's wrapper of the given type, which build makes if there is none.
 func (c *constructor) groupMember(group, wrapper, build string) string {
-	return call(c.retrywrap("Member"), group, block("func() *"+wrapper, returns(build)))
+	return c.retrywrap("Member", group, block("func() *"+wrapper, returns(build)))
 }
 
 // nestedMember returns the group's wrapper for r.
@@ -163,7 +166,7 @@ func (f *function) wrapFunc(r model.WrappedResult, shared string) string {
 	inner, next, wrapped := f.wrappers[r.Of], f.take("next"), f.take("wrapped")
 	set := func(field, value string) string { return wrapped + "." + field + " = " + value }
 	body := []string{
-		block("if "+next+" == nil || "+call(f.retryarg("IsTransaction"), next), returns(next)),
+		block("if "+next+" == nil || "+f.retryarg("IsTransaction", next), returns(next)),
 		wrapped + " := *" + shared,
 		set(inner.next, next),
 		set(inner.isResult, f.flag(true)),
@@ -178,7 +181,7 @@ func (f *function) wrapFunc(r model.WrappedResult, shared string) string {
 func (e *method) wrapResults(results ...string) []string {
 	results = slices.Clone(results)
 	for _, r := range e.m.Wrapped {
-		results[r.Result] = call(e.member(e.nestedByKey[nestedKey(r)].wrap), results[r.Result])
+		results[r.Result] = call(e.member(e.nestedFor(r).wrap), results[r.Result])
 	}
 	return results
 }

@@ -46,7 +46,7 @@ func (c *constructor) newMethods(wrapper, opts string) string {
 		entries = append(entries, strconv.Quote(m.Name)+": "+policy)
 	}
 	byName := "map[string]" + c.retry("Policy") + multiline(entries)
-	return call(c.retry("NewMethods"), strconv.Quote(wrapper), byName, opts+"...")
+	return c.retry("NewMethods", strconv.Quote(wrapper), byName, opts+"...")
 }
 
 // local returns the variable for key. The first call declares it with the given value.

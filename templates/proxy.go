@@ -20,11 +20,11 @@ func (w *wrapper) streamNames(m *model.Method) []model.Piece {
 	if r := s.Resume; r != nil {
 		names = append(names, r.Convert...)
 		if r.Elements || r.Pages {
-			names = append(names, model.Piece{Kind: model.Unscoped, Text: "len"})
+			names = append(names, unscoped("len"))
 		}
 	}
 	if p := s.Proxy; p != nil {
-		names = append(slices.Concat(names, p.Type), model.Piece{Kind: model.Unscoped, Text: w.helpers[p].name})
+		names = append(slices.Concat(names, p.Type), unscoped(w.helpers[p].name))
 		for _, method := range p.Methods {
 			names = append(names, method.Names()...)
 		}

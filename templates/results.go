@@ -84,7 +84,7 @@ func (e *method) assign(values string) string { return commas(e.results()...) + 
 // copyBack gives the caller what the attempt that counts has set.
 func (e *method) copyBack() (steps string) {
 	for n, i := range e.m.Outputs {
-		steps = lines(steps, call(e.retryarg("CopyBack"), e.params[i], e.outputs[n]))
+		steps = lines(steps, e.retryarg("CopyBack", e.params[i], e.outputs[n]))
 	}
 	return steps
 }

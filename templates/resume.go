@@ -13,7 +13,7 @@ func (m *streamMethod) prepare() []string {
 	r := m.stream.Resume
 	steps := m.watchCallbacks()
 	if i := m.m.Context.Param; m.stream.OwnsCarrier { // its WithContext may change it in place
-		steps = append(steps, m.shadow(i), m.params[i]+" = "+call(m.retrywrap("Copy"), m.params[i]))
+		steps = append(steps, m.shadow(i), m.params[i]+" = "+m.retrywrap("Copy", m.params[i]))
 	}
 	if r == nil {
 		return steps

@@ -73,7 +73,7 @@ func (w *wrapper) backoff(b directive.Backoff) string {
 
 // newGuard writes the call that makes a guard from the fields of its configuration.
 func (w *wrapper) newGuard(kind string, config ...string) string {
-	return fmt.Sprintf("%s(%s%s)", w.retry("New"+kind), w.retry(kind+"Config"), inline(fields(config...)))
+	return w.retry("New"+kind, w.retry(kind+"Config")+inline(fields(config...)))
 }
 
 func (w *wrapper) breaker(b *directive.Breaker) string {
@@ -95,7 +95,7 @@ func (w *wrapper) bulkhead(b *directive.Bulkhead) string {
 	if b == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s(%d, %s)", w.retry("NewBulkhead"), b.Slots, cmp.Or(w.duration(b.Wait), "0"))
+	return w.retry("NewBulkhead", number(b.Slots), cmp.Or(w.duration(b.Wait), "0"))
 }
 
 func (w *wrapper) rateLimit(r *directive.RateLimit) string {
@@ -119,11 +119,11 @@ func (c *constructor) rules(rules []model.Rule) string {
 		match := c.text(r.Name)
 		switch r.Kind {
 		case model.Sentinel:
-			match = call(c.retry("Is"), match)
+			match = c.retry("Is", match)
 		case model.ErrorType:
-			match = c.retry("As") + "[" + match + "]"
+			match = c.retry("As[" + match + "]")
 		case model.ErrorPointer:
-			match = c.retry("As") + "[*" + match + "]"
+			match = c.retry("As[*" + match + "]")
 		case model.OwnPredicate: // not a method value, which would panic in the constructor for a nil interface
 			match = c.nextParam + "." + directive.SplitName(match).Ident + "(err)"
 			if c.Kind == model.InterfaceKind {

@@ -24,7 +24,7 @@ func streamSummary(s *model.Stream) string {
 
 // tell calls a function of package retrywrap on the attempt's stream.
 func (m *streamMethod) tell(function string, args ...string) string {
-	return call(m.retrywrap(function), m.s, commas(args...))
+	return m.retrywrap(function, m.s, commas(args...))
 }
 
 // streamBody returns the body of a method that has a stream.
@@ -63,7 +63,7 @@ func (e *method) streamBody() []string {
 	} else if r != nil {
 		resume = "ByCount"
 	}
-	run := call(e.retrywrap(open), append([]string{ctx, e.guard(), e.retrywrap(resume), m.attempt()}, args...)...)
+	run := e.retrywrap(open, append([]string{ctx, e.guard(), e.retrywrap(resume), m.attempt()}, args...)...)
 	results := e.wrapResults(e.results()...)
 	if open == "OpenSeq" || slices.Equal(results, e.outcome()) {
 		return append(body, returns(run))

@@ -19,9 +19,8 @@ type wrapper struct {
 	guards                   map[*model.Method]string
 	helpers                  map[any]helper // by *model.Holder or *model.Proxy
 
-	nested      []*nested
-	nestedByKey map[string]*nested
-	builder     string // the constructor's helper, if results are wrapped
+	nested  []*nested
+	builder string // the constructor's helper, if results are wrapped
 }
 
 func newWrapper(f *file, iface *model.Interface) *wrapper {

@@ -33,6 +33,11 @@ func (p Place) Indirect() bool {
 	return slices.ContainsFunc(p.Path, func(s Step) bool { return s.Nilable || s.Field == "" })
 }
 
+// Field returns the place of a field of the value at p. nilable says that the value is a pointer.
+func (p Place) Field(name string, nilable bool) Place {
+	return Place{Var: p.Var, Label: p.Label + "." + name, Path: append(slices.Clip(p.Path), Step{nilable, name})}
+}
+
 // InList reports whether the way to p leads through a loop.
 func (p Place) InList() bool {
 	return slices.ContainsFunc(p.Path, func(s Step) bool { return s.Field == "" })

@@ -12,42 +12,43 @@ import (
 )
 
 // A Signature is what choosing a policy needs to know of a method's types.
-type Signature struct {
-	NoError  diag.Problem // why nothing tells whether a call failed
-	Context  model.Context
-	HasParam func(name string) bool
-
-	TakesRequest bool // a parameter is an *http.Request
+type Signature interface {
+	HasParam(name string) bool
+	TakesRequest() bool
 
 	// These resolve a selector: to a key, to what names a partition, and to any value.
-	Key, Partition, Value func(selector string) (*model.Place, diag.Problem)
+	Key(selector string) (*model.Place, diag.Problem)
+	Partition(selector string) (*model.Place, diag.Problem)
+	Value(selector string) (*model.Place, diag.Problem)
 
-	// Predicate and Condition resolve the functions of on-result and if=. With neither a result
-	// nor a problem, an error has been reported. Rules returns those of a name in an error list.
-	Predicate func(directive.Word) (*model.Piece, diag.Problem)
-	Condition func(directive.Word) (*model.Condition, diag.Problem)
-	Rules     func(directive.Word) []model.Rule
+	// These resolve the functions of on-result and if=. With neither a result nor a problem, an error has been reported.
+	Predicate(directive.Word) (*model.Piece, diag.Problem)
+	Condition(directive.Word) (*model.Condition, diag.Problem)
+
+	// Rules returns those of a name in an error list.
+	Rules(directive.Word) []model.Rule
 }
 
 // Choose returns the method's policy but for its time limits, which depend on its
 // arguments and results. It returns nil if calls go straight through.
-func (d *Directives) Choose(sig Signature) *model.Policy {
+// noError says why nothing tells whether a call failed, if that is so.
+func (d *Directives) Choose(sig Signature, c model.Context, noError diag.Problem) *model.Policy {
 	safety := d.Nearest(directive.Safety)
-	if skipped := cmp.Or(sig.NoError, d.skipped(&safety)); skipped != diag.None {
+	if skipped := cmp.Or(noError, d.skipped(&safety)); skipped != diag.None {
 		d.Notes = append(d.Notes, skipped.Note("goes straight through"))
 		for _, e := range d.Entries {
-			judged := e.Name == "wrap-results" || e.Name == "result-error" && sig.NoError != diag.None // by those who need it
+			judged := e.Name == "wrap-results" || e.Name == "result-error" && noError != diag.None // by those who need it
 			if e.Own && e.Name != "skip" && e.Name != "once" && !judged && !e.Off {
 				d.Fits(e, skipped)
 			}
 		}
-		if safety.Directive != nil && (safety.Name == "idempotent" || safety.Name == "atomic") && sig.NoError != diag.None {
+		if safety.Directive != nil && (safety.Name == "idempotent" || safety.Name == "atomic") && noError != diag.None {
 			d.passOver(safety, skipped, "skip")
 		}
 		return nil
 	}
 	p := &model.Policy{}
-	d.chooseSafety(p, safety, sig)
+	d.chooseSafety(p, safety, sig, c)
 	p.Fallback = d.Take("fallback", diag.None) != nil
 	d.chooseRetries(p)
 	d.chooseOnResult(p, sig)
@@ -77,7 +78,7 @@ func (d *Directives) skipped(safety *Entry) diag.Problem {
 	return diag.None
 }
 
-func (d *Directives) chooseSafety(p *model.Policy, e Entry, sig Signature) {
+func (d *Directives) chooseSafety(p *model.Policy, e Entry, sig Signature, c model.Context) {
 	switch {
 	case e.Directive == nil || e.Name == "once":
 	case e.Name == "atomic":
@@ -92,12 +93,12 @@ func (d *Directives) chooseSafety(p *model.Policy, e Entry, sig Signature) {
 		}
 	case e.Names == nil:
 		p.Safety = model.Idempotent
-		if sig.TakesRequest {
+		if sig.TakesRequest() {
 			d.Warn(e, diag.Aboutf(d.Method, "takes an *http.Request, so a POST would be repeated too").
 				Fixf("write //retry:idempotent if=retryhttp.Idempotent, or if= with a function of your own"))
 		}
 	case e.Names[0].Text == "auto":
-		obstacle := d.needsContext(sig.Context)
+		obstacle := d.needsContext(c)
 		obstacle.Surprising = obstacle != diag.None
 		if d.Fits(e, obstacle) {
 			p.Safety = model.KeyAuto

@@ -89,6 +89,14 @@ func (d *Directives) All(name string) (entries []Entry) {
 	return entries
 }
 
+// Names returns the names in all those entries.
+func (d *Directives) Names(name string) (names []directive.Word) {
+	for _, e := range d.All(name) {
+		names = append(names, e.Names...)
+	}
+	return names
+}
+
 // Take returns the directive that wins the slot, or nil if there is none, it is
 // off, or there is an obstacle.
 func (d *Directives) Take(slot string, obstacle diag.Problem) *directive.Directive {

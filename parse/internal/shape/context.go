@@ -14,7 +14,7 @@ func ContextKind(t types.Type) model.ContextKind {
 	deadline, value := Method(t, "Deadline"), Method(t, "Value")
 	done := types.NewChan(types.RecvOnly, types.NewStruct(nil, nil))
 	if !HasGetter(t, "Done", done) || !HasGetter(t, "Err", Error) ||
-		deadline == nil || deadline.Params().Len() != 0 || deadline.Results().Len() != 2 ||
+		!Takes(deadline) || deadline.Results().Len() != 2 ||
 		!Is(deadline.Results().At(0).Type(), "time", "Time") ||
 		!Returns(value, Any) || value.Params().Len() != 1 {
 		return model.NoContext
@@ -25,17 +25,17 @@ func ContextKind(t types.Type) model.ContextKind {
 	return model.CustomContext
 }
 
-// ContextOf says where a method's context comes from.
-func ContextOf(sig *types.Signature) model.Context {
+// ContextOf says where the context of a method with these parameters comes from.
+func ContextOf(params []types.Type) model.Context {
 	for _, kind := range []model.ContextKind{model.StandardContext, model.CustomContext, model.RequestContext} {
-		for i := range sig.Params().Len() {
-			if ContextKind(sig.Params().At(i).Type()) == kind {
+		for i, t := range params {
+			if ContextKind(t) == kind {
 				return model.Context{Kind: kind, Param: i}
 			}
 		}
 	}
-	for i := range sig.Params().Len() {
-		if kind := carrierKind(sig.Params().At(i).Type()); kind != model.NoContext {
+	for i, t := range params {
+		if kind := carrierKind(t); kind != model.NoContext {
 			return model.Context{Kind: kind, Param: i}
 		}
 	}
@@ -44,11 +44,10 @@ func ContextOf(sig *types.Signature) model.Context {
 
 // carrierKind says whether t carries a context, and whether it can be had with another.
 func carrierKind(t types.Type) model.ContextKind {
-	only := func(vars *types.Tuple) bool { return vars.Len() == 1 && Is(vars.At(0).Type(), "context", "Context") }
-	if get := Method(t, "Context"); get == nil || get.Params().Len() != 0 || !only(get.Results()) {
+	if get := Method(t, "Context"); !Takes(get) || !isOnlyContext(get.Results()) {
 		return model.NoContext
 	}
-	if with := Method(t, "WithContext"); Returns(with, t) && only(with.Params()) {
+	if with := Method(t, "WithContext"); Returns(with, t) && isOnlyContext(with.Params()) {
 		return model.DerivedContext
 	}
 	return model.CarriedContext

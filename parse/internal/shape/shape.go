@@ -43,9 +43,7 @@ func (s Shape) Traits() trait.Methods {
 
 // TraitsOf returns all the methods of a variable of type t.
 func TraitsOf(t types.Type) trait.Methods {
-	if _, isStruct := t.Underlying().(*types.Struct); isStruct {
-		t = types.NewPointer(t)
-	}
+	t = Addressed(t)
 	return func(name string) trait.Form { return formOf(Method(t, name)) }
 }
 
@@ -53,11 +51,11 @@ func formOf(sig *types.Signature) trait.Form {
 	switch {
 	case sig == nil:
 		return trait.Missing
-	case sig.Params().Len() == 0:
+	case Takes(sig):
 		return trait.TakesNothing
 	case TakesNothing(sig):
 		return trait.TakesContext
-	case sig.Params().Len() == 1 && types.Identical(sig.Params().At(0).Type(), Bytes):
+	case Takes(sig, Bytes):
 		return trait.TakesBytes
 	}
 	return trait.TakesData
@@ -84,8 +82,8 @@ func (s Shape) IsChannel() bool {
 
 // IsIterator recognises a function that can be ranged over, a cursor and a stream.
 func (s Shape) IsIterator() bool {
-	if sig, ok := s.t.Underlying().(*types.Signature); ok && sig.Params().Len() == 1 && sig.Results().Len() == 0 {
-		yield, _ := sig.Params().At(0).Type().Underlying().(*types.Signature)
+	if sig := FuncOf(s.t); Returns(sig) && sig.Params().Len() == 1 {
+		yield := FuncOf(sig.Params().At(0).Type())
 		return Returns(yield, Bool) && yield.Params().Len() <= 2
 	}
 	for _, name := range []string{"Next", "NextPart", "Scan", "Recv", "Read"} {
@@ -96,7 +94,7 @@ func (s Shape) IsIterator() bool {
 	scan := s.Method("Scan")
 	decode := s.Method("Decode") // as encoding/json's and its like have it
 	return scan != nil && scan.Variadic() || s.Has("RecvMsg", "SendMsg") ||
-		Returns(decode, Error) && decode.Params().Len() == 1 && types.Identical(decode.Params().At(0).Type(), Any)
+		Returns(decode, Error) && Takes(decode, Any)
 }
 
 // IsClosable recognises what must be closed, stopped or committed.

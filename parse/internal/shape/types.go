@@ -22,16 +22,19 @@ var (
 // IsValid reports whether t compiles, as far as its outermost level shows.
 func IsValid(t types.Type) bool { return t.Underlying() != types.Typ[types.Invalid] }
 
-// Is reports whether t is one of the named types from the package at path.
+// Is reports whether t is one of the named types from the package at path. With no names, any will do.
 func Is(t types.Type, path string, names ...string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path && slices.Contains(names, named.Obj().Name())
+	if !ok {
+		return false
+	}
+	obj := named.Obj()
+	return obj.Pkg() != nil && obj.Pkg().Path() == path && (names == nil || slices.Contains(names, obj.Name()))
 }
 
 // PointsTo reports whether t is a pointer to one of the named types.
 func PointsTo(t types.Type, path string, names ...string) bool {
-	p, ok := types.Unalias(t).(*types.Pointer)
-	return ok && Is(p.Elem(), path, names...)
+	return Is(Pointee(t), path, names...)
 }
 
 // IsTypeParam reports whether t is a type parameter.
@@ -40,32 +43,109 @@ func IsTypeParam(t types.Type) bool {
 	return ok
 }
 
+// FuncOf returns the signature of a function, or nil.
+func FuncOf(t types.Type) *types.Signature {
+	sig, _ := t.Underlying().(*types.Signature)
+	return sig
+}
+
 // IsFunc reports whether t is a function.
-func IsFunc(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Signature)
+func IsFunc(t types.Type) bool { return FuncOf(t) != nil }
+
+// IsMap reports whether t is a map.
+func IsMap(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Map)
+	return ok
+}
+
+// Deref returns what t points to, or else t.
+func Deref(t types.Type) types.Type {
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		return p.Elem()
+	}
+	return t
+}
+
+// IsPointer reports whether t is a pointer, with a name of its own or not.
+func IsPointer(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
+}
+
+// Pointee returns the T of a *T, and nil for a named pointer or any other type.
+func Pointee(t types.Type) types.Type {
+	if p, ok := types.Unalias(t).(*types.Pointer); ok {
+		return p.Elem()
+	}
+	return nil
+}
+
+// ElementOf returns the element of a slice, or nil.
+func ElementOf(t types.Type) types.Type {
+	if list, ok := t.Underlying().(*types.Slice); ok {
+		return list.Elem()
+	}
+	return nil
+}
+
+// IsStruct reports whether t is a struct.
+func IsStruct(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Struct)
 	return ok
 }
 
 // StructOf returns the struct that t is or points to, or nil.
 func StructOf(t types.Type) (fields *types.Struct, pointer bool) {
-	if p, ok := t.Underlying().(*types.Pointer); ok {
-		t, pointer = p.Elem(), true
+	fields, _ = Deref(t).Underlying().(*types.Struct)
+	return fields, IsPointer(t)
+}
+
+// Addressed returns the type that has all the methods of a variable of type t.
+func Addressed(t types.Type) types.Type {
+	if IsStruct(t) {
+		return types.NewPointer(t)
 	}
-	fields, _ = t.Underlying().(*types.Struct)
-	return fields, pointer
+	return t
+}
+
+// IsContext reports whether t is context.Context itself.
+func IsContext(t types.Type) bool { return Is(t, "context", "Context") }
+
+// StartsWith reports whether the first word of name is one of words.
+func StartsWith(name string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool {
+		rest, ok := strings.CutPrefix(name, word)
+		return ok && (rest == "" || rest[0] < 'a')
+	})
+}
+
+// Types returns those of parameters or results.
+func Types(vars *types.Tuple) (list []types.Type) {
+	for v := range vars.Variables() {
+		list = append(list, v.Type())
+	}
+	return list
 }
 
 // Returns reports whether sig, which may be nil, has exactly these results.
 func Returns(sig *types.Signature, results ...types.Type) bool {
-	return sig != nil && slices.EqualFunc(slices.Collect(sig.Results().Variables()), results, func(v *types.Var, t types.Type) bool {
-		return types.Identical(v.Type(), t)
-	})
+	return sig != nil && slices.EqualFunc(Types(sig.Results()), results, types.Identical)
+}
+
+// Takes reports whether sig, which may be nil, has exactly these parameters.
+func Takes(sig *types.Signature, params ...types.Type) bool {
+	return sig != nil && slices.EqualFunc(Types(sig.Params()), params, types.Identical)
+}
+
+// Contains reports whether t is in list.
+func Contains(list []types.Type, t types.Type) bool {
+	return slices.ContainsFunc(list, func(other types.Type) bool { return types.Identical(t, other) })
 }
 
 // HasGetter reports whether t has a method that takes nothing and returns result.
 func HasGetter(t types.Type, name string, result types.Type) bool {
 	sig := Method(t, name)
-	return Returns(sig, result) && sig.Params().Len() == 0
+	return Returns(sig, result) && Takes(sig)
 }
 
 // EndsInError reports whether the last result of sig is an error.
@@ -76,16 +156,18 @@ func EndsInError(sig *types.Signature) bool {
 
 // TakesNothing reports whether sig, which may be nil, takes nothing but perhaps a context.
 func TakesNothing(sig *types.Signature) bool {
-	return sig != nil && (sig.Params().Len() == 0 || sig.Params().Len() == 1 && Is(sig.Params().At(0).Type(), "context", "Context"))
+	return Takes(sig) || sig != nil && isOnlyContext(sig.Params())
 }
+
+func isOnlyContext(vars *types.Tuple) bool { return vars.Len() == 1 && IsContext(vars.At(0).Type()) }
 
 // IsError reports whether t implements error.
 func IsError(t types.Type) bool { return HasGetter(t, "Error", String) }
 
 // IsPredicate reports whether t is a function that takes an arg and returns a bool.
 func IsPredicate(in *loader.Package, t, arg types.Type) bool {
-	sig, ok := t.Underlying().(*types.Signature)
-	if !ok || sig.TypeParams().Len() > 0 || sig.Variadic() || sig.Params().Len() != 1 || !Returns(sig, Bool) {
+	sig := FuncOf(t)
+	if !Returns(sig, Bool) || sig.TypeParams().Len() > 0 || sig.Variadic() || sig.Params().Len() != 1 {
 		return false
 	}
 	param := sig.Params().At(0).Type()
@@ -99,9 +181,10 @@ func IsPredicate(in *loader.Package, t, arg types.Type) bool {
 // A record with only a field StatusCode is data.
 func HasStatus(t types.Type) bool {
 	for _, v := range FieldsOf(t) {
-		_, isMap := v.Type().Underlying().(*types.Map)
-		headers := Is(v.Type(), "net/http", "Header") || isMap && strings.HasPrefix(v.Name(), "Header")
-		if v.Exported() && (PointsTo(v.Type(), "net/http", "Response") || (headers || v.Embedded() && Field(v.Type(), "Header") != nil) && Field(t, "StatusCode") != nil) {
+		field := v.Type()
+		headers := Is(field, "net/http", "Header") || IsMap(field) && strings.HasPrefix(v.Name(), "Header") ||
+			v.Embedded() && Field(field, "Header") != nil
+		if v.Exported() && (PointsTo(field, "net/http", "Response") || headers && Field(t, "StatusCode") != nil) {
 			return true
 		}
 	}
@@ -119,15 +202,13 @@ func FieldsOf(t types.Type) []*types.Var {
 // HasLock reports whether t is or points to a struct that is made for concurrent use.
 func HasLock(t types.Type) bool {
 	return IsSync(t) || PointsTo(t, "sync", "Mutex", "RWMutex") || slices.ContainsFunc(FieldsOf(t), func(v *types.Var) bool {
-		_, pointer := v.Type().Underlying().(*types.Pointer)
-		return PointsTo(v.Type(), "sync", "Mutex", "RWMutex") || !pointer && HasLock(v.Type())
+		return PointsTo(v.Type(), "sync", "Mutex", "RWMutex") || !IsPointer(v.Type()) && HasLock(v.Type())
 	})
 }
 
 // IsSync reports whether t is from package sync or sync/atomic.
 func IsSync(t types.Type) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Pkg() != nil && (named.Obj().Pkg().Path() == "sync" || named.Obj().Pkg().Path() == "sync/atomic")
+	return Is(t, "sync") || Is(t, "sync/atomic")
 }
 
 // IsMessage reports whether t is or points to a struct that protoc has generated.
@@ -150,9 +231,8 @@ func HoldsError(t types.Type) bool {
 // IsSettable reports whether t is a pointer whose new, zero value can be given an error
 // with SetErr. It cannot if that method or Err comes from a field that is then nil.
 func IsSettable(t types.Type) bool {
-	_, isPointer := types.Unalias(t).(*types.Pointer)
 	set := Method(t, "SetErr")
-	if !isPointer || !Returns(set) || set.Params().Len() != 1 || !types.Identical(set.Params().At(0).Type(), Error) {
+	if Pointee(t) == nil || !Returns(set) || !Takes(set, Error) {
 		return false
 	}
 	for _, name := range []string{"Err", "SetErr"} {
@@ -160,7 +240,7 @@ func IsSettable(t types.Type) bool {
 		outer, _ := StructOf(t)
 		for _, i := range index[:len(index)-1] {
 			field := outer.Field(i).Type()
-			if _, pointer := StructOf(field); pointer || types.IsInterface(field) {
+			if IsPointer(field) || types.IsInterface(field) {
 				return false
 			}
 			outer, _ = StructOf(field)
@@ -171,11 +251,7 @@ func IsSettable(t types.Type) bool {
 
 // IsPartition reports whether t can name a partition: it is a key, a bool or a pointer to one.
 func IsPartition(t types.Type) bool {
-	elem := t
-	if p, ok := t.Underlying().(*types.Pointer); ok {
-		elem = p.Elem()
-	}
-	return IsKey(t) || types.Identical(elem.Underlying(), Bool)
+	return IsKey(t) || types.Identical(Deref(t).Underlying(), Bool)
 }
 
 // IsKey reports whether t can be an idempotency key: a string, an integer, bytes,
@@ -184,10 +260,7 @@ func IsKey(t types.Type) bool {
 	if IsTypeParam(t) || HasGetter(t, "String", String) {
 		return true
 	}
-	if p, ok := t.Underlying().(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	switch u := t.Underlying().(type) {
+	switch u := Deref(t).Underlying().(type) {
 	case *types.Basic:
 		return u.Info()&(types.IsString|types.IsInteger) != 0
 	case *types.Slice:

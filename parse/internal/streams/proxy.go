@@ -2,7 +2,7 @@ package streams
 
 import (
 	"go/types"
-	"strings"
+	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
@@ -57,7 +57,7 @@ func roleOf(fn *types.Func) model.Role {
 	switch {
 	case name == "Recv":
 		return model.Receives
-	case name == "RecvMsg" && fails && params == 1 && isAny(sig.Params().At(0).Type()):
+	case name == "RecvMsg" && fails && shape.Takes(sig, shape.Any):
 		return model.ReceivesInto
 	case (name == "Close" || name == "Stop") && params == 0 && (quiet || fails),
 		name == "Close" && shape.TakesNothing(sig) && fails,
@@ -67,25 +67,19 @@ func roleOf(fn *types.Func) model.Role {
 	return model.Asks
 }
 
-func isAny(t types.Type) bool {
-	iface, ok := t.Underlying().(*types.Interface)
-	return ok && iface.Empty() && !shape.IsTypeParam(t)
-}
-
 // mayMoveItems reports whether fn may take items from the stream, or talk to its server.
 func mayMoveItems(fn *types.Func, item types.Type) bool {
 	if fn.Name() == "SendMsg" { // every gRPC stream has it, also those that cannot send
 		return false
 	}
-	for _, verb := range []string{"Recv", "Receive", "Next", "Read", "Skip", "Seek", "Send", "Write"} {
-		if rest, ok := strings.CutPrefix(fn.Name(), verb); ok && (rest == "" || rest[0] < 'a') {
-			return true
-		}
+	if shape.StartsWith(fn.Name(), "Recv", "Receive", "Next", "Read", "Skip", "Seek", "Send", "Write") {
+		return true
 	}
-	if _, basic := item.(*types.Basic); basic && fn.Signature().Results().Len() == 1 {
+	results := shape.Types(fn.Signature().Results())
+	if _, basic := item.(*types.Basic); basic && len(results) == 1 {
 		item = types.NewSlice(item) // a string or a number alone is more likely a name or a count
 	}
-	return anyResult(fn.Signature(), func(t types.Type) bool {
+	return slices.ContainsFunc(results, func(t types.Type) bool {
 		switch u := t.Underlying().(type) {
 		case *types.Slice:
 			return types.Identical(t, item) || types.Identical(u.Elem(), item)

@@ -15,7 +15,7 @@ const streamForms = "return an iter.Seq2[T, error], an io.ReadCloser or an inter
 // pulled returns the stream among m's results.
 func (f *Finder) pulled(m values.Method) (s stream, obstacle diag.Problem) {
 	opens, all := f.values.Opens(m)
-	if len(opens) != 1 || !all || slices.ContainsFunc(opens[0].Path, func(s model.Step) bool { return s.Field == "" }) {
+	if len(opens) != 1 || !all || opens[0].InList() {
 		return s, diag.Aboutf(m.Name, "returns more than one thing that is open, and a later attempt could replace only one").
 			Fixf("return the stream alone, or remove the directive")
 	}
@@ -31,7 +31,8 @@ func (f *Finder) pulled(m values.Method) (s stream, obstacle diag.Problem) {
 		s.Kind, s.items = model.Iterator, []types.Type{iteratorItem(t)}
 	case recvItem(t) != nil:
 		s.Kind, s.items = model.Receiver, []types.Type{recvItem(t)}
-		if s.Proxy, obstacle = f.proxy(t); obstacle != diag.None {
+		s.Proxy, obstacle = f.proxy(t)
+		if obstacle != diag.None {
 			return s, obstacle
 		}
 	case shape.PointsTo(t, "net/http", "Response"):
@@ -44,7 +45,8 @@ func (f *Finder) pulled(m values.Method) (s stream, obstacle diag.Problem) {
 		return s, diag.Aboutf(m.Name, "returns %s, which the wrapper cannot carry on as a stream", f.text(t)).Fixf(streamForms)
 	}
 	var err error
-	if s.Item, err = f.selectors.Source.Type(s.items[0]); err != nil {
+	s.Item, err = f.selectors.Source.Type(s.items[0])
+	if err != nil {
 		return s, diag.Aboutf(m.Name, "has items that cannot be written in this package: %v", err).Fixf("remove the directive")
 	}
 	return s, diag.None
@@ -55,8 +57,8 @@ func infoOf(m values.Method, reader model.Place) *model.Place {
 	if n := len(reader.Path); n > 0 {
 		return &model.Place{Var: reader.Var, Path: reader.Path[:n-1]}
 	}
-	for i := range m.Type.Results().Len() {
-		if fields, _ := shape.StructOf(m.Type.Results().At(i).Type()); fields != nil {
+	for i, t := range m.Out {
+		if shape.IsStruct(shape.Deref(t)) {
 			return &model.Place{Var: i}
 		}
 	}
@@ -68,12 +70,12 @@ func yieldsErrors(t types.Type) bool { return iteratorItem(t) != nil || recvItem
 
 // iteratorItem returns the T of an iter.Seq2[T, error], under any name, or nil.
 func iteratorItem(t types.Type) types.Type {
-	sig, ok := t.Underlying().(*types.Signature)
-	if !ok || sig.Params().Len() != 1 || sig.Results().Len() != 0 {
+	sig := shape.FuncOf(t)
+	if !shape.Returns(sig) || sig.Params().Len() != 1 {
 		return nil
 	}
 	yield, _ := types.Unalias(sig.Params().At(0).Type()).(*types.Signature)
-	if !shape.Returns(yield, types.Typ[types.Bool]) || yield.Params().Len() != 2 || !types.Identical(yield.Params().At(1).Type(), shape.Error) {
+	if !shape.Returns(yield, shape.Bool) || yield.Params().Len() != 2 || !types.Identical(yield.Params().At(1).Type(), shape.Error) {
 		return nil
 	}
 	return yield.Params().At(0).Type()
@@ -82,7 +84,7 @@ func iteratorItem(t types.Type) types.Type {
 // recvItem returns the T of a type with Recv() (T, error) and no Send, or nil.
 func recvItem(t types.Type) types.Type {
 	recv := shape.Method(t, "Recv")
-	if recv == nil || recv.Params().Len() != 0 || recv.Results().Len() != 2 || !shape.EndsInError(recv) || shape.Method(t, "Send") != nil {
+	if !shape.Takes(recv) || recv.Results().Len() != 2 || !shape.EndsInError(recv) || shape.Method(t, "Send") != nil {
 		return nil
 	}
 	return recv.Results().At(0).Type()
@@ -91,7 +93,7 @@ func recvItem(t types.Type) types.Type {
 // isPlainReader reports whether t is an interface with Read, perhaps Close and Seek, and no more.
 func isPlainReader(t types.Type) bool {
 	iface, ok := t.Underlying().(*types.Interface)
-	if !ok || shape.IsTypeParam(t) || !shape.Returns(shape.Method(t, "Read"), types.Typ[types.Int], shape.Error) || !shape.Of(t, nil).IsReader() {
+	if !ok || shape.IsTypeParam(t) || !shape.Returns(shape.Method(t, "Read"), shape.Int, shape.Error) || !shape.Of(t, nil).IsReader() {
 		return false
 	}
 	others := iface.NumMethods() - 1
@@ -99,8 +101,7 @@ func isPlainReader(t types.Type) bool {
 		others--
 	}
 	offset := types.Typ[types.Int64]
-	if seek := shape.Method(t, "Seek"); shape.Returns(seek, offset, shape.Error) && seek.Params().Len() == 2 &&
-		types.Identical(seek.Params().At(0).Type(), offset) && types.Identical(seek.Params().At(1).Type(), types.Typ[types.Int]) {
+	if seek := shape.Method(t, "Seek"); shape.Returns(seek, offset, shape.Error) && shape.Takes(seek, offset, shape.Int) {
 		others--
 	}
 	return others == 0

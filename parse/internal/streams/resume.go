@@ -9,7 +9,6 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/values"
 )
@@ -22,7 +21,7 @@ func (f *Finder) resume(m values.Method, s *stream, d *directive.Directive) (*mo
 	case problem != diag.None:
 	case key != nil && key.Label == place.Label:
 		problem = diag.Newf("%s is the idempotency key, which must not change", place.Label).Fixf("name the parameter that says where to start")
-	case !f.canOwn(m.Type.Params().At(place.Var).Type(), place.Path):
+	case !f.canOwn(m, place):
 		problem = diag.Newf("%s lies in a struct with a lock, or behind a pointer type with a name of its own", place.Label).Fixf("pass the position as a parameter")
 	case d.From.Text != "" && s.items == nil, d.Unit != "" && s.items == nil:
 		problem = diag.Aboutf(m.Name, "delivers bytes, not items").Fixf("write //retry:resume %s, with an integer that says where to start", place.Label)
@@ -38,10 +37,11 @@ func (f *Finder) resume(m values.Method, s *stream, d *directive.Directive) (*mo
 	return r, problem
 }
 
-// canOwn reports whether the runtime can copy each struct on the way along path.
-func (f *Finder) canOwn(t types.Type, path []model.Step) bool {
-	for _, step := range path {
-		if _, plain := types.Unalias(t).(*types.Pointer); step.Nilable && (!plain || shape.HasLock(t) && !shape.IsMessage(t)) {
+// canOwn reports whether the runtime can copy each struct on the way to p.
+func (f *Finder) canOwn(m values.Method, p model.Place) bool {
+	t := m.In[p.Var]
+	for _, step := range p.Path {
+		if step.Nilable && (shape.Pointee(t) == nil || shape.HasLock(t) && !shape.IsMessage(t)) {
 			return false
 		}
 		t = f.field(t, step.Field)
@@ -51,8 +51,7 @@ func (f *Finder) canOwn(t types.Type, path []model.Step) bool {
 
 // field returns the type of a field that a selector has resolved.
 func (f *Finder) field(t types.Type, name string) types.Type {
-	fields, _ := shape.StructOf(t)
-	for field := range fields.Fields() {
+	for _, field := range shape.FieldsOf(t) {
 		if field.Name() == name {
 			return field.Type()
 		}
@@ -64,7 +63,8 @@ func (f *Finder) field(t types.Type, name string) types.Type {
 // byCount checks a position of type t that grows by what has been delivered.
 func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, method, unit string) diag.Problem {
 	label := r.Param.Label
-	if r.Param.Pointer = isInteger(pointee(t)); !r.Param.Pointer && !isInteger(t) {
+	r.Param.Pointer = isInteger(shape.Pointee(t))
+	if !r.Param.Pointer && !isInteger(t) {
 		fix := "name an integer, or add from=Field to take it from the last item"
 		if s.items == nil {
 			fix = "name an integer that says at which byte to start"
@@ -90,7 +90,8 @@ func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, method, unit 
 			return diag.None
 		}
 	}
-	if s.ItemAt = 0; unit != "" && unit != "items" {
+	s.ItemAt = 0
+	if unit != "" && unit != "items" {
 		return diag.Newf("the items have no %s to count", unit).Fixf("write count=items, count=elements for slices, or a field that is a slice")
 	}
 	return diag.None
@@ -98,7 +99,7 @@ func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, method, unit 
 
 // countChoices returns "elements" for a slice, and for a struct the slices in its fields and theirs.
 func (f *Finder) countChoices(item types.Type, depth int) (choices []string) {
-	if elementOf(item) != nil {
+	if shape.ElementOf(item) != nil {
 		return []string{"elements"}
 	}
 	for _, v := range shape.FieldsOf(item) {
@@ -116,10 +117,11 @@ func (f *Finder) byField(r *model.Resume, t types.Type, s *stream, from string) 
 	var path []model.Step
 	var field types.Type
 	for i, item := range s.items {
-		if isData(item) && field == nil {
+		if !shape.IsContext(item) && field == nil {
 			s.ItemAt = i
-			if r.Pages = elementOf(item) != nil && !isBytes(item); r.Pages {
-				item = elementOf(item)
+			r.Pages = shape.ElementOf(item) != nil && !types.Identical(item.Underlying(), shape.Bytes)
+			if r.Pages {
+				item = shape.ElementOf(item)
 			}
 			path, field, problem = f.selectors.Fields(item, strings.Split(from, "."))
 		}
@@ -128,17 +130,18 @@ func (f *Finder) byField(r *model.Resume, t types.Type, s *stream, from string) 
 		return problem
 	}
 	r.From = &model.Position{Place: model.Place{Path: path, Label: from}}
-	if _, basic := cmp.Or(pointee(t), t).Underlying().(*types.Basic); !basic && types.Identical(t, field) {
-		r.Mutable = pointee(t) != nil || !types.Comparable(t) || types.IsInterface(t)
+	if _, basic := cmp.Or(shape.Pointee(t), t).Underlying().(*types.Basic); !basic && types.Identical(t, field) {
+		r.Mutable = shape.Pointee(t) != nil || !types.Comparable(t) || types.IsInterface(t)
 		return diag.None
 	}
-	r.Param.Pointer, r.From.Pointer = pointee(t) != nil, pointee(field) != nil
-	to, of := cmp.Or(pointee(t), t), cmp.Or(pointee(field), field)
+	r.Param.Pointer, r.From.Pointer = shape.Pointee(t) != nil, shape.Pointee(field) != nil
+	to, of := cmp.Or(shape.Pointee(t), t), cmp.Or(shape.Pointee(field), field)
 	if types.Identical(to, of) {
 		return diag.None
 	}
 	var err error
-	if r.Convert, err = f.selectors.Source.Type(to); err != nil || !holdsAll(to, of) {
+	r.Convert, err = f.selectors.Source.Type(to)
+	if err != nil || !holdsAll(to, of) {
 		return diag.Newf("%s is of type %s, but an item's %s is of type %s", r.Param.Label, f.text(t), from, f.text(field)).
 			Fixf("name two of the same type, or of which one points to the other's")
 	}
@@ -150,7 +153,7 @@ var lengthNames = []string{"length", "len", "readlength", "readlimit", "numbytes
 
 // chooseLength finds the parameter that shrinks as the offset grows. named is the directive's length=.
 func (f *Finder) chooseLength(m values.Method, r *model.Resume, named string) diag.Problem {
-	candidates := f.integersBeside(m.Type, r.Param.Place)
+	candidates := f.integersBeside(m, r.Param.Place)
 	known := slices.IndexFunc(candidates, func(p model.Position) bool {
 		return slices.Contains(lengthNames, strings.ToLower(p.Label[strings.LastIndexByte(p.Label, '.')+1:]))
 	})
@@ -167,8 +170,8 @@ func (f *Finder) chooseLength(m values.Method, r *model.Resume, named string) di
 		if problem != diag.None {
 			return problem
 		}
-		r.Length = &model.Position{Place: place, Pointer: isInteger(pointee(t))}
-		if !r.Length.Pointer && !isInteger(t) || named == r.Param.Label || !f.canOwn(m.Type.Params().At(place.Var).Type(), place.Path) {
+		r.Length = &model.Position{Place: place, Pointer: isInteger(shape.Pointee(t))}
+		if !r.Length.Pointer && !isInteger(t) || named == r.Param.Label || !f.canOwn(m, place) {
 			return diag.Newf("%s cannot be the length", named).Fixf("name an integer beside %s, or write length=none", r.Param.Label)
 		}
 	}
@@ -177,28 +180,26 @@ func (f *Finder) chooseLength(m values.Method, r *model.Resume, named string) di
 }
 
 // integersBeside returns the other integers among the parameters, or among the fields that offset is one of.
-func (f *Finder) integersBeside(sig *types.Signature, offset model.Place) (found []model.Position) {
+func (f *Finder) integersBeside(m values.Method, offset model.Place) (found []model.Position) {
 	add := func(p model.Place, t types.Type) {
-		if isInteger(cmp.Or(pointee(t), t)) && p.Label != offset.Label {
-			found = append(found, model.Position{Place: p, Pointer: pointee(t) != nil})
+		if isInteger(cmp.Or(shape.Pointee(t), t)) && p.Label != offset.Label {
+			found = append(found, model.Position{Place: p, Pointer: shape.Pointee(t) != nil})
 		}
 	}
 	if offset.Path == nil {
-		for i := range sig.Params().Len() {
-			add(model.Place{Var: i, Label: selector.ParamName(sig, i)}, sig.Params().At(i).Type())
+		for i, t := range m.In {
+			add(m.Param(i), t)
 		}
 		return found
 	}
-	t, last := sig.Params().At(offset.Var).Type(), len(offset.Path)-1
-	for _, step := range offset.Path[:last] {
+	t, last := m.In[offset.Var], len(offset.Path)-1
+	outer := model.Place{Var: offset.Var, Path: offset.Path[:last], Label: offset.Label[:strings.LastIndexByte(offset.Label, '.')]}
+	for _, step := range outer.Path {
 		t = f.field(t, step.Field)
 	}
 	for _, v := range shape.FieldsOf(t) {
 		if f.isOwnField(t, v) {
-			p := offset
-			p.Label = p.Label[:strings.LastIndexByte(p.Label, '.')+1] + v.Name()
-			p.Path = append(slices.Clone(p.Path[:last]), model.Step{Nilable: p.Path[last].Nilable, Field: v.Name()})
-			add(p, v.Type())
+			add(outer.Field(v.Name(), offset.Path[last].Nilable), v.Type())
 		}
 	}
 	return found

@@ -12,6 +12,7 @@ import (
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/selector"
+	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/values"
 )
 
@@ -40,7 +41,7 @@ type stream struct {
 // Admit is given the reason why m cannot be guarded for want of an error result. It
 // returns none if m's only result is a stream that can carry the wrapper's errors.
 func (f *Finder) Admit(m values.Method, noError diag.Problem) diag.Problem {
-	if noError == diag.None || m.Type.Results().Len() != 1 || !yieldsErrors(m.Type.Results().At(0).Type()) {
+	if noError == diag.None || len(m.Out) != 1 || !yieldsErrors(m.Out[0]) {
 		return noError
 	}
 	if e := m.Directives.Nearest(directive.Safety); e.Directive == nil || e.Name != "idempotent" {
@@ -65,7 +66,7 @@ func (f *Finder) Find(m values.Method) *model.Stream {
 	case m.Policy.Safety < model.Idempotent && streamOnly: // the default's key does not fit
 		m.Policy = nil
 		return nil
-	case m.Policy.Safety < model.Idempotent, m.ResultError != model.NoResultError, !anyResult(m.Type, yieldsErrors):
+	case m.Policy.Safety < model.Idempotent, m.ResultError != model.NoResultError, !slices.ContainsFunc(m.Out, yieldsErrors):
 		return nil
 	}
 	s, obstacle := f.pulled(m)
@@ -126,7 +127,7 @@ func (f *Finder) resumable(m values.Method) (stream, diag.Problem) {
 	if m.ResultError != model.NoResultError {
 		return stream{}, diag.Aboutf(m.Name, "keeps its error in its result").Fixf(streamForms)
 	}
-	if opens, _ := f.values.Opens(m); len(opens) > 0 || anyResult(m.Type, yieldsErrors) {
+	if opens, _ := f.values.Opens(m); len(opens) > 0 || slices.ContainsFunc(m.Out, yieldsErrors) {
 		return f.pulled(m)
 	}
 	return f.pushed(m)
@@ -147,7 +148,7 @@ func (f *Finder) complete(m values.Method, s *model.Stream) *model.Stream {
 	if s.Pushed() {
 		return s
 	}
-	s.OwnsCarrier = m.Context.Kind == model.DerivedContext && pointee(m.Type.Params().At(m.Context.Param).Type()) != nil
+	s.OwnsCarrier = m.Context.Kind == model.DerivedContext && shape.Pointee(m.In[m.Context.Param]) != nil
 	if s.Proxy != nil && !slices.Contains(f.iface.Proxies, s.Proxy) {
 		f.iface.Proxies = append(f.iface.Proxies, s.Proxy)
 	}
@@ -166,12 +167,8 @@ func (f *Finder) Analyse(m values.Method) {
 		m.Cancels = !slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool { return m.Role >= model.ReceivesInto })
 	}
 	if kind := m.Stream.Kind; kind == model.Receiver || kind == model.Reader {
-		for i := range m.Type.Params().Len() {
+		for i := range m.In {
 			m.Stream.Kept = append(m.Stream.Kept, f.values.Keeps(m, i))
 		}
 	}
-}
-
-func anyResult(sig *types.Signature, is func(types.Type) bool) bool {
-	return slices.ContainsFunc(slices.Collect(sig.Results().Variables()), func(v *types.Var) bool { return is(v.Type()) })
 }

@@ -1,14 +1,8 @@
 package streams
 
-import "go/types"
-
-// pointee returns what t points to, or nil.
-func pointee(t types.Type) types.Type {
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		return p.Elem()
-	}
-	return nil
-}
+import (
+	"go/types"
+)
 
 // isInteger accepts a nil t.
 func isInteger(t types.Type) bool {
@@ -17,18 +11,6 @@ func isInteger(t types.Type) bool {
 	}
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Info()&types.IsInteger != 0 && basic.Kind() != types.Uintptr
-}
-
-// elementOf returns the element of a slice, or nil.
-func elementOf(t types.Type) types.Type {
-	if s, ok := t.Underlying().(*types.Slice); ok {
-		return s.Elem()
-	}
-	return nil
-}
-
-func isBytes(t types.Type) bool {
-	return types.Identical(t.Underlying(), types.NewSlice(types.Typ[types.Byte]))
 }
 
 // holdsAll reports whether to is a string or an integer that can hold every value of the type of.

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -49,12 +49,8 @@ func (f *Finder) inputKind(t types.Type) kind {
 	case s.IsIterator():
 		return iterator
 	}
-	if _, ok := t.Underlying().(*types.Struct); ok {
-		if s = f.shape(types.NewPointer(t)); s.IsReader() || s.IsWriter() {
-			return buffer
-		}
-	}
-	return nothing
+	s = f.shape(shape.Addressed(t))
+	return kindIf(buffer, s.IsReader() || s.IsWriter())
 }
 
 func (a *Analysis) repeated() bool { return a.Policy.Safety != model.Unmarked || a.Policy.Fallback }
@@ -63,17 +59,16 @@ func (a *Analysis) repeated() bool { return a.Policy.Safety != model.Unmarked ||
 // and refuses those that cannot be put back.
 func (a *Analysis) findReplayed() {
 	resets := a.findResets(a.repeated())
-	for i := range a.Type.Params().Len() {
-		param := a.Type.Params().At(i)
-		if isContext(param.Type()) {
+	for i, t := range a.In {
+		if isContext(t) {
 			continue
 		}
-		at := model.Place{Var: i, Label: selector.ParamName(a.Type, i)}
+		at := a.Param(i)
 		if a.repeated() {
-			a.findData(at, param.Type(), true) // first, since a struct is restored before a reader is put in it
-			a.findCallbacks(at, param.Type())
+			a.findData(at, t, true) // first, since a struct is restored before a reader is put in it
+			a.findCallbacks(at, t)
 		}
-		a.findConsumed(at, param)
+		a.findConsumed(at, t)
 	}
 	a.checkReplayable()
 	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
@@ -87,8 +82,8 @@ func (a *Analysis) findReplayed() {
 	}
 }
 
-func (a *Analysis) findConsumed(at model.Place, param *types.Var) {
-	for _, f := range a.finder.inputs.find(at.Var, at.Label, param.Type(), a.typeVouched) {
+func (a *Analysis) findConsumed(at model.Place, t types.Type) {
+	for _, f := range a.finder.inputs.find(at, t, a.typeVouched) {
 		switch {
 		case a.repeated() && a.seenTo(f.Label):
 		case !f.unreachable && f.kind == request: // also if not repeated: a call that is refused must close the body
@@ -103,23 +98,20 @@ func (a *Analysis) findConsumed(at model.Place, param *types.Var) {
 			}
 			a.Replayed = append(a.Replayed, f.Place)
 		default:
-			a.refuse(f, param)
+			a.refuse(f)
 		}
 	}
 }
 
-func (a *Analysis) refuse(f finding, param *types.Var) {
+func (a *Analysis) refuse(f finding) {
 	safety := a.Directives.Nearest(directive.Safety)
-	pos, verb, out := a.Position(param), "is", "mark "+a.Name+" //retry:once"
+	pos, verb, out := a.Position(a.Type.Params().At(f.Var)), "is", "mark "+a.Name+" //retry:once"
 	if a.Policy.Safety == model.Unmarked {
 		out = "write //retry:fallback off"
 	} else if a.Foreign && !safety.Own {
 		pos, out = safety.Pos, "add //retry:once methods="+a.Name
 	}
-	why := harm[f.kind]
-	if why == "" {
-		why = "it cannot be rewound there"
-	}
+	why := cmp.Or(harm[f.kind], "it cannot be rewound there")
 	if f.unreachable {
 		verb = "holds"
 	}

@@ -22,9 +22,9 @@ func (f *Finder) callerKind(t types.Type) kind {
 	case f.inputKind(t) != nothing || f.isService(t):
 		return nothing
 	case f.areOptions(t):
-		return kindIf(options, slices.ContainsFunc(optionFuncs(elementOf(t)), f.canSetReader))
+		return kindIf(options, slices.ContainsFunc(optionFuncs(shape.ElementOf(t)), f.canSetReader))
 	case shape.IsFunc(t):
-		return kindIf(callback, !f.isRepeatable(t.Underlying().(*types.Signature)))
+		return kindIf(callback, !f.isRepeatable(shape.FuncOf(t)))
 	}
 	return kindIf(handler, f.isHandler(t))
 }
@@ -43,15 +43,14 @@ func (f *Finder) isRepeatable(sig *types.Signature) bool {
 	}
 	updates := slices.ContainsFunc(results, func(result types.Type) bool {
 		answer := result == shape.Bool || result == shape.Error
-		return !answer && slices.ContainsFunc(data, func(t types.Type) bool { return types.Identical(t, result) })
+		return !answer && shape.Contains(data, result)
 	})
 	return updates || !slices.ContainsFunc(data, func(t types.Type) bool { return !shape.TraitsOf(t).IsTransaction() })
 }
 
 // IsSink reports whether t is a callback that is handed data.
 func (f *Finder) IsSink(t types.Type) bool {
-	sig, ok := t.Underlying().(*types.Signature)
-	return ok && dataOf(sig) != nil && f.callerKind(t) == callback
+	return shape.IsFunc(t) && dataOf(shape.FuncOf(t)) != nil && f.callerKind(t) == callback
 }
 
 func typesOf(vars *types.Tuple) (list []types.Type) {
@@ -79,29 +78,24 @@ func isContext(t types.Type) bool {
 func (f *Finder) isHandler(t types.Type) bool {
 	methods := methodsOf(t)
 	return slices.ContainsFunc(methods, func(m *types.Func) bool {
+		name := m.Name()
 		params, results := typesOf(m.Signature().Params()), typesOf(m.Signature().Results())
-		if startsWith(m.Name(), "Marshal", "Unmarshal", "Gob", "Value", "Validate", "Format", "Unwrap", "Equal", "Compare", "WithContext") ||
-			m.Name() == "Scan" || m.Name() == "Encode" && params == nil || m.Name() == "AppendText" || m.Name() == "AppendBinary" {
+		if shape.StartsWith(name, "Marshal", "Unmarshal", "Gob", "Value", "Validate", "Format",
+			"Unwrap", "Equal", "Compare", "WithContext") ||
+			name == "Scan" || name == "Encode" && params == nil || name == "AppendText" || name == "AppendBinary" {
 			return false
 		}
 		return len(methods) == 1 && params != nil || slices.ContainsFunc(params, isContext) ||
 			slices.ContainsFunc(results, func(t types.Type) bool {
-				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && m.Name() != "Done" || shape.IsFunc(t) && f.shape(t).IsIterator()
+				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && name != "Done" || shape.IsFunc(t) && f.shape(t).IsIterator()
 			})
 	})
-}
-
-func elementOf(t types.Type) types.Type {
-	if list, ok := t.Underlying().(*types.Slice); ok {
-		return list.Elem()
-	}
-	return nil
 }
 
 // areOptions reports whether t is a list of functions that are there to change what they are
 // handed, of structs that hold one, or of interfaces that have one or are sealed.
 func (f *Finder) areOptions(t types.Type) bool {
-	option := elementOf(t)
+	option := shape.ElementOf(t)
 	if option == nil || f.inputs.has(option) {
 		return false
 	}
@@ -122,7 +116,7 @@ func optionFuncs(t types.Type) (funcs []*types.Signature) {
 		candidates = append(candidates, methods[0].Type())
 	}
 	for _, t := range candidates {
-		if sig, ok := t.Underlying().(*types.Signature); ok {
+		if sig := shape.FuncOf(t); sig != nil {
 			funcs = append(funcs, sig)
 		}
 	}
@@ -135,7 +129,7 @@ func canConfigure(sig *types.Signature) bool {
 		case *types.Pointer, *types.Map, *types.Interface:
 			return true
 		}
-		return slices.ContainsFunc(typesOf(sig.Results()), func(result types.Type) bool { return types.Identical(t, result) })
+		return shape.Contains(typesOf(sig.Results()), t)
 	})
 }
 
@@ -147,7 +141,7 @@ func (f *Finder) canSetReader(option *types.Signature) bool {
 
 // findCallbacks has the callbacks in parameter i watched, and stops the call for those that cannot be.
 func (a *Analysis) findCallbacks(at model.Place, t types.Type) {
-	for _, f := range a.finder.callers.find(at.Var, at.Label, t, a.typeVouched) {
+	for _, f := range a.finder.callers.find(at, t, a.typeVouched) {
 		sig, isFunc := f.typ.Underlying().(*types.Signature)
 		watchable := isFunc && !f.Indirect() && !f.unreachable
 		if watchable {

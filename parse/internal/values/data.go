@@ -64,7 +64,7 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 	}
 	changes := a.Stream == nil // a stream's later attempts go on from what it has done
 	opaque := opaqueKind(t) != nothing || !shape.IsError(t) && slices.ContainsFunc(methodsOf(t), (*types.Func).Exported)
-	switch element := elementOf(t); {
+	switch element := shape.ElementOf(t); {
 	case opaque && changes:
 		add(model.Inspect)
 		return
@@ -73,10 +73,12 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 		return
 	case changes && f.isData(t) && (top || accumulates(t, at)):
 		add(model.Restore)
-		if isMap(t.Underlying().(*types.Pointer).Elem()) {
-			a.Replayed = append(a.Replayed, model.Place{Var: at.Var, Label: at.Label, Use: model.Map, Path: append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})})
+		if shape.IsMap(shape.Deref(t)) {
+			pointee := at
+			pointee.Use, pointee.Path = model.Map, append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})
+			a.Replayed = append(a.Replayed, pointee)
 		}
-	case changes && isMap(t):
+	case changes && shape.IsMap(t):
 		add(model.Map)
 	}
 
@@ -91,8 +93,7 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 		for v := range fields.Fields() {
 			read := !pointer || f.isData(t) || f.opaque.has(v.Type()) || f.buried.has(v.Type())
 			if shape.Visible(v, f.source.Package) && v.Name() != "_" && read {
-				path := append(slices.Clip(at.Path), model.Step{Nilable: pointer, Field: v.Name()})
-				a.findData(model.Place{Var: at.Var, Path: path, Label: at.Label + "." + v.Name()}, v.Type(), top && v.Embedded() && !isPointer(v.Type()))
+				a.findData(at.Field(v.Name(), pointer), v.Type(), top && v.Embedded() && !shape.IsPointer(v.Type()))
 			}
 		}
 	case opaque || f.opaque.has(t) || f.buried.has(t):
@@ -103,19 +104,9 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 // maxFieldDepth is how far the fields of a parameter are taken one by one.
 const maxFieldDepth = 4
 
-func isMap(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Map)
-	return ok
-}
-
-func isPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
-}
-
 // accumulates reports whether attempts could add to what the field at points to. The optional
 // strings and numbers of a request are left out.
 func accumulates(pointer types.Type, at model.Place) bool {
-	basic, ok := pointer.Underlying().(*types.Pointer).Elem().Underlying().(*types.Basic)
+	basic, ok := shape.Deref(pointer).Underlying().(*types.Basic)
 	return !ok || basic.Info()&types.IsNumeric != 0 && (basic.Kind() == types.Int || !at.Indirect())
 }

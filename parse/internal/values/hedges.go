@@ -6,7 +6,6 @@ import (
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -19,11 +18,10 @@ func (a *Analysis) findUnhedgeable() {
 			labels = append(labels, p.Label)
 		}
 	}
-	for i := range a.Type.Params().Len() {
-		t, label := a.Type.Params().At(i).Type(), selector.ParamName(a.Type, i)
-		_, pointer := shape.StructOf(t)
-		opaque := pointer && !a.finder.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
-		if opaque && a.Type.Results().Len() == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
+	for i, t := range a.In {
+		label := a.Param(i).Label
+		opaque := shape.IsPointer(t) && !a.finder.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
+		if opaque && len(a.Out) == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
 			labels = append(labels, label)
 		}
 	}
@@ -40,12 +38,10 @@ func (a *Analysis) findShared() {
 	for _, p := range a.requests {
 		a.Cloned = append(a.Cloned, p.Var)
 	}
-	for i := range a.Type.Params().Len() {
-		t := a.Type.Params().At(i).Type()
+	for i, t := range a.In {
 		a.Borrowed = a.Borrowed || f.shared.has(t)
-		_, isStruct := t.Underlying().(*types.Struct)
-		copied := f.isData(t) || isMap(t) || elementOf(t) != nil || isStruct && f.shared.has(t) && !f.isOthers(t)
-		if copied && !f.areOptions(t) && f.inputKind(t) == nothing && !a.seenTo(selector.ParamName(a.Type, i)) && !a.typeVouched(t) {
+		copied := f.isData(t) || shape.IsMap(t) || shape.ElementOf(t) != nil || shape.IsStruct(t) && f.shared.has(t) && !f.isOthers(t)
+		if copied && !f.areOptions(t) && f.inputKind(t) == nothing && !a.seenTo(a.Param(i).Label) && !a.typeVouched(t) {
 			a.Outputs = append(a.Outputs, i)
 		}
 	}

@@ -25,7 +25,7 @@ func userKind(t types.Type) kind { return kindIf(context, shape.ContextKind(t) !
 // streamKind recognises an interface through which a connection may go on being used.
 func (f *Finder) streamKind(t types.Type) kind {
 	return kindIf(resource, !f.isService(t) && slices.ContainsFunc(methodsOf(t), func(m *types.Func) bool {
-		return startsWith(m.Name(), "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe")
+		return shape.StartsWith(m.Name(), "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe")
 	}))
 }
 
@@ -38,8 +38,7 @@ func (a *Analysis) keep(canEnd bool) {
 	f := a.finder
 	var kept []model.Place
 	streams := false
-	for i := range a.Type.Results().Len() {
-		t := a.Type.Results().At(i).Type()
+	for i, t := range a.Out {
 		if i == a.Error || alreadyRead(t) || !f.keepers.has(t) {
 			continue
 		}

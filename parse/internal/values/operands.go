@@ -26,8 +26,8 @@ func (a *Analysis) findOperands() {
 	if p.Safety == model.Idempotent && p.If == nil || p.Safety == model.KeyParam || a.Context.Kind == model.NoContext {
 		return
 	}
-	for i := range a.Type.Params().Len() {
-		if a.finder.mayHoldOperands(a.Type.Params().At(i).Type()) {
+	for i, t := range a.In {
+		if a.finder.mayHoldOperands(t) {
 			a.Operands = append(a.Operands, i)
 		}
 	}

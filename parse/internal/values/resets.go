@@ -25,7 +25,8 @@ func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
 			if !a.Directives.Fits(e, obstacle) {
 				continue
 			}
-			if a.Directives.Use(w); !slices.Contains(named, w.Text) {
+			a.Directives.Use(w)
+			if !slices.Contains(named, w.Text) {
 				named, resets, a.resets = append(named, w.Text), append(resets, p), append(a.resets, p.Label)
 			}
 		}
@@ -42,33 +43,29 @@ func (a *Analysis) resetMethod(text string) (model.Place, diag.Problem) {
 	}
 	name := text[dot+1:]
 	obj, _ := a.finder.selectors.Package.Select(t, name)
+	missing := diag.Newf("%s has no method %s", a.finder.source.String(t), name)
 	switch method, ok := obj.(*types.Func); {
 	case !ok && resetOf(t) != "":
-		return p, diag.Newf("%s has no method %s", a.finder.source.String(t), name).Fixf("did you mean %s?", resetOf(t))
+		return p, missing.Fixf("did you mean %s?", resetOf(t))
 	case !ok:
-		return p, diag.Newf("%s has no method %s", a.finder.source.String(t), name).Fixf("name one that puts %s back as it was", p.Label)
+		return p, missing.Fixf("name one that puts %s back as it was", p.Label)
 	case !canReset(method.Signature()):
 		return p, diag.Newf("%s takes parameters or returns more than an error", text).Fixf("name a func() or a func() error")
 	}
-	nilable := shape.IsFunc(t) || types.IsInterface(t) && !shape.IsTypeParam(t)
-	if _, pointer := t.Underlying().(*types.Pointer); pointer {
-		nilable = true
-	}
+	nilable := shape.IsPointer(t) || shape.IsFunc(t) || types.IsInterface(t) && !shape.IsTypeParam(t)
 	p.Use, p.Path = model.Reset, append(p.Path, model.Step{Nilable: nilable, Field: name})
 	return p, diag.None
 }
 
 // canReset accepts a nil sig.
 func canReset(sig *types.Signature) bool {
-	return (shape.Returns(sig) || shape.Returns(sig, shape.Error)) && sig.Params().Len() == 0
+	return (shape.Returns(sig) || shape.Returns(sig, shape.Error)) && shape.Takes(sig)
 }
 
 // resetOf returns the method that is likely to put a variable of type t back, or "".
 // What has both keeps its data on Rewind, and what is written to should not.
 func resetOf(t types.Type) string {
-	if _, isStruct := t.Underlying().(*types.Struct); isStruct {
-		t = types.NewPointer(t)
-	}
+	t = shape.Addressed(t)
 	names := []string{"Rewind", "Reset"}
 	if shape.Method(t, "Write") != nil {
 		slices.Reverse(names)
@@ -84,7 +81,7 @@ func resetOf(t types.Type) string {
 // suggestReset returns the advice to reset f, or "" if it has no method for that.
 func (a *Analysis) suggestReset(f finding) string {
 	name := resetOf(f.typ)
-	if name == "" || f.unreachable || f.kind == transaction || slices.ContainsFunc(f.Path, func(s model.Step) bool { return s.Field == "" }) {
+	if name == "" || f.unreachable || f.kind == transaction || f.InList() {
 		return ""
 	}
 	advice := fmt.Sprintf("write //retry:reset %s.%s", f.Label, name)

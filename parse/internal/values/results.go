@@ -37,22 +37,20 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		return diag.Aboutf(a.Name, "returns %s, and nothing tells when that is finished with", what).
 			Fixf("remove the directive, and let the caller's context bound the call")
 	}
-	for i := range a.Type.Results().Len() {
-		t := a.Type.Results().At(i).Type()
+	for i, t := range a.Out {
 		if i == a.Error || alreadyRead(t) {
 			continue
 		}
-		found := a.finder.outputs.find(i, "", t, nil)
+		found := a.finder.outputs.find(model.Place{Var: i}, t, nil)
 		if found == nil && shape.IsFunc(t) {
 			obstacle = endless("a function")
 		}
 		if found == nil && a.hasFuncField(t) {
 			found = []finding{{Place: model.Place{Var: i}, typ: t}}
 		}
-		_, isMap := t.Underlying().(*types.Map)
 		for _, f := range found {
 			switch {
-			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource && isMap, f.kind == tooLarge:
+			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource && shape.IsMap(t), f.kind == tooLarge:
 				obstacle = endless(string(f.kind) + " (" + a.finder.source.String(t) + ")")
 			case f.kind == context: // as a response has, in its request
 			case f.unreachable:
@@ -87,7 +85,7 @@ func (a *Analysis) hold(canEnd bool) {
 	for _, f := range a.held {
 		// What lies behind a pointer may be shared, and what the interface takes back
 		// must keep its dynamic type.
-		if canEnd && !f.Indirect() && !a.finder.takes(f.typ) {
+		if canEnd && !f.Indirect() && !a.finder.Takes(f.typ) {
 			f.Holder = a.finder.holder(f.typ)
 		}
 		a.Held = append(a.Held, f.Place)
@@ -108,9 +106,10 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 		return h
 	}
 	h := &model.Holder{Type: source, Field: source[0].Text}
-	h.Bytes = f.shape(t).IsReader() || f.shape(t).IsWriter() || f.shape(t).Has("ReadAt")
+	s := f.shape(t)
+	h.Bytes = s.IsReader() || s.IsWriter() || s.Has("ReadAt")
 	for fn := range iface.Methods() {
-		ends, onError := ends(f.shape(t), fn)
+		ends, onError := ends(s, fn)
 		if fn.Name() == h.Field || fn.Name() == "release" || h.Field == "release" {
 			return nil
 		}
@@ -144,8 +143,7 @@ func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
 
 // reads reports whether io.EOF from the method is likely to mean the end of its data.
 func (a *Analysis) reads() bool {
-	fills := slices.ContainsFunc(dataOf(a.Type), func(t types.Type) bool { return types.Identical(t, shape.Bytes) }) &&
-		shape.Returns(a.Type, shape.Int, shape.Error)
+	fills := shape.Contains(a.In, shape.Bytes) && shape.Returns(a.Type, shape.Int, shape.Error)
 	calls := slices.ContainsFunc(a.Replayed, func(p model.Place) bool { return p.Use == model.Watch })
-	return fills || calls || startsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")
+	return fills || calls || shape.StartsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")
 }

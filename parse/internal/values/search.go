@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"go/types"
 	"iter"
 	"slices"
@@ -80,10 +81,7 @@ func (s *search) parts(t types.Type) iter.Seq[part] {
 			}
 			return
 		}
-		p, nilable := t.Underlying().(*types.Pointer)
-		if nilable {
-			t = p.Elem()
-		}
+		t, nilable := shape.Deref(t), shape.IsPointer(t)
 		switch u := t.Underlying().(type) {
 		case *types.Struct:
 			for f := range u.Fields() {
@@ -148,7 +146,8 @@ func (s *search) explore(t types.Type) kind {
 		if isInstance(t) {
 			instances++
 		}
-		if seen[t] = true; len(seen) > maxTypes || instances > maxInstances {
+		seen[t] = true
+		if len(seen) > maxTypes || instances > maxInstances {
 			return tooLarge
 		}
 		if k := s.kindOf(t); k != nothing {
@@ -166,16 +165,13 @@ func (s *search) explore(t types.Type) kind {
 
 // isInstance reports whether t is, or points to, an instance of a generic type.
 func isInstance(t types.Type) bool {
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	named, ok := types.Unalias(t).(*types.Named)
+	named, ok := types.Unalias(cmp.Or(shape.Pointee(t), t)).(*types.Named)
 	return ok && named.TypeArgs().Len() > 0
 }
 
-// find returns what is in the parameter or result with the given index, but for
+// find returns what is in the parameter or result at start, but for
 // the types that ignore, which may be nil, is true of.
-func (s *search) find(index int, name string, t types.Type, ignore func(types.Type) bool) (found []finding) {
+func (s *search) find(start model.Place, t types.Type, ignore func(types.Type) bool) (found []finding) {
 	var visit func(t types.Type, at model.Place, above []types.Type, reachable bool)
 	visit = func(t types.Type, at model.Place, above []types.Type, reachable bool) {
 		k := s.first(t)
@@ -193,12 +189,13 @@ func (s *search) find(index int, name string, t types.Type, ignore func(types.Ty
 		}
 		for p := range s.parts(t) {
 			inner := at
-			if inner.Path = append(slices.Clip(at.Path), p.step); p.step.Field != "" {
+			inner.Path = append(slices.Clip(at.Path), p.step)
+			if p.step.Field != "" {
 				inner.Label += "." + p.step.Field
 			}
 			visit(p.typ, inner, append(above, t), p.reachable)
 		}
 	}
-	visit(t, model.Place{Var: index, Label: name}, nil, true)
+	visit(t, start, nil, true)
 	return found
 }

@@ -3,7 +3,6 @@ package values
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
@@ -36,8 +35,7 @@ func isMessage(t types.Type) bool {
 // isData reports whether t points to what may be read and copied.
 func (f *Finder) isData(t types.Type) bool {
 	hidden := func(v *types.Var) bool { return !shape.Visible(v, f.source.Package) }
-	_, pointer := types.Unalias(t).(*types.Pointer)
-	return pointer && !f.isOthers(t) && !slices.ContainsFunc(shape.FieldsOf(t), hidden)
+	return shape.Pointee(t) != nil && !f.isOthers(t) && !slices.ContainsFunc(shape.FieldsOf(t), hidden)
 }
 
 // methodsOf returns those of an interface. Unless it has only one, the loader has resolved
@@ -47,14 +45,6 @@ func methodsOf(t types.Type) []*types.Func {
 		return slices.Collect(iface.Methods())
 	}
 	return nil
-}
-
-// startsWith reports whether the first word of name is one of words.
-func startsWith(name string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		rest, ok := strings.CutPrefix(name, word)
-		return ok && (rest == "" || rest[0] < 'a')
-	})
 }
 
 func kindIf(k kind, found bool) kind {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/selector"
+	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // These are what package streams asks.
@@ -13,23 +13,20 @@ import (
 // Consumed returns the name and the kind of an argument that an attempt uses up, or "".
 func (f *Finder) Consumed(m Method) (label, what string) {
 	a := &Analysis{Method: m, finder: f}
-	for i := range m.Type.Params().Len() {
-		t := m.Type.Params().At(i).Type()
+	for i, t := range m.In {
 		if isContext(t) {
 			continue
 		}
-		name := selector.ParamName(m.Type, i)
-		for _, found := range slices.Concat(f.inputs.find(i, name, t, a.typeVouched), f.callers.find(i, name, t, a.typeVouched)) {
+		at := m.Param(i)
+		for _, found := range slices.Concat(f.inputs.find(at, t, a.typeVouched), f.callers.find(at, t, a.typeVouched)) {
 			if found.kind != handler && found.kind != options && !a.markedReplayable(found.Label) {
 				return found.Label, string(found.kind)
 			}
 		}
 	}
-	for _, e := range m.Directives.All("reset") {
-		for _, w := range e.Names {
-			if p, problem := a.resetMethod(w.Text); problem.Reason == "" {
-				return p.Label, "reset before each retry"
-			}
+	for _, w := range m.Directives.Names("reset") {
+		if p, problem := a.resetMethod(w.Text); problem.Reason == "" {
+			return p.Label, "reset before each retry"
 		}
 	}
 	return "", ""
@@ -51,21 +48,18 @@ func (f *Finder) Opens(m Method) (opens []Open, all bool) {
 	return opens, all
 }
 
-// Takes reports whether a method has a parameter of the interface type t.
-func (f *Finder) Takes(t types.Type) bool { return f.takes(t) }
-
 // Keeps returns the function that copies parameter i of m one level deep, if the caller could
 // change it before a later attempt and it may be read.
 func (f *Finder) Keeps(m Method, i int) (copier string) {
-	a, t := &Analysis{Method: m, finder: f}, m.Type.Params().At(i).Type()
-	_, pointer := types.Unalias(t).(*types.Pointer)
+	a, t := &Analysis{Method: m, finder: f}, m.In[i]
+	pointer := shape.Pointee(t) != nil
 	switch {
-	case a.markedReplayable(selector.ParamName(m.Type, i)) || a.typeVouched(t):
+	case a.markedReplayable(m.Param(i).Label) || a.typeVouched(t):
 	case f.isData(t), pointer && isMessage(t), pointer && a.Stream.Resume != nil && a.Stream.Resume.Param.Var == i:
 		return model.CopyPointer
-	case isMap(t):
+	case shape.IsMap(t):
 		return model.CopyMap
-	case elementOf(t) != nil:
+	case shape.ElementOf(t) != nil:
 		return model.CopySlice
 	}
 	return ""

@@ -5,7 +5,8 @@ package values
 import (
 	"go/token"
 	"go/types"
-	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
@@ -22,7 +23,7 @@ type Finder struct {
 	selectors selector.Resolver
 	report    *diag.Reporter
 	iface     *model.Interface
-	params    map[*types.TypeName][]types.Type // the interfaces that its methods take, by declaration
+	params    typeutil.Map // the interfaces that its methods take
 
 	inputs  *search // for what attempts consume
 	callers *search // for the caller's code, which they run
@@ -54,29 +55,18 @@ func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.
 	f.keepers = newSearch(from, keeperKind, isMessage).withHidden()
 	f.users = newSearch(from, userKind, f.isOthers).withHidden()
 	f.streams = newSearch(from, f.streamKind, f.isOthers).withHidden()
-	f.params = map[*types.TypeName][]types.Type{}
 	for _, fn := range methods {
-		for p := range fn.Signature().Params().Variables() {
-			if t := p.Type(); types.IsInterface(t) && !f.takes(t) {
-				f.params[declarationOf(t)] = append(f.params[declarationOf(t)], t)
+		for _, t := range shape.Types(fn.Signature().Params()) {
+			if types.IsInterface(t) {
+				f.params.Set(t, true)
 			}
 		}
 	}
 	return f
 }
 
-// takes reports whether a method has a parameter of the interface type t.
-func (f *Finder) takes(t types.Type) bool {
-	return slices.ContainsFunc(f.params[declarationOf(t)], func(p types.Type) bool { return types.Identical(p, t) })
-}
-
-// declarationOf returns the declaration of a named type, and nil for any other.
-func declarationOf(t types.Type) *types.TypeName {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		return named.Obj()
-	}
-	return nil
-}
+// Takes reports whether a method has a parameter of the interface type t.
+func (f *Finder) Takes(t types.Type) bool { return f.params.At(t) != nil }
 
 func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.source.Package) }
 
@@ -84,12 +74,18 @@ func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.source.P
 type Method struct {
 	*model.Method
 	Type       *types.Signature
+	In, Out    []types.Type // of its parameters and results
 	Directives *policy.Directives
 
 	// Foreign says that another package declares the method, so that a mistake in it
 	// must be reported elsewhere. Position says where to report one in a parameter.
 	Foreign  bool
 	Position func(types.Object) token.Pos
+}
+
+// Param returns the place of parameter i.
+func (m Method) Param(i int) model.Place {
+	return model.Place{Var: i, Label: selector.ParamName(m.Type, i)}
 }
 
 // An Analysis is the work on one method.

@@ -8,7 +8,6 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 )
 
@@ -29,13 +28,11 @@ func covers(name, label string) bool { return strings.HasPrefix(label+".", name+
 
 // vouched reports whether replayable has a name that matches, which then counts as used.
 func (a *Analysis) vouched(match func(name string) bool) (ok bool) {
-	for _, e := range a.Directives.All("replayable") {
-		for _, w := range e.Names {
-			if match(w.Text) {
-				ok = true
-				a.Directives.Use(w)
-				a.used = append(a.used, w)
-			}
+	for _, w := range a.Directives.Names("replayable") {
+		if match(w.Text) {
+			ok = true
+			a.Directives.Use(w)
+			a.used = append(a.used, w)
 		}
 	}
 	return ok
@@ -48,10 +45,8 @@ func (a *Analysis) markedReplayable(label string) bool {
 // vouchedBelow reports whether a directive names a field of the value at label.
 func (a *Analysis) vouchedBelow(label string) bool {
 	names := slices.Clone(a.resets)
-	for _, e := range a.Directives.All("replayable") {
-		for _, w := range e.Names {
-			names = append(names, w.Text)
-		}
+	for _, w := range a.Directives.Names("replayable") {
+		names = append(names, w.Text)
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, label+".") })
 }
@@ -71,11 +66,10 @@ func (a *Analysis) typeVouched(t types.Type) bool {
 
 // checkReplayable reports a name that is no type that was met, and no argument that could need vouching for.
 func (a *Analysis) checkReplayable() {
-	for i := range a.Type.Params().Len() {
-		param, t := selector.ParamName(a.Type, i), a.Type.Params().At(i).Type()
+	for i, t := range a.In {
 		a.vouched(func(name string) bool {
 			path := strings.Split(name, ".")
-			return path[0] == param && a.repeated() && a.finder.mayChange(t, path[1:], 0)
+			return path[0] == a.Param(i).Label && a.repeated() && a.finder.mayChange(t, path[1:], 0)
 		})
 	}
 	for _, e := range a.Directives.All("replayable") {

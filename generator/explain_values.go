@@ -31,7 +31,8 @@ func valueNotes(m *model.Method) (notes []string) {
 }
 
 var argumentNotes = map[model.Use]string{
-	model.Rewind:          "is sent again if it is in memory, a file or a seeker, or has GetBody; otherwise the call stops",
+	model.Rewind: "is sent again if it is in memory, a file or a seeker, or has GetBody; " +
+		"otherwise the call stops",
 	model.Restore:         "is put back before a retry, if an attempt has changed it",
 	model.Map:             "is a map; if an attempt changes its length, the call stops",
 	model.Inspect:         inspected,
@@ -45,4 +46,5 @@ var argumentNotes = map[model.Use]string{
 	model.Reset:           "is reset before each attempt",
 }
 
-const inspected = "is inspected at run time; if it holds a reader, a writer, a transaction or a callback, the call stops"
+const inspected = "is inspected at run time; " +
+	"if it holds a reader, a writer, a transaction or a callback, the call stops"

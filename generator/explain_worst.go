@@ -53,7 +53,8 @@ func longestCall(p *model.Policy, hint time.Duration) (waits, call float64) {
 	}
 	lastStart := cmp.Or(float64(p.MaxElapsed), model.Unbounded)
 	deadline := cmp.Or(float64(p.Deadline), model.Unbounded)
-	call = min(attempts*(line+each)+waits, max(lastStart, line)+each) // max-elapsed does not hold back the first attempt
+	call = min(attempts*(line+each)+waits,
+		max(lastStart, line)+each) // max-elapsed does not hold back the first attempt
 	if !p.Uninterruptible {
 		call = min(call, deadline)
 	}

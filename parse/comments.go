@@ -46,7 +46,8 @@ func readComments(doc, line *ast.CommentGroup, decl ast.Node) (c comments) {
 				c.add(d)
 			}
 		}
-		if text := prose.Text(); text != "" && (group == doc || c.doc == nil && strings.HasPrefix(text, "Deprecated:")) {
+		if text := prose.Text(); text != "" &&
+			(group == doc || c.doc == nil && strings.HasPrefix(text, "Deprecated:")) {
 			c.doc = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 		}
 	}

@@ -36,7 +36,8 @@ func declarations(t *types.Interface) (all []*declared, complete bool) {
 				visit(inner)
 			}
 		}
-		for _, m := range slices.SortedFunc(t.ExplicitMethods(), func(a, b *types.Func) int { return cmp.Compare(a.Pos(), b.Pos()) }) {
+		for _, m := range slices.SortedFunc(t.ExplicitMethods(),
+			func(a, b *types.Func) int { return cmp.Compare(a.Pos(), b.Pos()) }) {
 			d := byID[m.Id()]
 			if d == nil {
 				d = &declared{}
@@ -80,16 +81,20 @@ func (b *builder) readMethod(d *declared) (doc []string, entries []policy.Entry)
 		}
 		isSafety := func(d *directive.Directive) bool { return d.Slot == directive.Safety }
 		if own != nil {
-			c.directives = slices.DeleteFunc(c.directives, func(d *directive.Directive) bool { return !isSafety(d) || slices.ContainsFunc(own, isSafety) })
+			c.directives = slices.DeleteFunc(c.directives, func(d *directive.Directive) bool {
+				return !isSafety(d) || slices.ContainsFunc(own, isSafety)
+			})
 		}
 		switch {
 		case len(c.directives) == 0:
 		case inherited == nil:
 			inherited = c.directives
 			add(true)
-		case !slices.EqualFunc(inherited, c.directives, func(a, b *directive.Directive) bool { return a.Text == b.Text }):
-			b.report.Error(b.spec.Name.Pos(), diag.Aboutf(d.method.Name(), "is embedded twice with different directives").
-				Fixf("declare it again in %s with the ones that you want", b.model.Name))
+		case !slices.EqualFunc(inherited, c.directives,
+			func(a, b *directive.Directive) bool { return a.Text == b.Text }):
+			b.report.Error(b.spec.Name.Pos(),
+				diag.Aboutf(d.method.Name(), "is embedded twice with different directives").
+					Fixf("declare it again in %s with the ones that you want", b.model.Name))
 		}
 	}
 	return doc, entries

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -44,12 +45,17 @@ func (b *builder) selectors() selector.Resolver {
 	return selector.Resolver{Package: b.source.pkg, Source: b.writer}
 }
 
+// refuse reports why the type cannot be wrapped, and returns false.
+func (b *builder) refuse(reason, fix string) bool {
+	b.report.Error(b.spec.Name.Pos(), diag.Problem{Subject: b.spec.Name.Name, Reason: reason, Fix: fix})
+	return false
+}
+
 func (b *builder) build(a *annotated) bool {
 	name := b.spec.Name
 	obj := b.writer.Package.Scope().Lookup(name.Name)
 	if obj == nil || obj.Pos() != name.Pos() {
-		b.report.Error(name.Pos(), diag.Newf("%s cannot be referred to", name.Name).Fixf("give the interface a name of its own"))
-		return false
+		return b.refuse("cannot be referred to", "give the interface a name of its own")
 	}
 	t := obj.Type()
 	iface, isInterface := t.Underlying().(*types.Interface)
@@ -95,15 +101,14 @@ func (b *builder) buildInterface(iface *types.Interface, directives []*directive
 		return false
 	}
 	if !iface.IsMethodSet() {
-		b.report.Error(name.Pos(), diag.Newf("%s is a constraint, so it has no values to wrap", name.Name).
-			Fixf("annotate an interface that has only methods"))
-		return false
+		return b.refuse("is a constraint, so it has no values to wrap", "annotate an interface that has only methods")
 	}
 	if iface.NumMethods() > maxMethods {
-		b.report.Error(name.Pos(), diag.Newf("%s has more than %d methods", name.Name, maxMethods).Fixf("split it"))
-		return false
+		return b.refuse(fmt.Sprintf("has more than %d methods", maxMethods), "split it")
 	}
-	visible := slices.DeleteFunc(slices.Clone(all), func(d *declared) bool { return !shape.Visible(d.method, b.writer.Package) })
+	visible := slices.DeleteFunc(slices.Clone(all), func(d *declared) bool {
+		return !shape.Visible(d.method, b.writer.Package)
+	})
 	b.model.Sealed = len(visible) < len(all)
 	methods := make([]*types.Func, len(visible))
 	for i, d := range visible {
@@ -144,7 +149,9 @@ func (b *builder) warn() {
 	if b.holdsErrors {
 		fix = "add //retry:result-error, since its results keep their errors inside"
 	}
-	b.report.Warn(b.spec.Name.Pos(), diag.Newf("%s has no guarded method, so every call goes straight through", b.model.Name).Fixf("%s", fix))
+	b.report.Warn(b.spec.Name.Pos(), diag.Newf("%s has no guarded method, so every call goes straight through",
+		b.model.Name).
+		Fixf("%s", fix))
 }
 
 // reportInvalid reports the type errors inside node, or else a general one at pos.
@@ -157,7 +164,8 @@ func (b *builder) reportInvalid(pkg *loader.Package, node ast.Node, pos token.Po
 		}
 	}
 	if !found {
-		b.report.Error(pos, diag.Newf("%s uses a type that does not compile, comes from C or is in a missing module", what).
+		b.report.Error(pos, diag.Newf("%s uses a type that does not compile, comes from C or is in a missing module",
+			what).
 			Fixf("run go vet to see which, or give a C type a Go name"))
 	}
 }
@@ -168,7 +176,8 @@ func (b *builder) typeParams(t types.Type) {
 		if errors.Is(err, typesource.ErrInvalid) {
 			b.reportInvalid(b.source.pkg, b.spec.TypeParams, p.Obj().Pos(), p.Obj().Name())
 		} else if err != nil {
-			b.report.Error(p.Obj().Pos(), diag.Newf("the constraint cannot be written again: %v", err).Fixf("give it a name"))
+			b.report.Error(p.Obj().Pos(), diag.Newf("the constraint cannot be written again: %v", err).
+				Fixf("give it a name"))
 		}
 		b.model.TypeParams = append(b.model.TypeParams, model.Var{Name: p.Obj().Name(), Type: constraint})
 	}

@@ -48,7 +48,8 @@ func (b *builder) buildConcrete(t types.Type, directives []*directive.Directive)
 	methods = slices.DeleteFunc(methods, func(fn *types.Func) bool {
 		_, err := b.writer.Signature(fn)
 		if err != nil {
-			b.report.Warn(name.Pos(), diag.Newf("the wrapper lacks %s, which cannot be written in this package: %v", fn.Name(), err).
+			b.report.Warn(name.Pos(), diag.Newf("the wrapper lacks %s, which cannot be written in this package: %v",
+				fn.Name(), err).
 				Fixf("call it on the %s itself, or list the methods that you need in an interface", target))
 		}
 		return err != nil

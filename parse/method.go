@@ -36,7 +36,8 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 		b.reportInvalid(b.source.pkg, b.spec, position(fn), m.Name)
 	case err != nil:
 		b.report.Error(position(fn), diag.Aboutf(m.Name, "cannot be written in this package: %v", err).
-			Fixf("if a public alias names that type, declare the method again with it, or else wrap an interface without this method"))
+			Fixf("if a public alias names that type, declare the method again with it, "+
+				"or else wrap an interface without this method"))
 	default:
 		sig := fn.Signature()
 		method := values.Method{
@@ -78,8 +79,8 @@ func (b *builder) guard(m values.Method) {
 	if m.ResultError == model.LastResult {
 		m.Directives.Notes = append(m.Directives.Notes,
 			"no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
-		analysis.Obstacles.Hedge = diag.Aboutf(m.Name, "returns a result that cannot be made for a call that ends with attempts in flight").
-			Fixf("remove the directive")
+		analysis.Obstacles.Hedge = diag.Aboutf(m.Name,
+			"returns a result that cannot be made for a call that ends with attempts in flight")
 	}
 	m.Directives.ChooseLimits(m.Policy, m.Context, analysis.Obstacles)
 	analysis.Finish()
@@ -109,7 +110,11 @@ func (b *builder) checkBuiltins(m *model.Method, pos token.Pos) {
 				places = append(places, *place)
 			}
 		}
-		if p.Fallback || p.OnResult != nil || slices.ContainsFunc(places, func(p model.Place) bool { return p.Path != nil || p.Holder != nil || p.Use >= model.Once }) {
+		if p.Fallback || p.OnResult != nil ||
+			slices.ContainsFunc(places, func(p model.Place) bool {
+				return p.Path != nil || p.Holder != nil ||
+					p.Use >= model.Once
+			}) {
 			needed = append(needed, "nil", "append")
 		}
 	}

@@ -67,7 +67,8 @@ func (r *run) home(at site, n directive.Name) (*loader.Package, diag.Problem) {
 	case len(deps) == 1:
 		return deps[0], diag.None
 	case len(deps) > 1:
-		return nil, diag.Newf("%s could be %s or %s", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath).Fixf("write the full import path")
+		return nil, diag.Newf("%s could be %s or %s", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath).
+			Fixf("write the full import path")
 	case n.Qualifier == at.pkg.Name || n.Qualifier == at.pkg.PkgPath:
 		return at.pkg, diag.None
 	case n.Qualifier == "retry", n.Qualifier == "retryhttp": // the output imports it, if nothing else does
@@ -84,7 +85,8 @@ func (r *run) home(at site, n directive.Name) (*loader.Package, diag.Problem) {
 		r.tried[n.Qualifier] = false
 	}
 	return nil, diag.Newf("%q is neither an import of this package nor a package in its module graph", n.Qualifier).
-		Fixf("%s", suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)), "import it, or write its full import path, as in database/sql.ErrNoRows"))
+		Fixf("%s", suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)),
+			"import it, or write its full import path, as in database/sql.ErrNoRows"))
 }
 
 // imports returns what files import, by the names that they use and the packages' own.

@@ -61,7 +61,7 @@ func (r *resolver) ownRule(class string, w directive.Word, receiver types.Type) 
 			return nil
 		}
 	}
-	r.model.AskedAt = w.Pos
+	r.model.AskedAt = r.report.Position(w.Pos)
 	return []model.Rule{{Class: class, Kind: model.OwnPredicate, Name: model.Piece{Text: w.Text}}}
 }
 
@@ -75,7 +75,9 @@ func (r *resolver) lookup(at site, w directive.Word) *declaration {
 	}
 	obj := pkg.Check().Scope().Lookup(n.Ident)
 	if obj == nil {
-		names := slices.DeleteFunc(pkg.Names(), func(name string) bool { return pkg != at.pkg && !token.IsExported(name) })
+		names := slices.DeleteFunc(pkg.Names(), func(name string) bool {
+			return pkg != at.pkg && !token.IsExported(name)
+		})
 		r.report.Error(w.Pos, diag.Newf("package %s declares no %s", pkg.Name, n.Ident).
 			Fixf("%s", suggest.Or(n.Ident, names, "declare it, or write pkg.Name for another package's")))
 		return nil
@@ -108,7 +110,8 @@ func (r *resolver) rulesFor(class string, w directive.Word, d *declaration) (rul
 	what := "of type " + r.writer.String(t)
 	switch _, isType := d.Object.(*types.TypeName); {
 	case isType && typeParamsOf(t).Len() > 0:
-		r.report.Error(w.Pos, diag.Newf("%s is generic", w.Text).Fixf("name an alias of one instance, or a func(error) bool"))
+		r.report.Error(w.Pos, diag.Newf("%s is generic", w.Text).
+			Fixf("name an alias of one instance, or a func(error) bool"))
 		return nil
 	case isType:
 		what = "a type with no method Error() string"
@@ -125,7 +128,8 @@ func (r *resolver) rulesFor(class string, w directive.Word, d *declaration) (rul
 		add(model.Predicate)
 	}
 	if rules == nil {
-		r.report.Error(w.Pos, diag.Newf("%s is %s", w.Text, what).Fixf("name a sentinel error, an error type or a func(error) bool"))
+		r.report.Error(w.Pos, diag.Newf("%s is %s", w.Text, what).
+			Fixf("name a sentinel error, an error type or a func(error) bool"))
 	}
 	return rules
 }

@@ -37,13 +37,16 @@ func (s signature) findError() diag.Problem {
 	problem := diag.Aboutf(s.Name, "has no error result").Fixf("add one, or remove the directive")
 	for _, t := range s.Out {
 		if shape.IsError(t) {
-			problem = diag.Aboutf(s.Name, "returns %s, which cannot hold the wrapper's own errors", s.names.writer.String(t)).Fixf("make it return error")
+			problem = diag.Aboutf(s.Name, "returns %s, which cannot hold the wrapper's own errors",
+				s.names.writer.String(t)).
+				Fixf("make it return error")
 			problem.Surprising = true
 			return problem
 		}
 	}
 	if s.holdsError() {
-		problem = diag.Aboutf(s.Name, "keeps its error in its result, and has no result-error directive").Fixf("add //retry:result-error")
+		problem = diag.Aboutf(s.Name, "keeps its error in its result, and has no result-error directive").
+			Fixf("add //retry:result-error")
 		problem.Surprising = s.Directives.Nearest("result-error").Directive == nil
 	}
 	return problem
@@ -56,11 +59,12 @@ func (s signature) holdsError() bool {
 func (s signature) needsResultError() (obstacle diag.Problem) {
 	switch {
 	case s.Error >= 0:
-		obstacle = diag.Aboutf(s.Name, "has an error result").Fixf("remove the directive")
+		obstacle = diag.Aboutf(s.Name, "has an error result")
 	case s.holdsError():
 		return diag.None
 	default:
-		obstacle = diag.Aboutf(s.Name, "does not return one value with a method Err() error").Fixf("make it return that or an error")
+		obstacle = diag.Aboutf(s.Name, "does not return one value with a method Err() error").
+			Fixf("make it return that or an error")
 	}
 	obstacle.Routine = true
 	return obstacle
@@ -104,9 +108,10 @@ func (s signature) Predicate(w directive.Word) (*model.Piece, diag.Problem) {
 	}
 	switch first := s.Out[0]; {
 	case s.Error == 0:
-		return &d.name, diag.Aboutf(s.Name, "has no result before its error").Fixf("remove the directive")
+		return &d.name, diag.Aboutf(s.Name, "has no result before its error")
 	case !shape.IsPredicate(s.selectors.Package, d.Type(), first) || w.Text[0] == '*':
-		return &d.name, diag.Newf("%s cannot judge the result of %s", w.Text, s.Name).Fixf("name a func(%s) bool", s.names.writer.String(first))
+		return &d.name, diag.Newf("%s cannot judge the result of %s", w.Text, s.Name).
+			Fixf("name a func(%s) bool", s.names.writer.String(first))
 	}
 	return &d.name, diag.None
 }
@@ -126,7 +131,8 @@ func (s signature) Condition(w directive.Word) (*model.Condition, diag.Problem) 
 	}
 	switch {
 	case len(fits) == 0 || isType || w.Text[0] == '*':
-		problem := diag.Aboutf(s.Name, "has no parameter that %s, a %s, can judge", w.Text, s.names.writer.String(d.Type()))
+		problem := diag.Aboutf(s.Name, "has no parameter that %s, a %s, can judge",
+			w.Text, s.names.writer.String(d.Type()))
 		return nil, problem.Fixf("name a func(T) bool, where T is the type of one parameter")
 	case len(fits) > 1:
 		first, second := s.Param(fits[0]).Label, s.Param(fits[1]).Label

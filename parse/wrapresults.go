@@ -61,7 +61,7 @@ func (b *builder) wrapResults(m values.Method) {
 func (b *builder) checkAsked(iface *model.Interface) {
 	if iface.IsResult && iface.AskedAt.IsValid() {
 		problem := diag.Newf("every %s from wrap-results shares one policy, which has no value to ask", iface.Name)
-		b.report.Error(iface.AskedAt, problem.Fixf("name a func(error) bool, or write //retry:wrap-results off"))
+		b.report.ErrorAt(iface.AskedAt, problem.Fixf("name a func(error) bool, or write //retry:wrap-results off"))
 	}
 }
 
@@ -113,7 +113,8 @@ func (b *builder) findSiblings() {
 				continue
 			}
 			b.siblings[obj] = sibling{a, s}
-			if named, ok := types.Unalias(obj.Type()).(*types.Named); ok && named.TypeParams().Len()+typeParamsOf(obj.Type()).Len() == 0 &&
+			if named, ok := types.Unalias(obj.Type()).(*types.Named); ok &&
+				named.TypeParams().Len()+typeParamsOf(obj.Type()).Len() == 0 &&
 				named.Obj().Pkg() != nil && b.siblings[named.Obj()].annotated == nil {
 				b.siblings[named.Obj()] = sibling{a, s}
 			}

@@ -172,7 +172,8 @@ func (e *method) watchCallbacks() (steps []string) {
 		} else if last >= 0 {
 			body = returns(body)
 		}
-		standIn := block(call("func"+s.paramList(), declared...), block("if !"+calls+".Begin()", returns(zeros...)), body)
+		standIn := block(call("func"+s.paramList(), declared...), block("if !"+calls+".Begin()",
+			returns(zeros...)), body)
 		ifSet := fmt.Sprintf("if %s, %s := %s, %s.Calls(); %[1]s != nil", fn, calls, value, e.watches[p.Label])
 		steps = append(steps, e.shadow(p.Var), block(ifSet, value+" = "+standIn))
 	}

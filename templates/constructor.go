@@ -42,7 +42,8 @@ func (c *constructor) params(last string) []string {
 
 // header writes the constructor as far as its body.
 func (c *constructor) header(result string) string {
-	doc := []string{fmt.Sprintf("%s puts %s behind the policy below, which options override.", c.Constructor, c.nextParam)}
+	doc := []string{fmt.Sprintf("%s puts %s behind the policy below, which options override.",
+		c.Constructor, c.nextParam)}
 	if c.Fallback != "" {
 		doc = append(doc, fmt.Sprintf("If %s is nil, the caller gets the error.", c.fallbackParam))
 	}

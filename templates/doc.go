@@ -21,14 +21,15 @@ func docOf(m *model.Method) []string {
 	switch {
 	case m.Doc != nil && !strings.HasPrefix(m.Doc[0], "Deprecated:"):
 		return paragraphs(m.Doc, policyDoc(m))
-	case m.Policy != nil && m.Policy.If != nil:
-		summary = "is repeated after a transient error, if its arguments make it idempotent."
 	case m.Stream != nil:
 		summary = streamSummary(m.Stream)
 	case m.Policy != nil:
 		summary = summaries[m.Policy.Safety]
 	case m.Wrapped != nil:
 		summary = "goes straight through, and wraps what it returns."
+	}
+	if m.Policy != nil && m.Policy.If != nil {
+		summary = strings.TrimSuffix(summary, ".") + ", if its arguments make it idempotent."
 	}
 	return paragraphs([]string{m.Name + " " + summary}, m.Doc, policyDoc(m))
 }

@@ -83,8 +83,8 @@ func (f *file) takeName(wishes ...string) string {
 
 func (f *file) render() ([]byte, error) {
 	f.imported[retryPackage] = true // named first, so that it has the best claim to its name
-	check := jen.Comment("If this does not compile, the runtime needs wrappers of another format: run go generate.").Line().
-		Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3")
+	check := jen.Comment("If this does not compile, the runtime needs wrappers of another format: run go generate.").
+		Line().Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3")
 	var decls []string
 	for _, iface := range f.Interfaces {
 		decls = append(decls, f.wrappers[iface].declarations()...)

@@ -30,7 +30,8 @@ func (e *method) hold(p model.Place) string {
 // holder declares a type that passes a result on, and sees it finished with.
 func (w *wrapper) holder(h *model.Holder) []string {
 	t := w.helpers[h]
-	decls := []string{t.declare("releases the context of its call when it is finished with.", w.text(h.Type...), "release func()")}
+	decls := []string{t.declare("releases the context of its call when it is finished with.",
+		w.text(h.Type...), "release func()")}
 	for _, end := range h.Ends {
 		s := w.newFunction().declare(end.Signature)
 		receiver := s.take("h")

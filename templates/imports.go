@@ -60,7 +60,8 @@ func (f *file) importWishes(pkg model.Import) (wishes []string) {
 // importSpecs lists the standard library, and then the rest.
 func (f *file) importSpecs() string {
 	var std, others string
-	for _, pkg := range slices.SortedFunc(maps.Keys(f.imported), func(a, b model.Import) int { return cmp.Compare(a.Path, b.Path) }) {
+	for _, pkg := range slices.SortedFunc(maps.Keys(f.imported),
+		func(a, b model.Import) int { return cmp.Compare(a.Path, b.Path) }) {
 		spec := strconv.Quote(pkg.Path) + "\n"
 		if name := f.imports[pkg]; name != pkg.Name {
 			spec = name + " " + spec

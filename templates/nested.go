@@ -157,7 +157,8 @@ func (w *wrapper) wrapMethod(n *nested) string {
 	f := w.newFunction()
 	receiver := f.take("r")
 	return comment(n.wrap+" puts a result behind the guards that all of its type share.") +
-		fmt.Sprintf("func (%s *%s) %s", receiver, w.instance(w.Wrapper), n.wrap) + f.wrapFunc(n.result, receiver+"."+n.field)
+		fmt.Sprintf("func (%s *%s) %s",
+			receiver, w.instance(w.Wrapper), n.wrap) + f.wrapFunc(n.result, receiver+"."+n.field)
 }
 
 // wrapFunc writes the signature and body of a function that puts its argument in a copy of shared.

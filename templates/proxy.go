@@ -39,7 +39,8 @@ func (w *wrapper) proxy(p *model.Proxy) []string {
 		members.reserve(m.Name)
 	}
 	field := members.take("all")
-	decls := []string{t.declare("is the streams of all the attempts of a call, as one.", field+" *"+w.ofProxy(p, "Receiver"))}
+	decls := []string{t.declare("is the streams of all the attempts of a call, as one.",
+		field+" *"+w.ofProxy(p, "Receiver"))}
 	for _, m := range p.Methods {
 		f := w.newFunction()
 		f.refer(slices.Concat(p.Type, p.Item)...)

@@ -121,7 +121,8 @@ func (m *streamMethod) guardSink(value string) string {
 	case len(sig.Results) == 0:
 		body = "_ = " + call(m.s+".Deliver", block("func() error", note, handOver, "return nil"))
 	case m.stream.Stops:
-		body = returns(call(m.s+".DeliverWhile", block("func() "+m.text(sig.Results[0].Type...), note, returns(handOver))))
+		body = returns(call(m.s+".DeliverWhile",
+			block("func() "+m.text(sig.Results[0].Type...), note, returns(handOver))))
 	default:
 		body = returns(call(m.s+".Deliver", block("func() error", note, returns(handOver))))
 	}

@@ -33,7 +33,8 @@ func (e *method) streamBody() []string {
 	body, ctx := e.nameContext()
 	for i, how := range m.stream.Kept {
 		if how != "" {
-			body = append(body, fmt.Sprintf("defer %s(&%s, %s)()", e.retrywrap("Keep"), e.params[i], e.text(copier(how))))
+			body = append(body, fmt.Sprintf("defer %s(&%s, %s)()",
+				e.retrywrap("Keep"), e.params[i], e.text(copier(how))))
 		}
 	}
 	if m.stream.Pushed() {

@@ -75,9 +75,9 @@ type Interface struct {
 	Fallback    string   // the generated interface, or "" if no method falls back
 	Deprecated  []string // the lines of that note
 	TypeParams  []Var
-	Sealed      bool      // it has another package's unexported methods
-	IsResult    bool      // wrap-results hands it out
-	AskedAt     token.Pos // of a directive that names one of its methods as an OwnPredicate
+	Sealed      bool           // it has another package's unexported methods
+	IsResult    bool           // wrap-results hands it out
+	AskedAt     token.Position // of a directive that names one of its methods as an OwnPredicate
 	Methods     []*Method
 	Holders     []*Holder
 	Proxies     []*Proxy

@@ -2,6 +2,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 
@@ -44,8 +45,9 @@ func (p Problem) Asks(format string, args ...any) Problem {
 }
 
 // Explains returns p as the reason for a fact: "timeout cannot apply: Get takes no context".
+// If p has no fix, the directive that it is an obstacle to must go.
 func (p Problem) Explains(fact string) Problem {
-	return Problem{Reason: fact + ": " + p.why(), Fix: p.Fix}
+	return Problem{Reason: fact + ": " + p.why(), Fix: cmp.Or(p.Fix, "remove the directive")}
 }
 
 // Note returns p as the reason for a fact, without the method's name or the fix.

@@ -21,7 +21,8 @@ type Signature interface {
 	Partition(selector string) (*model.Place, diag.Problem)
 	Value(selector string) (*model.Place, diag.Problem)
 
-	// These resolve the functions of on-result and if=. With neither a result nor a problem, an error has been reported.
+	// These resolve the functions of on-result and if=.
+	// With neither a result nor a problem, an error has been reported.
 	Predicate(directive.Word) (*model.Piece, diag.Problem)
 	Condition(directive.Word) (*model.Condition, diag.Problem)
 
@@ -37,7 +38,8 @@ func (d *Directives) Choose(sig Signature, c model.Context, noError diag.Problem
 	if skipped := cmp.Or(noError, d.skipped(&safety)); skipped != diag.None {
 		d.Notes = append(d.Notes, skipped.Note("goes straight through"))
 		for _, e := range d.Entries {
-			judged := e.Name == "wrap-results" || e.Name == "result-error" && noError != diag.None // by those who need it
+			judged := e.Name == "wrap-results" ||
+				e.Name == "result-error" && noError != diag.None // by those who need it
 			if e.Own && e.Name != "skip" && e.Name != "once" && !judged && !e.Off {
 				d.Fits(e, skipped)
 			}
@@ -65,7 +67,10 @@ func (d *Directives) Choose(sig Signature, c model.Context, noError diag.Problem
 // for a method such as Close.
 func (d *Directives) skipped(safety *Entry) diag.Problem {
 	if d.Method == "Close" || d.Method == "Shutdown" || d.Method == "Rollback" {
-		if !slices.ContainsFunc(d.Entries, func(e Entry) bool { return e.Named && !e.Off && e.Name != "wrap-results" }) {
+		if !slices.ContainsFunc(d.Entries, func(e Entry) bool {
+			return e.Named && !e.Off &&
+				e.Name != "wrap-results"
+		}) {
 			return diag.Aboutf(d.Method, "must get through an open breaker, and has no directive of its own")
 		}
 		if !safety.Named {
@@ -139,7 +144,8 @@ func (d *Directives) Needs(p *model.Policy, wanted model.Safety) diag.Problem {
 		return diag.Aboutf(d.Method, "%s", setting.NeverRetried).
 			Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive")
 	}
-	return diag.Aboutf(d.Method, "is not idempotent").Fixf("mark it //retry:idempotent if that is true, or remove the directive")
+	return diag.Aboutf(d.Method, "is not idempotent").
+		Fixf("mark it //retry:idempotent if that is true, or remove the directive")
 }
 
 func (d *Directives) chooseRetries(p *model.Policy) {

@@ -24,7 +24,8 @@ type Defaults struct {
 
 // NewDefaults checks the directives on the interface that has the given name and methods.
 func NewDefaults(report *diag.Reporter, iface string, methods []string, directives []*directive.Directive) *Defaults {
-	d := &Defaults{report: report, iface: iface, used: map[directive.Word]bool{}, obstacles: map[*directive.Directive]diag.Problem{}}
+	d := &Defaults{report: report, iface: iface, used: map[directive.Word]bool{},
+		obstacles: map[*directive.Directive]diag.Problem{}}
 	d.reach = map[*directive.Directive]float64{}
 	var general []*directive.Directive
 	for _, dir := range slices.Backward(directives) {
@@ -54,7 +55,8 @@ func (d *Defaults) For(method string, own []Entry) *Directives {
 	entries := slices.Clip(own)
 	for _, e := range d.Entries {
 		e.Named = slices.ContainsFunc(e.Methods, func(glob directive.Word) bool { return glob.Text == method })
-		if e.Name != "wrap" && (e.Methods == nil || slices.ContainsFunc(e.Methods, func(glob directive.Word) bool { return matches(glob, method) })) {
+		if e.Name != "wrap" && (e.Methods == nil ||
+			slices.ContainsFunc(e.Methods, func(glob directive.Word) bool { return matches(glob, method) })) {
 			entries = append(entries, e)
 		}
 	}
@@ -64,7 +66,9 @@ func (d *Defaults) For(method string, own []Entry) *Directives {
 // Names reports whether a default of that directive has the given name among its values.
 func (d *Defaults) Names(directiveName, name string) bool {
 	return slices.ContainsFunc(d.Entries, func(e Entry) bool {
-		return e.Name == directiveName && slices.ContainsFunc(e.Names, func(w directive.Word) bool { return w.Text == name })
+		return e.Name == directiveName && slices.ContainsFunc(e.Names, func(w directive.Word) bool {
+			return w.Text == name
+		})
 	})
 }
 

@@ -32,7 +32,8 @@ func Entries(report *diag.Reporter, directives []*directive.Directive, own bool)
 			report.Error(d.Pos, diag.Newf("wrap is for an interface, not a method").Fixf("move it above the interface"))
 			continue
 		case own && d.Methods != nil:
-			report.Error(d.Methods[0].Pos, diag.Newf("methods= is for a directive on the interface").Fixf("remove it, or move the directive there"))
+			report.Error(d.Methods[0].Pos, diag.Newf("methods= is for a directive on the interface").
+				Fixf("remove it, or move the directive there"))
 			continue
 		case other != nil && d.Slot != "":
 			line := report.Position(other.Pos).Line

@@ -35,7 +35,8 @@ func (d *Directives) checkOff(name string, sig Signature) {
 		return
 	}
 	if sig.HasParam("off") {
-		d.Warn(d.Entries[i], diag.Newf("%s off switches %[1]s off, and does not name the parameter", name).Fixf("rename the parameter"))
+		d.Warn(d.Entries[i], diag.Newf("%s off switches %[1]s off, and does not name the parameter", name).
+			Fixf("rename the parameter"))
 	}
 }
 
@@ -47,13 +48,15 @@ func (d *Directives) chooseLogged(p *model.Policy, sig Signature) {
 		for _, w := range e.Names {
 			place, problem := sig.Value(w.Text)
 			if problem != diag.None {
-				if obstacle = problem; e.Own {
+				obstacle = problem
+				if e.Own {
 					d.Fits(e, problem)
 				}
 				continue
 			}
 			d.Use(w)
-			if fitted = true; !slices.ContainsFunc(p.Logged, func(other model.Place) bool { return other.Label == place.Label }) {
+			fitted = true
+			if !slices.ContainsFunc(p.Logged, func(other model.Place) bool { return other.Label == place.Label }) {
 				p.Logged = append(p.Logged, *place)
 			}
 		}

@@ -26,7 +26,8 @@ func (d *Directives) passOver(e Entry, obstacle diag.Problem, instead string) {
 	}
 	all := &d.defaults.surprises
 	i := slices.IndexFunc(*all, func(s surprise) bool {
-		return s.directive == e.Directive && s.instead == instead && (s.obstacle.Fix == obstacle.Fix || len(*all) > maxSurprises)
+		return s.directive == e.Directive && s.instead == instead &&
+			(s.obstacle.Fix == obstacle.Fix || len(*all) > maxSurprises)
 	})
 	if i < 0 {
 		i, *all = len(*all), append(*all, surprise{directive: e.Directive, obstacle: obstacle, instead: instead})

@@ -38,7 +38,8 @@ func (r Resolver) Param(method string, sig *types.Signature, text string) (model
 	}
 	index := slices.Index(params, names[0])
 	if index < 0 {
-		return model.Place{}, nil, diag.Aboutf(method, "has no parameter %s", names[0]).Fixf("%s", suggest.Or(names[0], params, "name one of its parameters"))
+		return model.Place{}, nil, diag.Aboutf(method, "has no parameter %s", names[0]).
+			Fixf("%s", suggest.Or(names[0], params, "name one of its parameters"))
 	}
 	path, t, problem := r.Fields(sig.Params().At(index).Type(), names[1:])
 	problem.Surprising = problem != diag.None // the parameter is there
@@ -60,8 +61,9 @@ func (r Resolver) Fields(t types.Type, names []string) (path []model.Step, _ typ
 			t, nilable = f.Type(), nilable || pointer
 			if shape.Visible(f, r.Source.Package) {
 				path, nilable = append(path, model.Step{Nilable: nilable, Field: f.Name()}), false
-			} else if _, pointer := shape.StructOf(t); pointer {
-				return nil, nil, diag.Newf("%s lies behind a hidden pointer that may be nil", name).Fixf("pass the value as a parameter")
+			} else if shape.IsPointer(t) {
+				return nil, nil, diag.Newf("%s lies behind a hidden pointer that may be nil", name).
+					Fixf("pass the value as a parameter")
 			}
 		}
 	}
@@ -69,11 +71,9 @@ func (r Resolver) Fields(t types.Type, names []string) (path []model.Step, _ typ
 }
 
 func visibleFields(t types.Type, from *types.Package) (names []string) {
-	if fields, _ := shape.StructOf(t); fields != nil {
-		for f := range fields.Fields() {
-			if shape.Visible(f, from) {
-				names = append(names, f.Name())
-			}
+	for _, f := range shape.FieldsOf(t) {
+		if shape.Visible(f, from) {
+			names = append(names, f.Name())
 		}
 	}
 	return names

@@ -201,9 +201,10 @@ func FieldsOf(t types.Type) []*types.Var {
 
 // HasLock reports whether t is or points to a struct that is made for concurrent use.
 func HasLock(t types.Type) bool {
-	return IsSync(t) || PointsTo(t, "sync", "Mutex", "RWMutex") || slices.ContainsFunc(FieldsOf(t), func(v *types.Var) bool {
-		return PointsTo(v.Type(), "sync", "Mutex", "RWMutex") || !IsPointer(v.Type()) && HasLock(v.Type())
-	})
+	return IsSync(t) || PointsTo(t, "sync", "Mutex", "RWMutex") ||
+		slices.ContainsFunc(FieldsOf(t), func(v *types.Var) bool {
+			return PointsTo(v.Type(), "sync", "Mutex", "RWMutex") || !IsPointer(v.Type()) && HasLock(v.Type())
+		})
 }
 
 // IsSync reports whether t is from package sync or sync/atomic.

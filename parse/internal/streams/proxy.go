@@ -21,27 +21,31 @@ func (f *Finder) proxy(t types.Type) (*model.Proxy, diag.Problem) {
 	case !ok || shape.IsTypeParam(t):
 		return nil, diag.Newf("%s is not an interface, so nothing can stand in for it", f.text(t)).Fixf(fix)
 	case f.values.Takes(t):
-		return nil, diag.Newf("a method takes %s back, and may need the original", f.text(t)).Fixf("give the two different types")
+		return nil, diag.Newf("a method takes %s back, and may need the original", f.text(t)).
+			Fixf("give the two different types")
 	}
 
 	source, item := f.selectors.Source, recvItem(t)
-	p := &model.Proxy{}
-	var typeErr, itemErr error
-	p.Type, typeErr = source.Type(t)
-	if p.Item, itemErr = source.Type(item); typeErr != nil || itemErr != nil {
+	written, typeErr := source.Type(t)
+	itemWritten, itemErr := source.Type(item)
+	if typeErr != nil || itemErr != nil {
 		return nil, diag.Newf("%s or its items cannot be written in this package", f.text(t)).Fixf(fix)
 	}
-	if p.Name = "Stream"; p.Type[0].Kind != model.Literal {
+	p := &model.Proxy{Name: "Stream", Type: written, Item: itemWritten}
+	if p.Type[0].Kind != model.Literal {
 		p.Name = p.Type[0].Text
 	}
 	for fn := range iface.Methods() {
 		sig, err := source.Signature(fn)
 		if err != nil || !shape.Visible(fn, source.Package) {
-			return nil, diag.Newf("the method %s of %s cannot be written in this package", fn.Name(), f.text(t)).Fixf(fix)
+			return nil, diag.Newf("the method %s of %s cannot be written in this package", fn.Name(), f.text(t)).
+				Fixf(fix)
 		}
 		role := roleOf(fn)
 		if role == model.Asks && mayMoveItems(fn, item) {
-			return nil, diag.Newf("the method %s of %s may move items that the wrapper would not see", fn.Name(), f.text(t)).Fixf(fix)
+			return nil, diag.Newf("the method %s of %s may move items that the wrapper would not see",
+				fn.Name(), f.text(t)).
+				Fixf(fix)
 		}
 		p.Methods = append(p.Methods, model.ProxyMethod{Signature: sig, Role: role})
 	}

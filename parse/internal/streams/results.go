@@ -10,13 +10,15 @@ import (
 	"github.com/retrygen/retrygen/parse/internal/values"
 )
 
-const streamForms = "return an iter.Seq2[T, error], an io.ReadCloser or an interface with Recv() (T, error), or take a callback or an io.Writer"
+const streamForms = "return an iter.Seq2[T, error], an io.ReadCloser or an interface with Recv() (T, error), " +
+	"or take a callback or an io.Writer"
 
 // pulled returns the stream among m's results.
 func (f *Finder) pulled(m values.Method) (s stream, obstacle diag.Problem) {
 	opens, all := f.values.Opens(m)
 	if len(opens) != 1 || !all || opens[0].InList() {
-		return s, diag.Aboutf(m.Name, "returns more than one thing that is open, and a later attempt could replace only one").
+		return s, diag.Aboutf(m.Name,
+			"returns more than one thing that is open, and a later attempt could replace only one").
 			Fixf("return the stream alone, or remove the directive")
 	}
 	if label, what := f.values.Consumed(m); label != "" {
@@ -42,12 +44,14 @@ func (f *Finder) pulled(m values.Method) (s stream, obstacle diag.Problem) {
 		s.Kind, s.Info = model.Reader, infoOf(m, s.Place)
 		return s, diag.None
 	default:
-		return s, diag.Aboutf(m.Name, "returns %s, which the wrapper cannot carry on as a stream", f.text(t)).Fixf(streamForms)
+		return s, diag.Aboutf(m.Name, "returns %s, which the wrapper cannot carry on as a stream", f.text(t)).
+			Fixf(streamForms)
 	}
 	var err error
 	s.Item, err = f.selectors.Source.Type(s.items[0])
 	if err != nil {
-		return s, diag.Aboutf(m.Name, "has items that cannot be written in this package: %v", err).Fixf("remove the directive")
+		return s, diag.Aboutf(m.Name, "has items that cannot be written in this package: %v", err).
+			Fixf("remove the directive")
 	}
 	return s, diag.None
 }
@@ -75,7 +79,8 @@ func iteratorItem(t types.Type) types.Type {
 		return nil
 	}
 	yield, _ := types.Unalias(sig.Params().At(0).Type()).(*types.Signature)
-	if !shape.Returns(yield, shape.Bool) || yield.Params().Len() != 2 || !types.Identical(yield.Params().At(1).Type(), shape.Error) {
+	if !shape.Returns(yield, shape.Bool) || yield.Params().Len() != 2 ||
+		!types.Identical(yield.Params().At(1).Type(), shape.Error) {
 		return nil
 	}
 	return yield.Params().At(0).Type()
@@ -93,7 +98,8 @@ func recvItem(t types.Type) types.Type {
 // isPlainReader reports whether t is an interface with Read, perhaps Close and Seek, and no more.
 func isPlainReader(t types.Type) bool {
 	iface, ok := t.Underlying().(*types.Interface)
-	if !ok || shape.IsTypeParam(t) || !shape.Returns(shape.Method(t, "Read"), shape.Int, shape.Error) || !shape.Of(t, nil).IsReader() {
+	if !ok || shape.IsTypeParam(t) || !shape.Returns(shape.Method(t, "Read"), shape.Int, shape.Error) ||
+		!shape.Of(t, nil).IsReader() {
 		return false
 	}
 	others := iface.NumMethods() - 1
@@ -101,7 +107,8 @@ func isPlainReader(t types.Type) bool {
 		others--
 	}
 	offset := types.Typ[types.Int64]
-	if seek := shape.Method(t, "Seek"); shape.Returns(seek, offset, shape.Error) && shape.Takes(seek, offset, shape.Int) {
+	if seek := shape.Method(t, "Seek"); shape.Returns(seek, offset, shape.Error) &&
+		shape.Takes(seek, offset, shape.Int) {
 		others--
 	}
 	return others == 0

@@ -20,11 +20,15 @@ func (f *Finder) resume(m values.Method, s *stream, d *directive.Directive) (*mo
 	switch key := m.Policy.Key; {
 	case problem != diag.None:
 	case key != nil && key.Label == place.Label:
-		problem = diag.Newf("%s is the idempotency key, which must not change", place.Label).Fixf("name the parameter that says where to start")
+		problem = diag.Newf("%s is the idempotency key, which must not change", place.Label).
+			Fixf("name the parameter that says where to start")
 	case !f.canOwn(m, place):
-		problem = diag.Newf("%s lies in a struct with a lock, or behind a pointer type with a name of its own", place.Label).Fixf("pass the position as a parameter")
+		problem = diag.Newf("%s lies in a struct with a lock, or behind a pointer type with a name of its own",
+			place.Label).
+			Fixf("pass the position as a parameter")
 	case d.From.Text != "" && s.items == nil, d.Unit != "" && s.items == nil:
-		problem = diag.Aboutf(m.Name, "delivers bytes, not items").Fixf("write //retry:resume %s, with an integer that says where to start", place.Label)
+		problem = diag.Aboutf(m.Name, "delivers bytes, not items").
+			Fixf("write //retry:resume %s, with an integer that says where to start", place.Label)
 	case d.From.Text != "":
 		r.Text += " from=" + d.From.Text
 		problem = f.byField(r, t, s, d.From.Text)
@@ -92,7 +96,8 @@ func (f *Finder) byCount(r *model.Resume, t types.Type, s *stream, method, unit 
 	}
 	s.ItemAt = 0
 	if unit != "" && unit != "items" {
-		return diag.Newf("the items have no %s to count", unit).Fixf("write count=items, count=elements for slices, or a field that is a slice")
+		return diag.Newf("the items have no %s to count", unit).
+			Fixf("write count=items, count=elements for slices, or a field that is a slice")
 	}
 	return diag.None
 }
@@ -142,7 +147,8 @@ func (f *Finder) byField(r *model.Resume, t types.Type, s *stream, from string) 
 	var err error
 	r.Convert, err = f.selectors.Source.Type(to)
 	if err != nil || !holdsAll(to, of) {
-		return diag.Newf("%s is of type %s, but an item's %s is of type %s", r.Param.Label, f.text(t), from, f.text(field)).
+		return diag.Newf("%s is of type %s, but an item's %s is of type %s",
+			r.Param.Label, f.text(t), from, f.text(field)).
 			Fixf("name two of the same type, or of which one points to the other's")
 	}
 	return diag.None
@@ -161,7 +167,8 @@ func (f *Finder) chooseLength(m values.Method, r *model.Resume, named string) di
 	case named == "" && known >= 0:
 		r.Length, named = &candidates[known], candidates[known].Label
 	case named == "" && candidates != nil:
-		return diag.Newf("%s may be a length, which would have to shrink as %s grows", candidates[0].Label, r.Param.Label).
+		return diag.Newf("%s may be a length, which would have to shrink as %s grows",
+			candidates[0].Label, r.Param.Label).
 			Asks("write //retry:resume %s length=%s on %s, or length=none", r.Text, candidates[0].Label, m.Name)
 	case named == "":
 		return diag.None
@@ -172,7 +179,8 @@ func (f *Finder) chooseLength(m values.Method, r *model.Resume, named string) di
 		}
 		r.Length = &model.Position{Place: place, Pointer: isInteger(shape.Pointee(t))}
 		if !r.Length.Pointer && !isInteger(t) || named == r.Param.Label || !f.canOwn(m, place) {
-			return diag.Newf("%s cannot be the length", named).Fixf("name an integer beside %s, or write length=none", r.Param.Label)
+			return diag.Newf("%s cannot be the length", named).
+				Fixf("name an integer beside %s, or write length=none", r.Param.Label)
 		}
 	}
 	r.Text += " length=" + named
@@ -193,7 +201,8 @@ func (f *Finder) integersBeside(m values.Method, offset model.Place) (found []mo
 		return found
 	}
 	t, last := m.In[offset.Var], len(offset.Path)-1
-	outer := model.Place{Var: offset.Var, Path: offset.Path[:last], Label: offset.Label[:strings.LastIndexByte(offset.Label, '.')]}
+	outer := model.Place{Var: offset.Var, Path: offset.Path[:last],
+		Label: offset.Label[:strings.LastIndexByte(offset.Label, '.')]}
 	for _, step := range outer.Path {
 		t = f.field(t, step.Field)
 	}

@@ -27,8 +27,10 @@ func (f *Finder) pushed(m values.Method) (s stream, obstacle diag.Problem) {
 		if len(m.Out) == 2 && isInteger(t) && t == t.Underlying() {
 			s.Total = &model.Place{Var: i}
 		} else if i != m.Error {
-			s.doubts = append(s.doubts, diag.Aboutf(m.Name, "returns the %s of its last attempt, which may have seen only the end of the stream", f.text(t)).
-				Fixf("add up in the callback or writer whatever must cover all of it"))
+			s.doubts = append(s.doubts,
+				diag.Aboutf(m.Name, "returns the %s of its last attempt, "+
+					"which may have seen only the end of the stream", f.text(t)).
+					Fixf("add up in the callback or writer whatever must cover all of it"))
 		}
 	}
 	sig := shape.FuncOf(sinks[0].Type)
@@ -39,11 +41,12 @@ func (f *Finder) pushed(m values.Method) (s stream, obstacle diag.Problem) {
 	var err error
 	s.Kind, s.Stops = model.Sink, shape.Returns(sig, shape.Bool)
 	if s.Sink, err = f.selectors.Source.Signature(types.NewFunc(token.NoPos, nil, "", sig)); err != nil {
-		return s, diag.Newf("the type of %s cannot be written in this package: %v", s.Place.Label, err).Fixf("remove the directive")
+		return s, diag.Newf("the type of %s cannot be written in this package: %v", s.Place.Label, err)
 	}
 	s.items = shape.Types(sig.Params())
 	if shape.Contains(s.items, shape.Error) {
-		return s, diag.Newf("%s is handed errors too, so a call of it may deliver nothing", s.Place.Label).Fixf("have %s return them", m.Name)
+		return s, diag.Newf("%s is handed errors too, so a call of it may deliver nothing", s.Place.Label).
+			Fixf("have %s return them", m.Name)
 	}
 	return s, diag.None
 }
@@ -52,7 +55,9 @@ func (f *Finder) pushed(m values.Method) (s stream, obstacle diag.Problem) {
 // replayable vouches for them.
 func (f *Finder) sinks(m values.Method) (sinks []values.Open) {
 	add := func(p model.Place, t types.Type) {
-		vouched := slices.ContainsFunc(m.Directives.Names("replayable"), func(w directive.Word) bool { return w.Text == p.Label })
+		vouched := slices.ContainsFunc(m.Directives.Names("replayable"), func(w directive.Word) bool {
+			return w.Text == p.Label
+		})
 		if !vouched && (f.isSink(t) || shape.Is(t, "io", "Writer")) {
 			sinks = append(sinks, values.Open{Place: p, Type: t})
 		}

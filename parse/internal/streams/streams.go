@@ -45,10 +45,12 @@ func (f *Finder) Admit(m values.Method, noError diag.Problem) diag.Problem {
 		return noError
 	}
 	if e := m.Directives.Nearest(directive.Safety); e.Directive == nil || e.Name != "idempotent" {
-		return diag.Aboutf(m.Name, "returns only a stream, and is not idempotent").Fixf("mark it //retry:idempotent if that is true, or remove the directive")
+		return diag.Aboutf(m.Name, "returns only a stream, and is not idempotent").
+			Fixf("mark it //retry:idempotent if that is true, or remove the directive")
 	}
 	s, obstacle := f.pulled(m)
-	if obstacle == diag.None && s.Proxy != nil && slices.ContainsFunc(s.Proxy.Methods, func(m model.ProxyMethod) bool { return m.Role == model.Asks }) {
+	if obstacle == diag.None && s.Proxy != nil &&
+		slices.ContainsFunc(s.Proxy.Methods, func(m model.ProxyMethod) bool { return m.Role == model.Asks }) {
 		return noError // a call that is refused would have no stream to ask
 	}
 	return obstacle
@@ -66,7 +68,8 @@ func (f *Finder) Find(m values.Method) *model.Stream {
 	case m.Policy.Safety < model.Idempotent && streamOnly: // the default's key does not fit
 		m.Policy = nil
 		return nil
-	case m.Policy.Safety < model.Idempotent, m.ResultError != model.NoResultError, !slices.ContainsFunc(m.Out, yieldsErrors):
+	case m.Policy.Safety < model.Idempotent, m.ResultError != model.NoResultError,
+		!slices.ContainsFunc(m.Out, yieldsErrors):
 		return nil
 	}
 	s, obstacle := f.pulled(m)
@@ -143,7 +146,7 @@ func cover(d *policy.Directives, sink model.Place) {
 func (f *Finder) complete(m values.Method, s *model.Stream) *model.Stream {
 	if m.Policy.OnResult != nil {
 		m.Policy.OnResult = nil
-		m.Directives.Fits(m.Directives.Nearest("on-result"), diag.Aboutf(m.Name, "is retried as a stream").Fixf("remove the directive"))
+		m.Directives.Fits(m.Directives.Nearest("on-result"), diag.Aboutf(m.Name, "is retried as a stream"))
 	}
 	if s.Pushed() {
 		return s
@@ -158,13 +161,15 @@ func (f *Finder) complete(m values.Method, s *model.Stream) *model.Stream {
 // Analyse completes a method that has a stream, in place of the usual analysis of values.
 func (f *Finder) Analyse(m values.Method) {
 	obstacles := f.values.Analyse(m).Obstacles
-	obstacles.Hedge = diag.Aboutf(m.Name, "is retried as a stream, which has one attempt at a time").Fixf("remove the directive")
+	obstacles.Hedge = diag.Aboutf(m.Name, "is retried as a stream, which has one attempt at a time")
 	m.Directives.ChooseLimits(m.Policy, m.Context, obstacles)
 	if !m.Stream.Pushed() {
 		m.Held = []model.Place{m.Stream.Place}
 	}
 	if p := m.Stream.Proxy; p != nil { // a gRPC stream has ended with its error, and others can be closed
-		m.Cancels = !slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool { return m.Role >= model.ReceivesInto })
+		m.Cancels = !slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool {
+			return m.Role >= model.ReceivesInto
+		})
 	}
 	if kind := m.Stream.Kind; kind == model.Receiver || kind == model.Reader {
 		for i := range m.In {

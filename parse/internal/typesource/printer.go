@@ -1,6 +1,7 @@
 package typesource
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"strconv"
@@ -19,14 +20,19 @@ type printer struct {
 
 func (s *printer) text(text string) { s.pieces = append(s.pieces, model.Piece{Text: text}) }
 
+// after writes text, and then t.
+func (s *printer) after(text string, t types.Type) {
+	s.text(text)
+	s.write(t)
+}
+
 func (s *printer) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
+	s.err = cmp.Or(s.err, err)
 }
 
 func (s *printer) write(t types.Type) {
-	if s.depth++; s.depth > MaxDepth || len(s.pieces) > maxPieces {
+	s.depth++
+	if s.depth > MaxDepth || len(s.pieces) > maxPieces {
 		s.fail(fmt.Errorf("a type is nested more than %d deep, or has more than %d parts", MaxDepth, maxPieces))
 	}
 	defer func() { s.depth-- }()
@@ -47,22 +53,17 @@ func (s *printer) write(t types.Type) {
 	case *types.TypeParam:
 		s.pieces = append(s.pieces, model.Piece{Kind: model.TypeParam, Text: t.Obj().Name()})
 	case *types.Pointer:
-		s.text("*")
-		s.write(t.Elem())
+		s.after("*", t.Elem())
 	case *types.Slice:
-		s.text("[]")
-		s.write(t.Elem())
+		s.after("[]", t.Elem())
 	case *types.Array:
 		if t.Len() < 0 {
 			s.fail(ErrInvalid)
 		}
-		s.text(fmt.Sprintf("[%d]", t.Len()))
-		s.write(t.Elem())
+		s.after(fmt.Sprintf("[%d]", t.Len()), t.Elem())
 	case *types.Map:
-		s.text("map[")
-		s.write(t.Key())
-		s.text("]")
-		s.write(t.Elem())
+		s.after("map[", t.Key())
+		s.after("]", t.Elem())
 	case *types.Chan:
 		s.channel(t)
 	case *types.Signature:
@@ -118,8 +119,10 @@ func (s *printer) named(obj types.Object, args *types.TypeList) {
 }
 
 func (s *printer) channel(t *types.Chan) {
-	s.text(map[types.ChanDir]string{types.SendRecv: "chan ", types.SendOnly: "chan<- ", types.RecvOnly: "<-chan "}[t.Dir()])
-	if elem, ok := types.Unalias(t.Elem()).(*types.Chan); ok && t.Dir() == types.SendRecv && elem.Dir() == types.RecvOnly {
+	s.text(map[types.ChanDir]string{types.SendRecv: "chan ", types.SendOnly: "chan<- ",
+		types.RecvOnly: "<-chan "}[t.Dir()])
+	if elem, ok := types.Unalias(t.Elem()).(*types.Chan); ok && t.Dir() == types.SendRecv &&
+		elem.Dir() == types.RecvOnly {
 		s.text("(") // or the arrow would bind to the outer chan
 		defer s.text(")")
 	}
@@ -143,8 +146,7 @@ func (s *printer) tuple(t *types.Tuple, variadic bool) {
 			s.text(v.Name() + " ")
 		}
 		if slice, ok := v.Type().(*types.Slice); ok && variadic && i == t.Len()-1 {
-			s.text("...")
-			s.write(slice.Elem())
+			s.after("...", slice.Elem())
 		} else {
 			s.write(v.Type())
 		}
@@ -164,7 +166,8 @@ func (s *printer) structure(t *types.Struct) {
 	for i := range t.NumFields() {
 		f := t.Field(i)
 		s.separate(i, "; ")
-		if s.member(f); !f.Embedded() {
+		s.member(f)
+		if !f.Embedded() {
 			s.text(f.Name() + " ")
 		}
 		s.write(f.Type())
@@ -180,7 +183,8 @@ func (s *printer) structure(t *types.Struct) {
 func (s *printer) methodSet(t *types.Interface) {
 	if t.IsImplicit() { // a constraint such as ~int | ~string
 		start := len(s.pieces)
-		if s.write(t.EmbeddedType(0)); s.err == nil && s.pieces[start].Text == "*" { // "[P *T]" reads as a product
+		s.write(t.EmbeddedType(0))
+		if s.err == nil && s.pieces[start].Text == "*" { // "[P *T]" reads as a product
 			s.pieces[start].Text = "interface{ *"
 			s.text(" }")
 		}

@@ -38,9 +38,11 @@ func (w *Writer) Name(obj types.Object) (model.Piece, error) {
 	case !obj.Exported():
 		return model.Piece{}, fmt.Errorf("%s.%s is not exported", pkg.Name(), obj.Name())
 	case !importable(pkg, w.Dir):
-		return model.Piece{}, fmt.Errorf("%s.%s is in %s, which this package may not import", pkg.Name(), obj.Name(), pkg.Path())
+		return model.Piece{}, fmt.Errorf("%s.%s is in %s, which this package may not import",
+			pkg.Name(), obj.Name(), pkg.Path())
 	}
-	return model.Piece{Kind: model.Imported, Text: obj.Name(), From: model.Import{Path: pkg.Path(), Name: pkg.Name()}}, nil
+	return model.Piece{Kind: model.Imported, Text: obj.Name(), From: model.Import{Path: pkg.Path(), Name: pkg.Name()}},
+		nil
 }
 
 func importable(pkg *types.Package, from string) bool {
@@ -88,7 +90,8 @@ func (w *Writer) Signature(fn *types.Func) (model.Signature, error) {
 		return vars, nil
 	}
 	var err error
-	if s.Params, err = vars(sig.Params(), sig.Variadic()); err == nil {
+	s.Params, err = vars(sig.Params(), sig.Variadic())
+	if err == nil {
 		s.Results, err = vars(sig.Results(), false)
 	}
 	return s, err

@@ -73,17 +73,18 @@ func (a *Analysis) findReplayed() {
 	a.checkReplayable()
 	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
 	if resets != nil {
-		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0]).Fixf("remove the directive")
+		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0])
 	}
 	data := dataOf(a.Type)
-	a.Moves = a.repeated() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") && shape.Returns(a.Type, shape.Int, shape.Error)
+	a.Moves = a.repeated() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
+		shape.Returns(a.Type, shape.Int, shape.Error)
 	if a.Moves {
-		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does").Fixf("remove the directive")
+		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does")
 	}
 }
 
 func (a *Analysis) findConsumed(at model.Place, t types.Type) {
-	for _, f := range a.finder.inputs.find(at, t, a.typeVouched) {
+	for _, f := range a.inputs.find(at, t, a.typeVouched) {
 		switch {
 		case a.repeated() && a.seenTo(f.Label):
 		case !f.unreachable && f.kind == request: // also if not repeated: a call that is refused must close the body
@@ -91,7 +92,8 @@ func (a *Analysis) findConsumed(at model.Place, t types.Type) {
 			a.requests = append(a.requests, f.Place)
 		case !a.repeated():
 		case !f.unreachable && f.kind == reader:
-			a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share the reader %s", f.Label).Fixf("pass bytes, or remove the directive")
+			a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share the reader %s", f.Label).
+				Fixf("pass bytes, or remove the directive")
 			if !types.IsInterface(f.typ) && shape.Method(f.typ, "Seek") == nil {
 				f.Use, f.Unset = model.Once, unsetOf(f.typ)
 				a.warnOnce(f.Place, "is a reader that cannot seek")
@@ -115,7 +117,7 @@ func (a *Analysis) refuse(f finding) {
 	if f.unreachable {
 		verb = "holds"
 	}
-	if f.kind == writer && a.finder.shape(f.typ).IsReader() {
+	if f.kind == writer && a.shape(f.typ).IsReader() {
 		out = "make it an io.Reader if it is only read, " + out
 	}
 	if f.kind == transaction {
@@ -124,7 +126,8 @@ func (a *Analysis) refuse(f finding) {
 	if reset := a.suggestReset(f); reset != "" {
 		out = reset + ", " + out
 	}
-	a.finder.report.Error(pos, diag.Aboutf(a.Name, "cannot be repeated: parameter %s (%s) %s %s, and %s", f.Label, a.finder.source.String(f.typ), verb, f.kind, why).
+	a.report.Error(pos, diag.Aboutf(a.Name, "cannot be repeated: parameter %s (%s) %s %s, and %s",
+		f.Label, a.source.String(f.typ), verb, f.kind, why).
 		Fixf("%s, or vouch for it with //retry:replayable %s", out, f.Label))
 }
 
@@ -138,7 +141,8 @@ func (f *Finder) CheckTransaction(t types.Type, pos token.Pos, defaults *policy.
 		}
 	}
 	if name := f.iface.Name; retried != nil && !defaults.Names("replayable", name) && f.shape(t).IsTransaction() {
-		f.report.Error(pos, diag.Newf("%s has Commit and Rollback, so it is a transaction, and %s cannot be repeated: %s", name, strings.Join(retried, ", "), harm[transaction]).
+		f.report.Error(pos, diag.Newf("%s has Commit and Rollback, so it is a transaction, and %s cannot be repeated: %s",
+			name, strings.Join(retried, ", "), harm[transaction]).
 			Fixf("retry a method that runs the whole transaction, or vouch for it with //retry:replayable %s", name))
 	}
 }

@@ -87,7 +87,8 @@ func (f *Finder) isHandler(t types.Type) bool {
 		}
 		return len(methods) == 1 && params != nil || slices.ContainsFunc(params, isContext) ||
 			slices.ContainsFunc(results, func(t types.Type) bool {
-				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && name != "Done" || shape.IsFunc(t) && f.shape(t).IsIterator()
+				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && name != "Done" ||
+					shape.IsFunc(t) && f.shape(t).IsIterator()
 			})
 	})
 }
@@ -141,12 +142,12 @@ func (f *Finder) canSetReader(option *types.Signature) bool {
 
 // findCallbacks has the callbacks in parameter i watched, and stops the call for those that cannot be.
 func (a *Analysis) findCallbacks(at model.Place, t types.Type) {
-	for _, f := range a.finder.callers.find(at, t, a.typeVouched) {
+	for _, f := range a.callers.find(at, t, a.typeVouched) {
 		sig, isFunc := f.typ.Underlying().(*types.Signature)
 		watchable := isFunc && !f.Indirect() && !f.unreachable
 		if watchable {
 			var err error
-			f.Func, err = a.finder.source.Signature(types.NewFunc(token.NoPos, nil, "", sig))
+			f.Func, err = a.source.Signature(types.NewFunc(token.NoPos, nil, "", sig))
 			watchable, f.Fails = err == nil, shape.EndsInError(sig)
 		}
 		switch {
@@ -155,11 +156,13 @@ func (a *Analysis) findCallbacks(at model.Place, t types.Type) {
 			continue
 		case a.seenTo(f.Label):
 			// Its errors still end the call, unless they may be those of a download that it reads.
-			if !watchable || !shape.EndsInError(sig) || a.Stream != nil && !a.Stream.Pushed() || slices.ContainsFunc(dataOf(sig), a.finder.isUsedUp) {
+			if !watchable || !shape.EndsInError(sig) || a.Stream != nil && !a.Stream.Pushed() ||
+				slices.ContainsFunc(dataOf(sig), a.isUsedUp) {
 				continue
 			}
 			f.Use = model.WatchReplayable
-		case a.Policy.Safety == model.Atomic && isFunc && (dataOf(sig) != nil || shape.Returns(sig) || shape.Returns(sig, shape.Error)):
+		case a.Policy.Safety == model.Atomic && isFunc &&
+			(dataOf(sig) != nil || shape.Returns(sig) || shape.Returns(sig, shape.Error)):
 			continue // it is repeated only if nothing has happened, but a source may have been drained by then
 		case watchable:
 			f.Use = model.Watch

@@ -54,12 +54,12 @@ func opaqueKind(t types.Type) kind {
 // findData has what the value at may point to put back, and what it may hide looked for.
 // top says that it is a parameter, or is embedded in one.
 func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
-	f := a.finder
 	add := func(use model.Use) {
 		at.Use = use
 		a.Replayed = append(a.Replayed, at)
 	}
-	if !f.shared.has(t) || a.seenTo(at.Label) || a.typeVouched(t) || f.isService(t) || f.inputKind(t) != nothing || f.callerKind(t) != nothing || f.areOptions(t) {
+	if !a.shared.has(t) || a.seenTo(at.Label) || a.typeVouched(t) || a.isService(t) || a.inputKind(t) != nothing ||
+		a.callerKind(t) != nothing || a.areOptions(t) {
 		return
 	}
 	changes := a.Stream == nil // a stream's later attempts go on from what it has done
@@ -71,11 +71,12 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 	case element != nil && opaqueKind(element) != nothing && !shape.IsTypeParam(element) && changes:
 		add(model.InspectEach)
 		return
-	case changes && f.isData(t) && (top || accumulates(t, at)):
+	case changes && a.isData(t) && (top || accumulates(t, at)):
 		add(model.Restore)
 		if shape.IsMap(shape.Deref(t)) {
 			pointee := at
-			pointee.Use, pointee.Path = model.Map, append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})
+			pointee.Use, pointee.Path = model.Map,
+				append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})
 			a.Replayed = append(a.Replayed, pointee)
 		}
 	case changes && shape.IsMap(t):
@@ -84,19 +85,20 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 
 	fields, pointer := shape.StructOf(t)
 	switch {
-	case f.buriedKind(t) != nothing, fields == nil && f.buried.has(t):
+	case a.buriedKind(t) != nothing, fields == nil && a.buried.has(t):
 		add(model.Hidden)
-		if f.buried.first(t) == hiddenReader {
+		if a.buried.first(t) == hiddenReader {
 			a.warnOnce(at, "may hold "+string(hiddenReader))
 		}
-	case fields != nil && (top || a.vouchedBelow(at.Label) || f.buried.has(t)) && len(at.Path) < maxFieldDepth && !f.isOthers(t):
+	case fields != nil && (top || a.vouchedBelow(at.Label) || a.buried.has(t)) && len(at.Path) < maxFieldDepth &&
+		!a.isOthers(t):
 		for v := range fields.Fields() {
-			read := !pointer || f.isData(t) || f.opaque.has(v.Type()) || f.buried.has(v.Type())
-			if shape.Visible(v, f.source.Package) && v.Name() != "_" && read {
+			read := !pointer || a.isData(t) || a.opaque.has(v.Type()) || a.buried.has(v.Type())
+			if shape.Visible(v, a.source.Package) && v.Name() != "_" && read {
 				a.findData(at.Field(v.Name(), pointer), v.Type(), top && v.Embedded() && !shape.IsPointer(v.Type()))
 			}
 		}
-	case opaque || f.opaque.has(t) || f.buried.has(t):
+	case opaque || a.opaque.has(t) || a.buried.has(t):
 		add(model.Search)
 	}
 }

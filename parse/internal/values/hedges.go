@@ -20,7 +20,7 @@ func (a *Analysis) findUnhedgeable() {
 	}
 	for i, t := range a.In {
 		label := a.Param(i).Label
-		opaque := shape.IsPointer(t) && !a.finder.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
+		opaque := shape.IsPointer(t) && !a.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
 		if opaque && len(a.Out) == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
 			labels = append(labels, label)
 		}
@@ -34,19 +34,20 @@ func (a *Analysis) findUnhedgeable() {
 
 // findShared gives each attempt of a hedged call its own copy of what it could change.
 func (a *Analysis) findShared() {
-	f := a.finder
 	for _, p := range a.requests {
 		a.Cloned = append(a.Cloned, p.Var)
 	}
 	for i, t := range a.In {
-		a.Borrowed = a.Borrowed || f.shared.has(t)
-		copied := f.isData(t) || shape.IsMap(t) || shape.ElementOf(t) != nil || shape.IsStruct(t) && f.shared.has(t) && !f.isOthers(t)
-		if copied && !f.areOptions(t) && f.inputKind(t) == nothing && !a.seenTo(a.Param(i).Label) && !a.typeVouched(t) {
+		a.Borrowed = a.Borrowed || a.shared.has(t)
+		copied := a.isData(t) || shape.IsMap(t) || shape.ElementOf(t) != nil ||
+			shape.IsStruct(t) && a.shared.has(t) && !a.isOthers(t)
+		if copied && !a.areOptions(t) && a.inputKind(t) == nothing && !a.seenTo(a.Param(i).Label) && !a.typeVouched(t) {
 			a.Outputs = append(a.Outputs, i)
 		}
 	}
 	a.Replayed = slices.DeleteFunc(a.Replayed, func(p model.Place) bool {
-		return p.Use == model.WatchReplayable || (p.Use == model.Restore || p.Use == model.Map) && slices.Contains(a.Outputs, p.Var)
+		return p.Use == model.WatchReplayable ||
+			(p.Use == model.Restore || p.Use == model.Map) && slices.Contains(a.Outputs, p.Var)
 	})
 }
 

@@ -35,11 +35,10 @@ func (f *Finder) streamKind(t types.Type) kind {
 // held results, and so is taken to say which do. It also shows such an attempt its
 // deadline, at which a server would end a stream. So streams must be named here too.
 func (a *Analysis) keep(canEnd bool) {
-	f := a.finder
 	var kept []model.Place
 	streams := false
 	for i, t := range a.Out {
-		if i == a.Error || alreadyRead(t) || !f.keepers.has(t) {
+		if i == a.Error || alreadyRead(t) || !a.keepers.has(t) {
 			continue
 		}
 		a.MayKeep = true
@@ -47,9 +46,9 @@ func (a *Analysis) keep(canEnd bool) {
 		switch {
 		case held >= 0 && a.held[held].Path == nil:
 			continue
-		case slices.Contains(a.kept, i), held < 0 && f.streams.has(t):
+		case slices.Contains(a.kept, i), held < 0 && a.streams.has(t):
 			streams = true
-		case !f.users.has(t) && (held >= 0 || !types.IsInterface(t)):
+		case !a.users.has(t) && (held >= 0 || !types.IsInterface(t)):
 			continue
 		}
 		kept = append(kept, model.Place{Var: i, Use: model.KeepContext})

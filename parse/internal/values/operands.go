@@ -27,7 +27,7 @@ func (a *Analysis) findOperands() {
 		return
 	}
 	for i, t := range a.In {
-		if a.finder.mayHoldOperands(t) {
+		if a.mayHoldOperands(t) {
 			a.Operands = append(a.Operands, i)
 		}
 	}

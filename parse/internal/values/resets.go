@@ -19,8 +19,9 @@ func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
 		for _, w := range e.Names {
 			p, obstacle := a.resetMethod(w.Text)
 			if !repeated {
-				obstacle = cmp.Or(obstacle, diag.Aboutf(a.Name, "is unmarked and has no fallback, so nothing follows its one attempt").
-					Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive"))
+				obstacle = cmp.Or(obstacle,
+					diag.Aboutf(a.Name, "is unmarked and has no fallback, so nothing follows its one attempt").
+						Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive"))
 			}
 			if !a.Directives.Fits(e, obstacle) {
 				continue
@@ -37,20 +38,21 @@ func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
 // resetMethod resolves text, such as "in.Body.Rewind".
 func (a *Analysis) resetMethod(text string) (model.Place, diag.Problem) {
 	dot := strings.LastIndexByte(text, '.')
-	p, t, problem := a.finder.selectors.Param(a.Name, a.Type, text[:dot])
+	p, t, problem := a.selectors.Param(a.Name, a.Type, text[:dot])
 	if problem != diag.None {
 		return p, problem
 	}
 	name := text[dot+1:]
-	obj, _ := a.finder.selectors.Package.Select(t, name)
-	missing := diag.Newf("%s has no method %s", a.finder.source.String(t), name)
+	obj, _ := a.selectors.Package.Select(t, name)
+	missing := diag.Newf("%s has no method %s", a.source.String(t), name)
 	switch method, ok := obj.(*types.Func); {
 	case !ok && resetOf(t) != "":
 		return p, missing.Fixf("did you mean %s?", resetOf(t))
 	case !ok:
 		return p, missing.Fixf("name one that puts %s back as it was", p.Label)
 	case !canReset(method.Signature()):
-		return p, diag.Newf("%s takes parameters or returns more than an error", text).Fixf("name a func() or a func() error")
+		return p, diag.Newf("%s takes parameters or returns more than an error", text).
+			Fixf("name a func() or a func() error")
 	}
 	nilable := shape.IsPointer(t) || shape.IsFunc(t) || types.IsInterface(t) && !shape.IsTypeParam(t)
 	p.Use, p.Path = model.Reset, append(p.Path, model.Step{Nilable: nilable, Field: name})
@@ -85,7 +87,7 @@ func (a *Analysis) suggestReset(f finding) string {
 		return ""
 	}
 	advice := fmt.Sprintf("write //retry:reset %s.%s", f.Label, name)
-	if name == "Reset" && (f.kind == buffer || a.finder.shape(f.typ).IsReader()) { // which would empty what is to be sent
+	if name == "Reset" && (f.kind == buffer || a.shape(f.typ).IsReader()) { // which would empty what is to be sent
 		advice += " if it is only written"
 	}
 	return advice

@@ -41,7 +41,7 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		if i == a.Error || alreadyRead(t) {
 			continue
 		}
-		found := a.finder.outputs.find(model.Place{Var: i}, t, nil)
+		found := a.outputs.find(model.Place{Var: i}, t, nil)
 		if found == nil && shape.IsFunc(t) {
 			obstacle = endless("a function")
 		}
@@ -50,8 +50,9 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		}
 		for _, f := range found {
 			switch {
-			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource && shape.IsMap(t), f.kind == tooLarge:
-				obstacle = endless(string(f.kind) + " (" + a.finder.source.String(t) + ")")
+			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource &&
+				shape.IsMap(t), f.kind == tooLarge:
+				obstacle = endless(string(f.kind) + " (" + a.source.String(t) + ")")
 			case f.kind == context: // as a response has, in its request
 			case f.unreachable:
 				a.kept = append(a.kept, i)
@@ -65,7 +66,7 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 
 // hasFuncField reports whether t is a struct with a function that may use the context.
 func (a *Analysis) hasFuncField(t types.Type) bool {
-	for p := range a.finder.outputs.parts(t) {
+	for p := range a.outputs.parts(t) {
 		if p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) {
 			return true
 		}
@@ -85,8 +86,8 @@ func (a *Analysis) hold(canEnd bool) {
 	for _, f := range a.held {
 		// What lies behind a pointer may be shared, and what the interface takes back
 		// must keep its dynamic type.
-		if canEnd && !f.Indirect() && !a.finder.Takes(f.typ) {
-			f.Holder = a.finder.holder(f.typ)
+		if canEnd && !f.Indirect() && !a.Takes(f.typ) {
+			f.Holder = a.holder(f.typ)
 		}
 		a.Held = append(a.Held, f.Place)
 	}
@@ -98,7 +99,8 @@ func (a *Analysis) hold(canEnd bool) {
 func (f *Finder) holder(t types.Type) *model.Holder {
 	iface, ok := t.Underlying().(*types.Interface)
 	source, err := f.source.Type(t)
-	if !ok || err != nil || shape.Is(t, "io", "Reader", "ReadCloser") || source[0].Kind == model.Literal || source[0].Kind == model.TypeParam {
+	if !ok || err != nil || shape.Is(t, "io", "Reader", "ReadCloser") || source[0].Kind == model.Literal ||
+		source[0].Kind == model.TypeParam {
 		return nil
 	}
 	key := types.TypeString(t, nil)

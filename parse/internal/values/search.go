@@ -87,7 +87,8 @@ func (s *search) parts(t types.Type) iter.Seq[part] {
 			for f := range u.Fields() {
 				// The exported fields of a hidden embedded struct are promoted.
 				visible := shape.Visible(f, s.from) && f.Name() != "_"
-				if (visible || f.Embedded() || s.hidden) && !yield(part{f.Type(), model.Step{Nilable: nilable, Field: f.Name()}, visible}) {
+				if (visible || f.Embedded() || s.hidden) &&
+					!yield(part{f.Type(), model.Step{Nilable: nilable, Field: f.Name()}, visible}) {
 					return
 				}
 			}

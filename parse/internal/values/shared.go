@@ -10,7 +10,8 @@ import (
 // isService recognises a logger, a context, an HTTP client or a protobuf message, whose
 // readers, writers and callbacks are not one call's.
 func (f *Finder) isService(t types.Type) bool {
-	return f.shape(t).Traits().IsService() || isMessage(t) || shape.Is(t, "crypto/tls", "Config") || shape.PointsTo(t, "crypto/tls", "Config")
+	return f.shape(t).Traits().IsService() || isMessage(t) || shape.Is(t, "crypto/tls", "Config") ||
+		shape.PointsTo(t, "crypto/tls", "Config")
 }
 
 // isOthers reports whether others may be using a value of type t, so that the runtime

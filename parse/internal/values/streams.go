@@ -12,7 +12,7 @@ import (
 
 // Consumed returns the name and the kind of an argument that an attempt uses up, or "".
 func (f *Finder) Consumed(m Method) (label, what string) {
-	a := &Analysis{Method: m, finder: f}
+	a := &Analysis{Method: m, Finder: f}
 	for i, t := range m.In {
 		if isContext(t) {
 			continue
@@ -40,7 +40,7 @@ type Open struct {
 
 // Opens returns the results of m that outlive the call, and whether those are all.
 func (f *Finder) Opens(m Method) (opens []Open, all bool) {
-	a := &Analysis{Method: m, finder: f}
+	a := &Analysis{Method: m, Finder: f}
 	all = a.findHeld().Reason == ""
 	for _, found := range a.held {
 		opens = append(opens, Open{found.Place, found.typ})
@@ -51,7 +51,7 @@ func (f *Finder) Opens(m Method) (opens []Open, all bool) {
 // Keeps returns the function that copies parameter i of m one level deep, if the caller could
 // change it before a later attempt and it may be read.
 func (f *Finder) Keeps(m Method, i int) (copier string) {
-	a, t := &Analysis{Method: m, finder: f}, m.In[i]
+	a, t := &Analysis{Method: m, Finder: f}, m.In[i]
 	pointer := shape.Pointee(t) != nil
 	switch {
 	case a.markedReplayable(m.Param(i).Label) || a.typeVouched(t):

@@ -40,9 +40,11 @@ type Finder struct {
 }
 
 // NewFinder returns a Finder for iface, which has the given methods.
-func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.Interface, methods []*types.Func) *Finder {
+func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.Interface,
+	methods []*types.Func) *Finder {
 	source := selectors.Source
-	f := &Finder{source: source, selectors: selectors, report: report, iface: iface, holders: map[string]*model.Holder{}}
+	f := &Finder{source: source, selectors: selectors, report: report, iface: iface,
+		holders: map[string]*model.Holder{}}
 	from := source.Package
 	judged := func(t types.Type) bool { return f.isOthers(t) || f.inputKind(t) != nothing }
 	f.inputs = newSearch(from, f.inputKind, f.isService)
@@ -90,10 +92,10 @@ func (m Method) Param(i int) model.Place {
 
 // An Analysis is the work on one method.
 type Analysis struct {
+	*Finder
 	Method
 	Obstacles policy.Obstacles
 
-	finder *Finder
 	held   []finding
 	kept   []int    // the results with parts that use the context, but cannot be held
 	resets []string // the labels of what reset directives put back
@@ -105,7 +107,7 @@ type Analysis struct {
 
 // Analyse looks at m's arguments and results. Call [Analysis.Finish] once the time limits are chosen.
 func (f *Finder) Analyse(m Method) *Analysis {
-	a := &Analysis{Method: m, finder: f}
+	a := &Analysis{Method: m, Finder: f}
 	a.findReplayed()
 	a.findUnhedgeable()
 	a.findOperands()

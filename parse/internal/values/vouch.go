@@ -13,7 +13,9 @@ import (
 
 // seenTo reports whether a directive says what a retry does about the value at label.
 func (a *Analysis) seenTo(label string) bool {
-	return a.markedReplayable(label) || label == a.resumed() || slices.ContainsFunc(a.resets, func(reset string) bool { return covers(reset, label) })
+	return a.markedReplayable(label) || label == a.resumed() || slices.ContainsFunc(a.resets, func(reset string) bool {
+		return covers(reset, label)
+	})
 }
 
 // resumed returns the label of the sink or writer that resume covers, or "".
@@ -69,20 +71,22 @@ func (a *Analysis) checkReplayable() {
 	for i, t := range a.In {
 		a.vouched(func(name string) bool {
 			path := strings.Split(name, ".")
-			return path[0] == a.Param(i).Label && a.repeated() && a.finder.mayChange(t, path[1:], 0)
+			return path[0] == a.Param(i).Label && a.repeated() && a.mayChange(t, path[1:], 0)
 		})
 	}
 	for _, e := range a.Directives.All("replayable") {
 		for _, w := range e.Names {
 			if e.Binding() && !slices.Contains(a.used, w) {
-				problem := diag.Aboutf(a.Name, "has no parameter or type %s that a retry would need vouched for", w.Text)
-				a.finder.report.Error(w.Pos, problem.Fixf("correct it or remove it"))
+				problem := diag.Aboutf(a.Name, "has no parameter or type %s that a retry would need vouched for",
+					w.Text)
+				a.report.Error(w.Pos, problem.Fixf("correct it or remove it"))
 			}
 		}
 	}
 }
 
-// mayChange reports whether t has the visible fields, one inside the other, and the last is more than a number or a string.
+// mayChange reports whether t has the visible fields, one inside the other,
+// and the last is more than a number or a string.
 func (f *Finder) mayChange(t types.Type, fields []string, depth int) bool {
 	if len(fields) == 0 {
 		return f.shared.has(t)
@@ -108,6 +112,7 @@ func (a *Analysis) warnOnce(p model.Place, why string) {
 	if a.Foreign {
 		pos = a.Directives.Nearest(directive.Safety).Pos
 	}
-	a.finder.report.Warn(pos, diag.Aboutf(a.Name, "may get only one attempt: %s %s", p.Label, why).
-		Fixf("if a retry can use it as it is, write //retry:replayable %s, and otherwise //retry:reset or //retry:once", p.Label))
+	a.report.Warn(pos, diag.Aboutf(a.Name, "may get only one attempt: %s %s", p.Label, why).
+		Fixf("if a retry can use it as it is, write //retry:replayable %s, and otherwise //retry:reset or //retry:once",
+			p.Label))
 }

@@ -6,11 +6,9 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 	"github.com/retrygen/retrygen/parse/internal/values"
@@ -38,9 +36,14 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 		b.reportInvalid(b.source.pkg, b.spec, position(fn), m.Name)
 	case err != nil:
 		b.report.Error(position(fn), diag.Aboutf(m.Name, "cannot be written in this package: %v", err).
-			Fixf("if a public alias names that type, declare the method again with it, or else wrap an interface without this method"))
+			Fixf("if a public alias names that type, declare the method again with it, "+
+				"or else wrap an interface without this method"))
 	default:
-		method := values.Method{Method: m, Type: fn.Signature(), Directives: directives, Foreign: foreign, Position: position}
+		sig := fn.Signature()
+		method := values.Method{
+			Method: m, Type: sig, In: shape.Types(sig.Params()), Out: shape.Types(sig.Results()),
+			Directives: directives, Foreign: foreign, Position: position,
+		}
 		b.guard(method)
 		directives.RecordReach(m)
 		b.wrapResults(method)
@@ -52,21 +55,9 @@ func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 
 // guard gives m its policy, unless it goes straight through.
 func (b *builder) guard(m values.Method) {
-	sig := signature{m.Method, m.Type, b.selectors()}
-	m.Context = shape.ContextOf(m.Type)
-	noError := b.streams.Admit(m, sig.findError(m.Directives))
-	m.Policy = m.Directives.Choose(policy.Signature{
-		NoError:   noError,
-		Context:   m.Context,
-		HasParam:  sig.hasParam,
-		Key:       sig.key,
-		Partition: sig.partition,
-		Value:     sig.value,
-		Predicate: func(w directive.Word) (*model.Piece, diag.Problem) {
-			return sig.predicate(w, b.names.predicates[w])
-		},
-		Rules: func(w directive.Word) []model.Rule { return b.names.rules[w] },
-	})
+	sig := signature{m, b.selectors(), b.names}
+	m.Context = shape.ContextOf(m.In)
+	m.Policy = m.Directives.Choose(sig, m.Context, b.streams.Admit(m, sig.findError()))
 	if m.Policy == nil {
 		b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && sig.holdsError()
 		m.ResultError = model.NoResultError
@@ -74,10 +65,11 @@ func (b *builder) guard(m values.Method) {
 	}
 	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
 		m.Directives.Notes = append(m.Directives.Notes,
-			"the context is "+selector.ParamName(m.Type, c.Param)+".Context()")
+			"the context is "+m.Param(c.Param).Label+".Context()")
 	}
-	m.StatusAt, m.Judged = statusAt(m.Type)
-	if m.Stream = b.streams.Find(m); m.Stream != nil {
+	m.StatusAt, m.Judged = statusAt(m.Out)
+	m.Stream = b.streams.Find(m)
+	if m.Stream != nil {
 		b.streams.Analyse(m)
 	}
 	if m.Stream != nil || m.Policy == nil {
@@ -87,17 +79,16 @@ func (b *builder) guard(m values.Method) {
 	if m.ResultError == model.LastResult {
 		m.Directives.Notes = append(m.Directives.Notes,
 			"no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
-		analysis.Obstacles.Hedge = diag.Aboutf(m.Name, "returns a result that cannot be made for a call that ends with attempts in flight").
-			Fixf("remove the directive")
+		analysis.Obstacles.Hedge = diag.Aboutf(m.Name,
+			"returns a result that cannot be made for a call that ends with attempts in flight")
 	}
 	m.Directives.ChooseLimits(m.Policy, m.Context, analysis.Obstacles)
 	analysis.Finish()
 }
 
 // statusAt returns the result that is an HTTP response, or else the first that has a status.
-func statusAt(sig *types.Signature) (result int, found bool) {
-	for i := range sig.Results().Len() {
-		t := sig.Results().At(i).Type()
+func statusAt(results []types.Type) (result int, found bool) {
+	for i, t := range results {
 		if shape.PointsTo(t, "net/http", "Response") {
 			return i, true
 		}
@@ -119,7 +110,11 @@ func (b *builder) checkBuiltins(m *model.Method, pos token.Pos) {
 				places = append(places, *place)
 			}
 		}
-		if p.Fallback || p.OnResult != nil || slices.ContainsFunc(places, func(p model.Place) bool { return p.Path != nil || p.Holder != nil || p.Use >= model.Once }) {
+		if p.Fallback || p.OnResult != nil ||
+			slices.ContainsFunc(places, func(p model.Place) bool {
+				return p.Path != nil || p.Holder != nil ||
+					p.Use >= model.Once
+			}) {
 			needed = append(needed, "nil", "append")
 		}
 	}

@@ -18,8 +18,8 @@ type sibling struct {
 
 // wrapResults finds the results of m that come back wrapped, and the parameters that may be such.
 func (b *builder) wrapResults(m values.Method) {
-	for i := range m.Type.Params().Len() {
-		if s, args := b.siblingOf(m.Type.Params().At(i).Type()); s.annotated != nil && s.source.builtWith(b.source) {
+	for i, t := range m.In {
+		if s, args := b.siblingOf(t); s.annotated != nil && s.source.builtWith(b.source) {
 			m.Handed = append(m.Handed, b.wrapped(i, s, args))
 		}
 	}
@@ -31,8 +31,8 @@ func (b *builder) wrapResults(m values.Method) {
 		Fixf("declare one here with directives of its own, or remove the directive")
 	obstacle.Routine = true
 	var wrapped []model.WrappedResult
-	for i := range m.Type.Results().Len() {
-		s, args := b.siblingOf(m.Type.Results().At(i).Type())
+	for i, t := range m.Out {
+		s, args := b.siblingOf(t)
 		switch {
 		case s.annotated == nil:
 		case !s.source.builtWith(b.source):
@@ -46,8 +46,22 @@ func (b *builder) wrapResults(m values.Method) {
 	if wrapped != nil {
 		obstacle = diag.None
 	}
-	if m.Directives.Fits(e, obstacle) {
-		m.Wrapped = wrapped
+	if !m.Directives.Fits(e, obstacle) {
+		return
+	}
+	m.Wrapped = wrapped
+	for _, r := range wrapped {
+		r.Of.IsResult = true
+		b.checkAsked(r.Of)
+	}
+}
+
+// checkAsked refuses to ask a wrapped result about errors, since all results of a type share one policy.
+// Either of the two interfaces may be built first, so both call it.
+func (b *builder) checkAsked(iface *model.Interface) {
+	if iface.IsResult && iface.AskedAt.IsValid() {
+		problem := diag.Newf("every %s from wrap-results shares one policy, which has no value to ask", iface.Name)
+		b.report.ErrorAt(iface.AskedAt, problem.Fixf("name a func(error) bool, or write //retry:wrap-results off"))
 	}
 }
 
@@ -99,7 +113,8 @@ func (b *builder) findSiblings() {
 				continue
 			}
 			b.siblings[obj] = sibling{a, s}
-			if named, ok := types.Unalias(obj.Type()).(*types.Named); ok && named.TypeParams().Len()+typeParamsOf(obj.Type()).Len() == 0 &&
+			if named, ok := types.Unalias(obj.Type()).(*types.Named); ok &&
+				named.TypeParams().Len()+typeParamsOf(obj.Type()).Len() == 0 &&
 				named.Obj().Pkg() != nil && b.siblings[named.Obj()].annotated == nil {
 				b.siblings[named.Obj()] = sibling{a, s}
 			}

@@ -28,6 +28,9 @@ func docOf(m *model.Method) []string {
 	case m.Wrapped != nil:
 		summary = "goes straight through, and wraps what it returns."
 	}
+	if m.Policy != nil && m.Policy.If != nil {
+		summary = strings.TrimSuffix(summary, ".") + ", if its arguments make it idempotent."
+	}
 	return paragraphs([]string{m.Name + " " + summary}, m.Doc, policyDoc(m))
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/selector"
+	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/values"
 )
 
@@ -40,14 +41,16 @@ type stream struct {
 // Admit is given the reason why m cannot be guarded for want of an error result. It
 // returns none if m's only result is a stream that can carry the wrapper's errors.
 func (f *Finder) Admit(m values.Method, noError diag.Problem) diag.Problem {
-	if noError == diag.None || m.Type.Results().Len() != 1 || !yieldsErrors(m.Type.Results().At(0).Type()) {
+	if noError == diag.None || len(m.Out) != 1 || !yieldsErrors(m.Out[0]) {
 		return noError
 	}
 	if e := m.Directives.Nearest(directive.Safety); e.Directive == nil || e.Name != "idempotent" {
-		return diag.Aboutf(m.Name, "returns only a stream, and is not idempotent").Fixf("mark it //retry:idempotent if that is true, or remove the directive")
+		return diag.Aboutf(m.Name, "returns only a stream, and is not idempotent").
+			Fixf("mark it //retry:idempotent if that is true, or remove the directive")
 	}
 	s, obstacle := f.pulled(m)
-	if obstacle == diag.None && s.Proxy != nil && slices.ContainsFunc(s.Proxy.Methods, func(m model.ProxyMethod) bool { return m.Role == model.Asks }) {
+	if obstacle == diag.None && s.Proxy != nil &&
+		slices.ContainsFunc(s.Proxy.Methods, func(m model.ProxyMethod) bool { return m.Role == model.Asks }) {
 		return noError // a call that is refused would have no stream to ask
 	}
 	return obstacle
@@ -65,7 +68,8 @@ func (f *Finder) Find(m values.Method) *model.Stream {
 	case m.Policy.Safety < model.Idempotent && streamOnly: // the default's key does not fit
 		m.Policy = nil
 		return nil
-	case m.Policy.Safety < model.Idempotent, m.ResultError != model.NoResultError, !anyResult(m.Type, yieldsErrors):
+	case m.Policy.Safety < model.Idempotent, m.ResultError != model.NoResultError,
+		!slices.ContainsFunc(m.Out, yieldsErrors):
 		return nil
 	}
 	s, obstacle := f.pulled(m)
@@ -126,7 +130,7 @@ func (f *Finder) resumable(m values.Method) (stream, diag.Problem) {
 	if m.ResultError != model.NoResultError {
 		return stream{}, diag.Aboutf(m.Name, "keeps its error in its result").Fixf(streamForms)
 	}
-	if opens, _ := f.values.Opens(m); len(opens) > 0 || anyResult(m.Type, yieldsErrors) {
+	if opens, _ := f.values.Opens(m); len(opens) > 0 || slices.ContainsFunc(m.Out, yieldsErrors) {
 		return f.pulled(m)
 	}
 	return f.pushed(m)
@@ -142,12 +146,12 @@ func cover(d *policy.Directives, sink model.Place) {
 func (f *Finder) complete(m values.Method, s *model.Stream) *model.Stream {
 	if m.Policy.OnResult != nil {
 		m.Policy.OnResult = nil
-		m.Directives.Fits(m.Directives.Nearest("on-result"), diag.Aboutf(m.Name, "is retried as a stream").Fixf("remove the directive"))
+		m.Directives.Fits(m.Directives.Nearest("on-result"), diag.Aboutf(m.Name, "is retried as a stream"))
 	}
 	if s.Pushed() {
 		return s
 	}
-	s.OwnsCarrier = m.Context.Kind == model.DerivedContext && pointee(m.Type.Params().At(m.Context.Param).Type()) != nil
+	s.OwnsCarrier = m.Context.Kind == model.DerivedContext && shape.Pointee(m.In[m.Context.Param]) != nil
 	if s.Proxy != nil && !slices.Contains(f.iface.Proxies, s.Proxy) {
 		f.iface.Proxies = append(f.iface.Proxies, s.Proxy)
 	}
@@ -157,21 +161,19 @@ func (f *Finder) complete(m values.Method, s *model.Stream) *model.Stream {
 // Analyse completes a method that has a stream, in place of the usual analysis of values.
 func (f *Finder) Analyse(m values.Method) {
 	obstacles := f.values.Analyse(m).Obstacles
-	obstacles.Hedge = diag.Aboutf(m.Name, "is retried as a stream, which has one attempt at a time").Fixf("remove the directive")
+	obstacles.Hedge = diag.Aboutf(m.Name, "is retried as a stream, which has one attempt at a time")
 	m.Directives.ChooseLimits(m.Policy, m.Context, obstacles)
 	if !m.Stream.Pushed() {
 		m.Held = []model.Place{m.Stream.Place}
 	}
 	if p := m.Stream.Proxy; p != nil { // a gRPC stream has ended with its error, and others can be closed
-		m.Cancels = !slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool { return m.Role >= model.ReceivesInto })
+		m.Cancels = !slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool {
+			return m.Role >= model.ReceivesInto
+		})
 	}
 	if kind := m.Stream.Kind; kind == model.Receiver || kind == model.Reader {
-		for i := range m.Type.Params().Len() {
+		for i := range m.In {
 			m.Stream.Kept = append(m.Stream.Kept, f.values.Keeps(m, i))
 		}
 	}
-}
-
-func anyResult(sig *types.Signature, is func(types.Type) bool) bool {
-	return slices.ContainsFunc(slices.Collect(sig.Results().Variables()), func(v *types.Var) bool { return is(v.Type()) })
 }

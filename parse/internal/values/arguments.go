@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -49,12 +49,8 @@ func (f *Finder) inputKind(t types.Type) kind {
 	case s.IsIterator():
 		return iterator
 	}
-	if _, ok := t.Underlying().(*types.Struct); ok {
-		if s = f.shape(types.NewPointer(t)); s.IsReader() || s.IsWriter() {
-			return buffer
-		}
-	}
-	return nothing
+	s = f.shape(shape.Addressed(t))
+	return kindIf(buffer, s.IsReader() || s.IsWriter())
 }
 
 func (a *Analysis) repeated() bool { return a.Policy.Safety != model.Unmarked || a.Policy.Fallback }
@@ -63,32 +59,32 @@ func (a *Analysis) repeated() bool { return a.Policy.Safety != model.Unmarked ||
 // and refuses those that cannot be put back.
 func (a *Analysis) findReplayed() {
 	resets := a.findResets(a.repeated())
-	for i := range a.Type.Params().Len() {
-		param := a.Type.Params().At(i)
-		if isContext(param.Type()) {
+	for i, t := range a.In {
+		if isContext(t) {
 			continue
 		}
-		at := model.Place{Var: i, Label: selector.ParamName(a.Type, i)}
+		at := a.Param(i)
 		if a.repeated() {
-			a.findData(at, param.Type(), true) // first, since a struct is restored before a reader is put in it
-			a.findCallbacks(at, param.Type())
+			a.findData(at, t, true) // first, since a struct is restored before a reader is put in it
+			a.findCallbacks(at, t)
 		}
-		a.findConsumed(at, param)
+		a.findConsumed(at, t)
 	}
 	a.checkReplayable()
 	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
 	if resets != nil {
-		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0]).Fixf("remove the directive")
+		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0])
 	}
 	data := dataOf(a.Type)
-	a.Moves = a.repeated() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") && shape.Returns(a.Type, shape.Int, shape.Error)
+	a.Moves = a.repeated() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
+		shape.Returns(a.Type, shape.Int, shape.Error)
 	if a.Moves {
-		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does").Fixf("remove the directive")
+		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does")
 	}
 }
 
-func (a *Analysis) findConsumed(at model.Place, param *types.Var) {
-	for _, f := range a.finder.inputs.find(at.Var, at.Label, param.Type(), a.typeVouched) {
+func (a *Analysis) findConsumed(at model.Place, t types.Type) {
+	for _, f := range a.inputs.find(at, t, a.typeVouched) {
 		switch {
 		case a.repeated() && a.seenTo(f.Label):
 		case !f.unreachable && f.kind == request: // also if not repeated: a call that is refused must close the body
@@ -96,34 +92,32 @@ func (a *Analysis) findConsumed(at model.Place, param *types.Var) {
 			a.requests = append(a.requests, f.Place)
 		case !a.repeated():
 		case !f.unreachable && f.kind == reader:
-			a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share the reader %s", f.Label).Fixf("pass bytes, or remove the directive")
+			a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share the reader %s", f.Label).
+				Fixf("pass bytes, or remove the directive")
 			if !types.IsInterface(f.typ) && shape.Method(f.typ, "Seek") == nil {
 				f.Use, f.Unset = model.Once, unsetOf(f.typ)
 				a.warnOnce(f.Place, "is a reader that cannot seek")
 			}
 			a.Replayed = append(a.Replayed, f.Place)
 		default:
-			a.refuse(f, param)
+			a.refuse(f)
 		}
 	}
 }
 
-func (a *Analysis) refuse(f finding, param *types.Var) {
+func (a *Analysis) refuse(f finding) {
 	safety := a.Directives.Nearest(directive.Safety)
-	pos, verb, out := a.Position(param), "is", "mark "+a.Name+" //retry:once"
+	pos, verb, out := a.Position(a.Type.Params().At(f.Var)), "is", "mark "+a.Name+" //retry:once"
 	if a.Policy.Safety == model.Unmarked {
 		out = "write //retry:fallback off"
 	} else if a.Foreign && !safety.Own {
 		pos, out = safety.Pos, "add //retry:once methods="+a.Name
 	}
-	why := harm[f.kind]
-	if why == "" {
-		why = "it cannot be rewound there"
-	}
+	why := cmp.Or(harm[f.kind], "it cannot be rewound there")
 	if f.unreachable {
 		verb = "holds"
 	}
-	if f.kind == writer && a.finder.shape(f.typ).IsReader() {
+	if f.kind == writer && a.shape(f.typ).IsReader() {
 		out = "make it an io.Reader if it is only read, " + out
 	}
 	if f.kind == transaction {
@@ -132,7 +126,8 @@ func (a *Analysis) refuse(f finding, param *types.Var) {
 	if reset := a.suggestReset(f); reset != "" {
 		out = reset + ", " + out
 	}
-	a.finder.report.Error(pos, diag.Aboutf(a.Name, "cannot be repeated: parameter %s (%s) %s %s, and %s", f.Label, a.finder.source.String(f.typ), verb, f.kind, why).
+	a.report.Error(pos, diag.Aboutf(a.Name, "cannot be repeated: parameter %s (%s) %s %s, and %s",
+		f.Label, a.source.String(f.typ), verb, f.kind, why).
 		Fixf("%s, or vouch for it with //retry:replayable %s", out, f.Label))
 }
 
@@ -146,7 +141,8 @@ func (f *Finder) CheckTransaction(t types.Type, pos token.Pos, defaults *policy.
 		}
 	}
 	if name := f.iface.Name; retried != nil && !defaults.Names("replayable", name) && f.shape(t).IsTransaction() {
-		f.report.Error(pos, diag.Newf("%s has Commit and Rollback, so it is a transaction, and %s cannot be repeated: %s", name, strings.Join(retried, ", "), harm[transaction]).
+		f.report.Error(pos, diag.Newf("%s has Commit and Rollback, so it is a transaction, and %s cannot be repeated: %s",
+			name, strings.Join(retried, ", "), harm[transaction]).
 			Fixf("retry a method that runs the whole transaction, or vouch for it with //retry:replayable %s", name))
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -20,11 +19,10 @@ func (a *Analysis) findUnhedgeable() {
 			labels = append(labels, p.Label)
 		}
 	}
-	for i := range a.Type.Params().Len() {
-		t, label := a.Type.Params().At(i).Type(), selector.ParamName(a.Type, i)
-		_, pointer := shape.StructOf(t)
-		opaque := pointer && !a.finder.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
-		if opaque && a.Type.Results().Len() == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
+	for i, t := range a.In {
+		label := a.Param(i).Label
+		opaque := shape.IsPointer(t) && !a.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
+		if opaque && len(a.Out) == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
 			labels = append(labels, label)
 		}
 	}
@@ -37,16 +35,14 @@ func (a *Analysis) findUnhedgeable() {
 
 // findShared gives each attempt of a hedged call its own copy of what it could change.
 func (a *Analysis) findShared() {
-	f := a.finder
 	for _, p := range a.requests {
 		a.Cloned = append(a.Cloned, p.Var)
 	}
-	for i := range a.Type.Params().Len() {
-		t := a.Type.Params().At(i).Type()
-		a.Borrowed = a.Borrowed || f.shared.has(t)
-		_, isStruct := t.Underlying().(*types.Struct)
-		copied := f.isData(t) || isMap(t) || elementOf(t) != nil || isStruct && f.shared.has(t) && !f.isOthers(t)
-		if copied && !f.areOptions(t) && f.inputKind(t) == nothing && !a.seenTo(selector.ParamName(a.Type, i)) && !a.typeVouched(t) {
+	for i, t := range a.In {
+		a.Borrowed = a.Borrowed || a.shared.has(t)
+		copied := a.isData(t) || shape.IsMap(t) || shape.ElementOf(t) != nil ||
+			shape.IsStruct(t) && a.shared.has(t) && !a.isOthers(t)
+		if copied && !a.areOptions(t) && a.inputKind(t) == nothing && !a.seenTo(a.Param(i).Label) && !a.typeVouched(t) {
 			a.Outputs = append(a.Outputs, i)
 		}
 	}

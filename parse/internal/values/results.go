@@ -37,23 +37,22 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		return diag.Aboutf(a.Name, "returns %s, and nothing tells when that is finished with", what).
 			Fixf("remove the directive, and let the caller's context bound the call")
 	}
-	for i := range a.Type.Results().Len() {
-		t := a.Type.Results().At(i).Type()
+	for i, t := range a.Out {
 		if i == a.Error || alreadyRead(t) {
 			continue
 		}
-		found := a.finder.outputs.find(i, "", t, nil)
+		found := a.outputs.find(model.Place{Var: i}, t, nil)
 		if found == nil && shape.IsFunc(t) {
 			obstacle = endless("a function")
 		}
 		if found == nil && a.hasFuncField(t) {
 			found = []finding{{Place: model.Place{Var: i}, typ: t}}
 		}
-		_, isMap := t.Underlying().(*types.Map)
 		for _, f := range found {
 			switch {
-			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource && isMap, f.kind == tooLarge:
-				obstacle = endless(string(f.kind) + " (" + a.finder.source.String(t) + ")")
+			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource &&
+				shape.IsMap(t), f.kind == tooLarge:
+				obstacle = endless(string(f.kind) + " (" + a.source.String(t) + ")")
 			case f.kind == context: // as a response has, in its request
 			case f.unreachable:
 				a.kept = append(a.kept, i)
@@ -67,7 +66,7 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 
 // hasFuncField reports whether t is a struct with a function that may use the context.
 func (a *Analysis) hasFuncField(t types.Type) bool {
-	for p := range a.finder.outputs.parts(t) {
+	for p := range a.outputs.parts(t) {
 		if p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) {
 			return true
 		}
@@ -87,8 +86,8 @@ func (a *Analysis) hold(canEnd bool) {
 	for _, f := range a.held {
 		// What lies behind a pointer may be shared, and what the interface takes back
 		// must keep its dynamic type.
-		if canEnd && !f.Indirect() && !a.finder.takes(f.typ) {
-			f.Holder = a.finder.holder(f.typ)
+		if canEnd && !f.Indirect() && !a.Takes(f.typ) {
+			f.Holder = a.holder(f.typ)
 		}
 		a.Held = append(a.Held, f.Place)
 	}
@@ -100,7 +99,8 @@ func (a *Analysis) hold(canEnd bool) {
 func (f *Finder) holder(t types.Type) *model.Holder {
 	iface, ok := t.Underlying().(*types.Interface)
 	source, err := f.source.Type(t)
-	if !ok || err != nil || shape.Is(t, "io", "Reader", "ReadCloser") || source[0].Kind == model.Literal || source[0].Kind == model.TypeParam {
+	if !ok || err != nil || shape.Is(t, "io", "Reader", "ReadCloser") || source[0].Kind == model.Literal ||
+		source[0].Kind == model.TypeParam {
 		return nil
 	}
 	key := types.TypeString(t, nil)
@@ -108,10 +108,10 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 		return h
 	}
 	h := &model.Holder{Type: source, Field: source[0].Text}
-	h.Generic = slices.ContainsFunc(source, func(p model.Piece) bool { return p.Kind == model.TypeParam })
-	h.Bytes = f.shape(t).IsReader() || f.shape(t).IsWriter() || f.shape(t).Has("ReadAt")
+	s := f.shape(t)
+	h.Bytes = s.IsReader() || s.IsWriter() || s.Has("ReadAt")
 	for fn := range iface.Methods() {
-		ends, onError := ends(f.shape(t), fn)
+		ends, onError := ends(s, fn)
 		if fn.Name() == h.Field || fn.Name() == "release" || h.Field == "release" {
 			return nil
 		}
@@ -145,8 +145,7 @@ func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
 
 // reads reports whether io.EOF from the method is likely to mean the end of its data.
 func (a *Analysis) reads() bool {
-	fills := slices.ContainsFunc(dataOf(a.Type), func(t types.Type) bool { return types.Identical(t, shape.Bytes) }) &&
-		shape.Returns(a.Type, shape.Int, shape.Error)
+	fills := shape.Contains(a.In, shape.Bytes) && shape.Returns(a.Type, shape.Int, shape.Error)
 	calls := slices.ContainsFunc(a.Replayed, func(p model.Place) bool { return p.Use == model.Watch })
-	return fills || calls || startsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")
+	return fills || calls || shape.StartsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")
 }

@@ -5,7 +5,8 @@ package values
 import (
 	"go/token"
 	"go/types"
-	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
@@ -22,7 +23,7 @@ type Finder struct {
 	selectors selector.Resolver
 	report    *diag.Reporter
 	iface     *model.Interface
-	params    map[*types.TypeName][]types.Type // the interfaces that its methods take, by declaration
+	params    typeutil.Map // the interfaces that its methods take
 
 	inputs  *search // for what attempts consume
 	callers *search // for the caller's code, which they run
@@ -39,9 +40,11 @@ type Finder struct {
 }
 
 // NewFinder returns a Finder for iface, which has the given methods.
-func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.Interface, methods []*types.Func) *Finder {
+func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.Interface,
+	methods []*types.Func) *Finder {
 	source := selectors.Source
-	f := &Finder{source: source, selectors: selectors, report: report, iface: iface, holders: map[string]*model.Holder{}}
+	f := &Finder{source: source, selectors: selectors, report: report, iface: iface,
+		holders: map[string]*model.Holder{}}
 	from := source.Package
 	judged := func(t types.Type) bool { return f.isOthers(t) || f.inputKind(t) != nothing }
 	f.inputs = newSearch(from, f.inputKind, f.isService)
@@ -54,29 +57,18 @@ func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.
 	f.keepers = newSearch(from, keeperKind, isMessage).withHidden()
 	f.users = newSearch(from, userKind, f.isOthers).withHidden()
 	f.streams = newSearch(from, f.streamKind, f.isOthers).withHidden()
-	f.params = map[*types.TypeName][]types.Type{}
 	for _, fn := range methods {
-		for p := range fn.Signature().Params().Variables() {
-			if t := p.Type(); types.IsInterface(t) && !f.takes(t) {
-				f.params[declarationOf(t)] = append(f.params[declarationOf(t)], t)
+		for _, t := range shape.Types(fn.Signature().Params()) {
+			if types.IsInterface(t) {
+				f.params.Set(t, true)
 			}
 		}
 	}
 	return f
 }
 
-// takes reports whether a method has a parameter of the interface type t.
-func (f *Finder) takes(t types.Type) bool {
-	return slices.ContainsFunc(f.params[declarationOf(t)], func(p types.Type) bool { return types.Identical(p, t) })
-}
-
-// declarationOf returns the declaration of a named type, and nil for any other.
-func declarationOf(t types.Type) *types.TypeName {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		return named.Obj()
-	}
-	return nil
-}
+// Takes reports whether a method has a parameter of the interface type t.
+func (f *Finder) Takes(t types.Type) bool { return f.params.At(t) != nil }
 
 func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.source.Package) }
 
@@ -84,6 +76,7 @@ func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.source.P
 type Method struct {
 	*model.Method
 	Type       *types.Signature
+	In, Out    []types.Type // of its parameters and results
 	Directives *policy.Directives
 
 	// Foreign says that another package declares the method, so that a mistake in it
@@ -92,12 +85,17 @@ type Method struct {
 	Position func(types.Object) token.Pos
 }
 
+// Param returns the place of parameter i.
+func (m Method) Param(i int) model.Place {
+	return model.Place{Var: i, Label: selector.ParamName(m.Type, i)}
+}
+
 // An Analysis is the work on one method.
 type Analysis struct {
+	*Finder
 	Method
 	Obstacles policy.Obstacles
 
-	finder *Finder
 	held   []finding
 	kept   []int    // the results with parts that use the context, but cannot be held
 	resets []string // the labels of what reset directives put back
@@ -109,7 +107,7 @@ type Analysis struct {
 
 // Analyse looks at m's arguments and results. Call [Analysis.Finish] once the time limits are chosen.
 func (f *Finder) Analyse(m Method) *Analysis {
-	a := &Analysis{Method: m, finder: f}
+	a := &Analysis{Method: m, Finder: f}
 	a.findReplayed()
 	a.findUnhedgeable()
 	a.findOperands()

@@ -8,13 +8,14 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 )
 
 // seenTo reports whether a directive says what a retry does about the value at label.
 func (a *Analysis) seenTo(label string) bool {
-	return a.markedReplayable(label) || label == a.resumed() || slices.ContainsFunc(a.resets, func(reset string) bool { return covers(reset, label) })
+	return a.markedReplayable(label) || label == a.resumed() || slices.ContainsFunc(a.resets, func(reset string) bool {
+		return covers(reset, label)
+	})
 }
 
 // resumed returns the label of the sink or writer that resume covers, or "".
@@ -29,13 +30,11 @@ func covers(name, label string) bool { return strings.HasPrefix(label+".", name+
 
 // vouched reports whether replayable has a name that matches, which then counts as used.
 func (a *Analysis) vouched(match func(name string) bool) (ok bool) {
-	for _, e := range a.Directives.All("replayable") {
-		for _, w := range e.Names {
-			if match(w.Text) {
-				ok = true
-				a.Directives.Use(w)
-				a.used = append(a.used, w)
-			}
+	for _, w := range a.Directives.Names("replayable") {
+		if match(w.Text) {
+			ok = true
+			a.Directives.Use(w)
+			a.used = append(a.used, w)
 		}
 	}
 	return ok
@@ -48,10 +47,8 @@ func (a *Analysis) markedReplayable(label string) bool {
 // vouchedBelow reports whether a directive names a field of the value at label.
 func (a *Analysis) vouchedBelow(label string) bool {
 	names := slices.Clone(a.resets)
-	for _, e := range a.Directives.All("replayable") {
-		for _, w := range e.Names {
-			names = append(names, w.Text)
-		}
+	for _, w := range a.Directives.Names("replayable") {
+		names = append(names, w.Text)
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, label+".") })
 }
@@ -71,24 +68,25 @@ func (a *Analysis) typeVouched(t types.Type) bool {
 
 // checkReplayable reports a name that is no type that was met, and no argument that could need vouching for.
 func (a *Analysis) checkReplayable() {
-	for i := range a.Type.Params().Len() {
-		param, t := selector.ParamName(a.Type, i), a.Type.Params().At(i).Type()
+	for i, t := range a.In {
 		a.vouched(func(name string) bool {
 			path := strings.Split(name, ".")
-			return path[0] == param && a.repeated() && a.finder.mayChange(t, path[1:], 0)
+			return path[0] == a.Param(i).Label && a.repeated() && a.mayChange(t, path[1:], 0)
 		})
 	}
 	for _, e := range a.Directives.All("replayable") {
 		for _, w := range e.Names {
 			if e.Binding() && !slices.Contains(a.used, w) {
-				problem := diag.Aboutf(a.Name, "has no parameter or type %s that a retry would need vouched for", w.Text)
-				a.finder.report.Error(w.Pos, problem.Fixf("correct it or remove it"))
+				problem := diag.Aboutf(a.Name, "has no parameter or type %s that a retry would need vouched for",
+					w.Text)
+				a.report.Error(w.Pos, problem.Fixf("correct it or remove it"))
 			}
 		}
 	}
 }
 
-// mayChange reports whether t has the visible fields, one inside the other, and the last is more than a number or a string.
+// mayChange reports whether t has the visible fields, one inside the other,
+// and the last is more than a number or a string.
 func (f *Finder) mayChange(t types.Type, fields []string, depth int) bool {
 	if len(fields) == 0 {
 		return f.shared.has(t)
@@ -114,6 +112,7 @@ func (a *Analysis) warnOnce(p model.Place, why string) {
 	if a.Foreign {
 		pos = a.Directives.Nearest(directive.Safety).Pos
 	}
-	a.finder.report.Warn(pos, diag.Aboutf(a.Name, "may get only one attempt: %s %s", p.Label, why).
-		Fixf("if a retry can use it as it is, write //retry:replayable %s, and otherwise //retry:reset or //retry:once", p.Label))
+	a.report.Warn(pos, diag.Aboutf(a.Name, "may get only one attempt: %s %s", p.Label, why).
+		Fixf("if a retry can use it as it is, write //retry:replayable %s, and otherwise //retry:reset or //retry:once",
+			p.Label))
 }

@@ -3,7 +3,6 @@ module github.com/retrygen/retrygen/runtime/retryredis
 go 1.25.0
 
 // These are the oldest versions that pass the tests, so that adding this module upgrades nothing.
-// The root module requires goleak already.
 require (
 	github.com/redis/go-redis/v9 v9.0.5
 	github.com/retrygen/retrygen v0.0.0-20261226103509-898a329f67d3

@@ -32,6 +32,7 @@ type API interface {
 	Pointer(ctx context.Context, r *Record) error
 	Any(ctx context.Context, values ...any) error
 	Reader(ctx context.Context, body io.Reader) error
+	//retry:idempotent if=retryhttp.Idempotent
 	Request(req *http.Request) (*http.Response, error)
 	Callback(ctx context.Context, n int, each func(int) error) error
 	Iterator(ctx context.Context, n int) iter.Seq2[int, error]

@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrygen/retrygen/runtime/retry"
 	"github.com/retrygen/retrygen/runtime/retryarg"
+	"github.com/retrygen/retrygen/runtime/retryhttp"
 	"github.com/retrygen/retrygen/runtime/retrywrap"
 )
 
@@ -138,16 +139,16 @@ func (r *RetryingAPI) Reader(ctx context.Context, body io.Reader) error {
 	}, retrywrap.Rewind("body", &body))
 }
 
-// Request is repeated after a transient error.
+// Request is repeated after a transient error, if its arguments make it idempotent.
 //
-// Retry policy: idempotent; max-attempts 3;
+// Retry policy: idempotent if=retryhttp.Idempotent; max-attempts 3;
 // backoff exponential base=100ms cap=5s multiplier=2 jitter=full max-hint=30s.
 func (r *RetryingAPI) Request(req *http.Request) (*http.Response, error) {
 	return retry.Call(req.Context(), r.request, func(ctx context.Context) (*http.Response, error) {
 		res, err := r.next.Request(retrywrap.WithContext(ctx, req))
 		retrywrap.Hold(ctx, &res)
 		return retrywrap.Judge(res, err)
-	}, retrywrap.Rewind("req", &req))
+	}, retryarg.IdempotentIf(retryhttp.Idempotent(req)), retrywrap.Rewind("req", &req))
 }
 
 // Callback is repeated after a transient error.

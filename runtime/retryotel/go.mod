@@ -5,7 +5,7 @@ go 1.25.0
 // These are the oldest versions that work, so that adding this module upgrades nothing:
 // 1.27 has synchronous gauges.
 require (
-	github.com/retrygen/retrygen v0.0.0-20261226103509-898a329f67d3
+	github.com/retrygen/retrygen v0.0.0-20270102154701-21de6188bb93
 	go.opentelemetry.io/otel v1.27.0
 	go.opentelemetry.io/otel/metric v1.27.0
 	go.opentelemetry.io/otel/sdk v1.27.0
@@ -16,7 +16,7 @@ require (
 require (
 	github.com/go-logr/logr v1.4.1 // indirect
 	github.com/go-logr/stdr v1.2.2 // indirect
-	golang.org/x/sys v0.20.0 // indirect
+	golang.org/x/sys v0.28.0 // indirect
 )
 
 replace github.com/retrygen/retrygen => ../..

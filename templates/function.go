@@ -110,7 +110,7 @@ func (f *function) declare(sig model.Signature) *signature {
 
 // method declares s as a method, as far as its body.
 func (s *signature) method(receiver, of string) string {
-	return fmt.Sprintf("func (%s %s) %s%s", receiver, of, s.Signature.Name, s.funcType())
+	return fmt.Sprintf("func (%s %s) %s%s", receiver, of, s.Name, s.funcType())
 }
 
 // funcType writes the parameters and results. extra goes after the last parameter that is not variadic.

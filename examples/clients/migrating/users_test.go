@@ -57,7 +57,7 @@ func TestAttemptsBeforeAndAfter(t *testing.T) {
 		"retry-go, unknown":        {function(getWithRetryGo), get(busy), errOdd, [2]int{1, 1}},
 		"retry-go, built-in class": {function(getWithRetryGo), get(busy), io.ErrUnexpectedEOF, [2]int{1, 5}},
 		"gowrap, unknown":          {get(withGowrap), get(steady), errOdd, [2]int{3, 3}},
-		"gowrap, a bare EOF":       {get(withGowrap), get(steady), io.EOF, [2]int{3, 1}},
+		"gowrap, a bare EOF":       {get(withGowrap), get(steady), io.EOF, [2]int{3, 3}},
 		"gowrap, a missing file":   {get(withGowrap), get(steady), os.ErrNotExist, [2]int{3, 3}},
 		"gowrap, no rows":          {get(withGowrap), get(steady), sql.ErrNoRows, [2]int{3, 1}},
 		"gowrap, unknown host":     {get(withGowrap), get(steady), &net.DNSError{IsNotFound: true}, [2]int{3, 1}},

@@ -20,7 +20,7 @@ func wantClass(t *testing.T, err error, want classify.Class) {
 		t.Fatal("there is no error to classify")
 	}
 	for _, err := range []error{err, fmt.Errorf("wrapped: %w", err)} {
-		if got := classify.Of(err, nil).Verdict.Class; got != want {
+		if got := classify.Of(err, nil).Class; got != want {
 			t.Errorf("class of %q (%T) = %d, want %d", err, err, got, want)
 		}
 	}

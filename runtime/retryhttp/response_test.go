@@ -45,7 +45,7 @@ func TestStatusBelow400LeavesTheBodyAlone(t *testing.T) {
 func TestOnlyPassingStatusesAreRetried(t *testing.T) {
 	for code := 400; code < 600; code++ {
 		want := 1
-		if slices.Contains([]int{408, 421, 425, 429}, code) ||
+		if slices.Contains([]int{408, 421, 425, 429, 449}, code) ||
 			code >= 500 && !slices.Contains([]int{501, 505, 506, 508, 510, 511, 526}, code) {
 			want = 3
 		}

@@ -2,20 +2,16 @@ package bytestream_test
 
 import (
 	"context"
-	"errors"
 	"io"
-	"net"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
 	pb "google.golang.org/genproto/googleapis/bytestream"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/retrygen/retrygen/examples/clients/bytestream"
+	"github.com/retrygen/retrygen/examples/clients/internal/testgrpc"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -43,53 +39,10 @@ func (s *store) Read(req *pb.ReadRequest, stream pb.ByteStream_ReadServer) error
 	return stream.Context().Err()
 }
 
-// A service is a name that leads to whichever server was started last.
-type service struct {
-	t       *testing.T
-	mu      sync.Mutex
-	server  *grpc.Server
-	address string // "" while it is down
-}
-
-func (s *service) start(upTo int64) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		s.t.Error(err)
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.server, s.address = grpc.NewServer(), listener.Addr().String()
-	pb.RegisterByteStreamServer(s.server, &store{upTo: upTo})
-	go s.server.Serve(listener) //nolint:errcheck // it ends when the server is stopped
-}
-
-func (s *service) stop() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.server.Stop()
-	s.address = ""
-}
-
-func (s *service) dial(ctx context.Context, _ string) (net.Conn, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.address == "" {
-		return nil, errors.New("no server")
-	}
-	return new(net.Dialer).DialContext(ctx, "tcp", s.address)
-}
-
-func newService(t *testing.T) (*service, bytestream.Blobs) {
-	s := &service{t: t}
-	s.start(10)
-	t.Cleanup(s.stop)
-	conn, err := grpc.NewClient("passthrough:blobs", grpc.WithContextDialer(s.dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: time.Millisecond, MaxDelay: time.Millisecond}, MinConnectTimeout: time.Minute}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { conn.Close() })
+func newService(t *testing.T) (*testgrpc.Service, bytestream.Blobs) {
+	s, conn := testgrpc.New(t, 10, func(server *grpc.Server, upTo int64) {
+		pb.RegisterByteStreamServer(server, &store{upTo: upTo})
+	})
 	return s, bytestream.NewRetryingBlobs(pb.NewByteStreamClient(conn), retry.WithBackoff(retry.Fixed{Wait: 10 * time.Millisecond}))
 }
 
@@ -117,8 +70,8 @@ func TestReadGoesOnAcrossRestarts(t *testing.T) {
 				res, err = stream.Recv()
 				got = append(got, res.GetData()...)
 				if upTo, ok := restarts[c.offset+int64(len(got))]; ok && err == nil {
-					service.stop()
-					service.start(upTo)
+					service.Stop()
+					service.Start(upTo)
 				}
 			}
 			if string(got) != c.want || err != io.EOF {

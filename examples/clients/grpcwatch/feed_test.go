@@ -5,21 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"sync"
 	"testing"
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/retrygen/retrygen/examples/clients/grpcwatch"
 	"github.com/retrygen/retrygen/examples/clients/grpcwatch/feedpb"
+	"github.com/retrygen/retrygen/examples/clients/internal/testgrpc"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
@@ -48,53 +45,10 @@ func (f feed) Watch(req *feedpb.WatchRequest, stream grpc.ServerStreamingServer[
 	return nil
 }
 
-// A service is a name that leads to whichever server was started last.
-type service struct {
-	t       *testing.T
-	mu      sync.Mutex
-	server  *grpc.Server
-	address string // "" while it is down
-}
-
-func (s *service) start(upTo int64) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		s.t.Error(err)
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.server, s.address = grpc.NewServer(), listener.Addr().String()
-	feedpb.RegisterFeedServer(s.server, feed{upTo: upTo})
-	go s.server.Serve(listener) //nolint:errcheck // it ends when the server is stopped
-}
-
-func (s *service) stop() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.server.Stop()
-	s.address = ""
-}
-
-func (s *service) dial(ctx context.Context, _ string) (net.Conn, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.address == "" {
-		return nil, errors.New("no server")
-	}
-	return new(net.Dialer).DialContext(ctx, "tcp", s.address)
-}
-
-func newService(t *testing.T, opts ...retry.Option) (*service, grpcwatch.Feed) {
-	s := &service{t: t}
-	s.start(10)
-	t.Cleanup(s.stop)
-	conn, err := grpc.NewClient("passthrough:feed", grpc.WithContextDialer(s.dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: time.Millisecond, MaxDelay: time.Millisecond}, MinConnectTimeout: time.Minute}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { conn.Close() })
+func newService(t *testing.T, opts ...retry.Option) (*testgrpc.Service, grpcwatch.Feed) {
+	s, conn := testgrpc.New(t, 10, func(server *grpc.Server, upTo int64) {
+		feedpb.RegisterFeedServer(server, feed{upTo: upTo})
+	})
 	return s, grpcwatch.NewRetryingFeed(feedpb.NewFeedClient(conn), append(opts, retry.WithBackoff(retry.Fixed{Wait: 10 * time.Millisecond}))...)
 }
 
@@ -112,8 +66,8 @@ func TestWatchGoesOnAcrossRestarts(t *testing.T) {
 			t.Fatalf("got %v, %v; want version %d", event, err, want)
 		}
 		if want%10 == 0 && want < lastVersion {
-			service.stop()
-			time.AfterFunc(100*time.Millisecond, func() { service.start(want + 10) })
+			service.Stop()
+			time.AfterFunc(100*time.Millisecond, func() { service.Start(want + 10) })
 		}
 	}
 	if _, err := stream.Recv(); err != io.EOF || fmt.Sprint(stream.Trailer()["up-to"]) != "[30]" {
@@ -132,7 +86,7 @@ func TestCancellationEndsTheWaitForAServer(t *testing.T) {
 		}
 	}))
 	stream, err := client.Watch(ctx, &feedpb.WatchRequest{Topic: "orders"})
-	for service.stop(); err == nil; {
+	for service.Stop(); err == nil; {
 		_, err = stream.Recv()
 	}
 	if !errors.Is(err, context.Canceled) {

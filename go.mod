@@ -6,7 +6,6 @@ go 1.25.0
 // use, is a minimum for its users, so each is an old one that works, and none is newer than
 // August 2025. .ci/versions tests the newest too.
 require (
-	github.com/dave/jennifer v1.7.1
 	github.com/rogpeppe/go-internal v1.11.0
 	go.uber.org/goleak v1.2.0
 	golang.org/x/tools v0.28.0

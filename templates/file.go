@@ -11,8 +11,6 @@ import (
 	"go/format"
 	"strings"
 
-	"github.com/dave/jennifer/jen"
-
 	"github.com/retrygen/retrygen/internal/model"
 )
 
@@ -45,8 +43,7 @@ func Render(pkg *model.Package) (map[string][]byte, error) {
 	return sources, nil
 }
 
-// A file names its imports itself. Jennifer would guess their names from their
-// paths, and check them against nothing.
+// A file names its imports itself, since a package's name cannot be guessed from its path.
 type file struct {
 	*model.File
 	wrappers  map[*model.Interface]*wrapper // of the whole package
@@ -83,8 +80,8 @@ func (f *file) takeName(wishes ...string) string {
 
 func (f *file) render() ([]byte, error) {
 	f.imported[retryPackage] = true // named first, so that it has the best claim to its name
-	check := jen.Comment("If this does not compile, the runtime needs wrappers of another format: run go generate.").
-		Line().Const().Id("_").Op("=").Id(f.importName(retryPackage)).Dot("RunGoGenerateUnlessFormat3")
+	check := comment("If this does not compile, the runtime needs wrappers of another format: run go generate.") +
+		"const _ = " + f.importName(retryPackage) + ".RunGoGenerateUnlessFormat3"
 	var decls []string
 	for _, iface := range f.Interfaces {
 		decls = append(decls, f.wrappers[iface].declarations()...)
@@ -95,7 +92,7 @@ func (f *file) render() ([]byte, error) {
 	if f.Constraint != "" {
 		out.WriteString("//go:build " + f.Constraint + "\n\n")
 	}
-	fmt.Fprintf(&out, "package %s\n\nimport (\n%s)\n\n%#v\n\n%s\n",
+	fmt.Fprintf(&out, "package %s\n\nimport (\n%s)\n\n%s\n\n%s\n",
 		f.Package, f.importSpecs(), check, strings.Join(decls, "\n\n"))
 	source, err := format.Source(out.Bytes())
 	if err != nil {

@@ -11,10 +11,11 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 )
 
-// HTTP/2 frame types and error codes.
+// HTTP/2 frame types, error codes and flags.
 const (
-	frameHeaders, frameReset, frameSettings, frameGoAway = 1, 3, 4, 7
-	noError, internalError, refusedStream                = 0, 2, 7
+	frameData, frameReset, frameSettings, frameGoAway = 0, 3, 4, 7
+	noError, internalError, refusedStream             = 0, 2, 7
+	flagEndStream                                     = 1
 )
 
 func frame(kind byte, stream uint32, words ...uint32) []byte {
@@ -26,6 +27,7 @@ func frame(kind byte, stream uint32, words ...uint32) []byte {
 }
 
 // answerWith serves one HTTP/2 connection: it meets the first request with reply, and hangs up.
+// It reads the request to its end first, since a client that is still writing may report that failure instead.
 func answerWith(l net.Listener, reply []byte) {
 	conn, err := l.Accept()
 	if err != nil {
@@ -34,7 +36,7 @@ func answerWith(l net.Listener, reply []byte) {
 	defer conn.Close()
 	_, _ = conn.Write(frame(frameSettings, 0))
 	_, _ = io.CopyN(io.Discard, conn, int64(len("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")))
-	for header := make([]byte, 9); header[3] != frameHeaders; {
+	for header := make([]byte, 9); header[3] != frameData || header[4]&flagEndStream == 0; {
 		if _, err := io.ReadFull(conn, header); err != nil {
 			return
 		}

@@ -47,6 +47,7 @@ func (c *Loop) adopt(ticket guard.Ticket, began time.Time) {
 		a.limit = 0 // it is not known
 	}
 	a.pass.Adopt(c.guards, ticket)
+	c.args.Start(c.ctx)
 }
 
 // begin readies the arguments, and makes the context of the admitted attempt.

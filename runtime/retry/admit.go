@@ -116,7 +116,7 @@ func (c *Loop) checkStart() *Error {
 
 // request tells the guards about the next attempt.
 func (c *Loop) request(hedge bool) guard.Request {
-	r := guard.Request{Patience: c.untilDeadline(), Limit: c.limit(), Retry: c.attempts > 0, Patient: c.patient()}
+	r := guard.Request{Patience: c.untilDeadline(), Limit: c.limit(), After: c.failure, Patient: c.patient()}
 	if hedge {
 		r.Patience = 0
 		return r
@@ -149,7 +149,7 @@ func (c *Loop) request(hedge bool) guard.Request {
 // backoffs draws the waits between the next attempts, and adds them up.
 func (c *Loop) backoffs(attempts int) (total time.Duration) {
 	for delay, n := c.delay, 1; n < attempts && delay >= 0; n++ {
-		delay = c.s.Backoff.Delay(c.used()+n, delay)
+		delay = c.backoff().Delay(c.used()+n, delay)
 		total += min(max(delay, 0), time.Hour)
 	}
 	return total
@@ -160,7 +160,7 @@ func (c *Loop) reserve() (refused error) {
 	budget := c.guards.Active[guard.BudgetKind]
 	switch {
 	case c.token.IsToken() || c.stream.free:
-	case c.guards.Withholds(c.limit()):
+	case c.guards.Withholds(guard.Request{Limit: c.limit(), After: c.failure}):
 		return ErrOverloaded
 	case budget != nil && (c.s.Budget != nil || !c.worker()):
 		c.token, refused = budget.Acquire(c.ctx, guard.Request{Patience: c.remaining()})
@@ -179,7 +179,7 @@ func (c *Loop) returnToken() {
 // guardResult returns what the latest attempt showed of its dependency.
 func (c *Loop) guardResult() (r guard.Result) {
 	o := &c.outcome
-	r.Limit = c.attempt.limit
+	r.Limit, r.After = c.attempt.limit, c.failure
 	if c.attempt.timed && !c.attempt.open && !c.stream.healthy { // a stream's length is no latency
 		r.Latency = c.clock.elapsed - c.attempt.began
 	}
@@ -190,8 +190,12 @@ func (c *Loop) guardResult() (r guard.Result) {
 	case o.class.retryable() && !o.again:
 		r.Outcome, r.Remaining = guard.Failed, c.remaining()
 		r.Expired = o.timedOut || o.callerExpired
-		r.TimedOut = r.Expired || o.Timeout
-		r.Throttled, r.Hint = o.Throttled, min(o.Hint, 24*time.Hour)
+		r.Failure, r.Hint = guard.Errored, min(o.Hint, 24*time.Hour)
+		if o.Throttled {
+			r.Failure = guard.Throttled
+		} else if r.Expired || o.Timeout {
+			r.Failure = guard.TimedOut
+		}
 		r.Pause = min(o.Hint, max(c.s.MaxHint, min(c.longestHint(), time.Hour), c.s.WaitOut))
 	}
 	return r
@@ -203,7 +207,7 @@ func (c *Loop) releaseGuards(r guard.Result) {
 	if !a.running {
 		return
 	}
-	a.running = false
+	a.running, c.failure = false, max(r.Failure, guard.Errored)
 	budget := c.guards.Active[guard.BudgetKind]
 	paid := a.number == 1 || a.token.IsToken() && !a.hedge // a hedge spends its token for good
 	if budget != nil && paid && !c.outcome.again {

@@ -34,6 +34,7 @@ type Loop struct {
 	hedging bool
 	clock   clock
 
+	failure  guard.Failure
 	attempts int
 	withheld int // retries that found no room, and tries of the client's own, which each use up an attempt
 	waitOut  waitOutState

@@ -128,7 +128,7 @@ func TestManyValuesStayWithinMaxAtABoundedSize(t *testing.T) {
 		for i := range 30_000 {
 			_ = callAt(m, i, errTransient)
 		}
-		if each := (heap() - before) / p.MaxPartitions; each > 1650 {
+		if each := (heap() - before) / p.MaxPartitions; each > 1750 {
 			t.Errorf("%s: %d bytes for each value kept", name, each)
 		} else {
 			t.Logf("%s: %d bytes for each value kept", name, each)

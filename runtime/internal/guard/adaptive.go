@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"math"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -16,86 +15,120 @@ import (
 //     to as many as keep the dependency's queue short.
 //  4. Pace: if about half are throttled, attempts are spaced out, to 1.5 times the accepted rate.
 //  5. A limit or a pace ends when nothing waits for it, or when it costs answers. Then the next is put off.
-//  6. Retries are withheld while answers slow down, attempts time out, or the line overflows.
+//  6. Retries are withheld while answers slow down, attempts time out or the line overflows, and
+//     while most retries fail at a dependency that throttles or times out.
 //  7. A caller with clearly more time than those who ran out of it is not restricted.
 type Adaptive struct {
 	Slot
-	word     atomic.Uint64 // the State, and whether it is watching
-	shedding atomic.Bool   // there is a limit or a pace
-
-	mu   sync.Mutex
-	read time.Time     // when the clock was last read
-	now  time.Duration // the same on a clock that never stands still or goes back, and on which 0 is long ago
+	word atomic.Uint64
+	line
 	signs
-	restriction
-	line line
-}
 
-// A restriction is what holds attempts back. The zero value holds none.
-type restriction struct {
+	// The restriction.
 	down     bool
 	limit    float64       // attempts in flight
 	pace     float64       // attempts a second
 	patience time.Duration // callers with clearly more are exempt
 	next     time.Duration // when a probe or the pace allows an attempt
-
+	used     time.Duration // when an attempt last had to wait
 	inFlight int
-	round    round
-	before   float64       // answers a second without the limit or the pace
-	hits     float64       // and during the jam
-	credit   float64       // answers that it may still cost
-	doubt    time.Duration // how long to go without after it has cost more
-	retryAt  time.Duration // and when that is over
+
+	// Whether it helps.
+	round   round
+	peak    float64       // answers a second in the best of the last few rounds
+	due     float64       // answers a second that it must keep up
+	hits    float64       // and that came even during the jam
+	credit  float64       // answers that it may still cost
+	doubt   time.Duration // how long to go without after it has cost more
+	retryAt time.Duration // and when that is over
+
+	first   time.Duration // when a first attempt last came
+	retries int           // that have asked since
 }
 
 const (
 	firstProbeGap = 100 * time.Millisecond
 	lastProbeGap  = time.Second
+	longestLine   = 1000
 )
 
-func (g *Adaptive) lock() {
-	g.mu.Lock()
-	g.now += max(advance(&g.read), 1)
-	if g.now-g.line.used > max(5*time.Second, 2*g.timeout) {
-		g.limit, g.pace = 0, 0
-	}
+func (g *Adaptive) unlock() {
+	g.dispatch()
+	g.mu.Unlock()
 }
 
-// unlock admits the waiting attempts that may go, and publishes what has changed.
-func (g *Adaptive) unlock() {
-	defer g.mu.Unlock()
-	g.dispatch()
-	word := uint64(Closed)
-	if g.down {
-		word = uint64(Open)
+// dispatch admits the waiting attempts that may go, and publishes what has changed. The line is first
+// come, first served until attempts give up in it. Not all can be served then, so the newest goes first.
+func (g *Adaptive) dispatch() {
+	if g.places.Len() > longestLine {
+		g.answer(g.places.Front())
 	}
-	g.shedding.Store(g.limit > 0 || g.pace > 0)
-	if g.shedding.Load() || g.troubled(g.now) {
-		word |= watching
+	for g.places.Len() > 0 && g.admits() {
+		e := g.places.Front()
+		if g.overflowing() {
+			e = g.places.Back()
+		}
+		g.grant(e, g.admit())
+		g.used = g.now
+	}
+	g.wakeAt(g.next, g.dispatch)
+
+	var word uint64
+	if g.answers < 16 || g.failures.usual > 4 || g.now-g.strained < memory {
+		word = watching
+	}
+	if g.throttled > 0.25 {
+		word |= throttling
+	}
+	if g.down {
+		word |= uint64(Open)
+	} else if g.limit+g.pace > 0 {
+		word |= shedding
 	}
 	g.word.Store(word)
 }
 
+func (g *Adaptive) overflowing() bool { return g.now-g.gaveUp < time.Second }
+
+func (g *Adaptive) lock() {
+	g.line.lock()
+	g.now++ // so that no two events have one time
+	if g.now-g.used > max(5*time.Second, 2*g.timeout) {
+		g.limit, g.pace = 0, 0
+	}
+}
+
 // Acquire implements [Guard].
 func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
-	if idle(g.word.Load()) || r.Retry && !r.Patient && g.State() == Closed && !g.shedding.Load() {
+	if idle(g.word.Load()) {
 		return Permit{}, nil
 	}
 	g.lock()
 	defer g.unlock()
-	if !r.Retry {
+	if r.After == None {
 		g.first, g.retries = g.now, 0
 	}
 	if r.Patient && g.failures.count >= leastFailures && !g.down {
 		g.startOutage()
 	}
-	switch {
-	case r.Limit-r.Limit/8 > g.patience:
+	if r.Limit-r.Limit/8 > g.patience {
 		return Permit{}, nil
-	case g.line.Len() == 0 && g.admits():
+	}
+	if g.places.Len() == 0 && g.admits() {
 		return g.admit(), nil
 	}
-	return g.wait(ctx, r)
+
+	// In an outage it waits as long as a failed attempt and the backoffs would have taken.
+	// Otherwise the line moves, and it is as long as all its attempts could have.
+	wait, refusal := g.took, ErrBreakerOpen
+	if !g.down {
+		wait, refusal = times(r.Attempts, min(max(g.took, g.timeout, time.Second), r.Limit)), ErrOverloaded
+	}
+	if hint := g.hintEnds - g.now; r.Attempts > 1 && hint <= r.MaxHint {
+		wait += max(hint+hint/5, 0)
+	}
+	g.used = g.now
+	return g.wait(ctx, r, min(wait+r.Backoffs, r.Queue), refusal, g.dispatch)
 }
 
 // admits reports whether the restriction has room for an attempt.
@@ -109,16 +142,16 @@ func (g *Adaptive) admits() bool {
 	return g.pace == 0 || g.now >= g.next
 }
 
+// admit gives an attempt that counts towards the limit the time as its ticket.
 func (g *Adaptive) admit() (p Permit) {
 	switch {
 	case g.down:
 		g.next = g.now + g.probeGap()
 	case g.pace > 0:
-		g.next = max(g.next, g.now-timerSlack) + time.Duration(float64(time.Second)/g.pace)
+		g.next = max(g.next, g.now-timerSlack) + time.Duration(1e9/g.pace)
 	case g.limit > 0:
 		g.inFlight++
 		p.ticket = uint64(g.now)
-		p.counted = true
 	}
 	return p
 }
@@ -131,36 +164,32 @@ func (g *Adaptive) probeGap() time.Duration {
 
 func (g *Adaptive) startOutage() {
 	g.down, g.limit, g.pace = true, 0, 0
-	g.patience = g.failures.patience
-	g.next = g.now + firstProbeGap
+	g.patience, g.next = g.failures.patience, g.now+firstProbeGap
 }
 
 // Release implements [Guard].
 func (g *Adaptive) Release(p Permit, r Result) {
-	if r.Outcome != Failed && !p.counted && r.Latency <= r.Limit/2 && idle(g.word.Load()) {
+	if r.Outcome != Failed && p.ticket == 0 && r.Latency <= r.Limit/2 && idle(g.word.Load()) {
 		return
 	}
 	g.lock()
 	defer g.unlock()
-	if p.counted {
+	if p.ticket != 0 {
 		g.inFlight--
 	}
 	if r.Outcome == Ignored {
 		return
 	}
-	queued := g.timedOut == g.failed && r.Latency > max(g.timeout/2, 2*g.best) && g.now >= g.retryAt
-	g.observe(r, g.now)
+	queued := g.timeouts.count > 0 && r.Latency > max(g.timeout/2, 2*g.best)
+	g.observe(r)
 	switch {
-	case r.Outcome == Healthy && g.down && queued: // the outage was a queue, which the line would fill again
-		g.startLimit()
-	case r.Outcome == Healthy && g.down:
-		g.down = false
-		g.round = round{began: g.now}
-	case g.down:
+	case g.down && r.Outcome == Failed:
 		g.patience = g.failures.patience
-	case g.limit == 0 && g.jammed() && g.now >= g.retryAt:
+	case g.limit == 0 && g.now >= g.retryAt && (g.down && queued || g.jammed()): // the line would fill a queue again
 		g.startLimit()
-	case g.outage(g.now) && (g.limit == 0 || !r.TimedOut):
+	case g.down:
+		g.down, g.round = false, round{began: g.now}
+	case g.outage() && (g.limit == 0 || r.Failure != TimedOut):
 		g.startOutage()
 	case g.limit == 0 || time.Duration(p.ticket) >= g.round.began: // or it shows an earlier limit
 		g.count(r)
@@ -185,7 +214,7 @@ func (g *Adaptive) Fresh() Guard { return new(Adaptive) }
 func (g *Adaptive) describe(s *Status) {
 	g.lock()
 	defer g.unlock()
-	s.Waiting += g.line.Len()
+	s.Waiting += g.places.Len()
 	s.Limit, s.Pace, s.InFlight = int(math.Ceil(g.limit)), math.Ceil(g.pace), g.inFlight
 	if g.down {
 		s.OpenFor = max(g.next-g.now, 0)

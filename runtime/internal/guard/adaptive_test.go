@@ -16,9 +16,11 @@ const (
 )
 
 var (
-	refused   = Result{Outcome: Failed, Latency: 10 * ms, Limit: timeout}
-	timedOut  = Result{Outcome: Failed, Latency: timeout, Limit: timeout, TimedOut: true, Expired: true}
-	throttled = Result{Outcome: Failed, Latency: ms, Limit: timeout, Throttled: true}
+	refused   = Result{Outcome: Failed, Failure: Errored, Latency: 10 * ms, Limit: timeout}
+	timedOut  = Result{Outcome: Failed, Latency: timeout, Limit: timeout, Failure: TimedOut, Expired: true}
+	throttled = Result{Outcome: Failed, Latency: ms, Limit: timeout, Failure: Throttled}
+
+	retry = Request{Limit: timeout, After: Errored}
 )
 
 func answer(latency time.Duration) Result { return Result{Latency: latency, Limit: timeout} }
@@ -111,8 +113,14 @@ func quota(rate float64) func() Result {
 
 func (g rig) fall() { g.feed(25, 100*ms, refused) }
 
+// slowDown has answers go from half of the timeout to nearly all of it.
+func (g rig) slowDown() {
+	g.feed(1, ms, refused, answer(250*ms))
+	g.feed(20, 10*ms, answer(480*ms))
+}
+
 func (g rig) jam() {
-	g.feed(1, ms, refused)
+	g.feed(1, ms, refused, answer(250*ms))
 	g.feed(150, 10*ms, answer(400*ms))
 	g.feed(30, 10*ms, timedOut)
 }
@@ -135,6 +143,21 @@ func TestIdle(t *testing.T) {
 		g.want("watching", !idle(g.word.Load()))
 		g.feed(2, time.Second, answer(ms))
 		g.want("idle", idle(g.word.Load()))
+	})
+}
+
+func TestThrottling(t *testing.T) {
+	rule(t, "is a quarter of attempts, and outlasts an outage", func(g rig) {
+		g.feed(20, ms, throttled, answer(ms), answer(ms), answer(ms), answer(ms), answer(ms))
+		g.want("none", g.word.Load()&throttling == 0)
+		g.feed(20, ms, throttled, answer(ms))
+		g.feed(200, ms, refused)
+		g.want("throttling", g.word.Load()&throttling != 0)
+	})
+	rule(t, "keeps the guard watching", func(g rig) {
+		g.feed(1, ms, throttled)
+		g.feed(59, time.Second, answer(ms))
+		g.want("watching", !idle(g.word.Load()))
 	})
 }
 
@@ -211,7 +234,7 @@ func TestOutage(t *testing.T) {
 		_, same := g.try(timeout + timeout/10)
 		_, longer := g.try(2 * timeout)
 		g.want("only the patient caller", !same && longer)
-		g.feed(8, ms, Result{Outcome: Failed, Latency: ms, Limit: ms, TimedOut: true, Expired: true})
+		g.feed(8, ms, Result{Outcome: Failed, Latency: ms, Limit: ms, Failure: TimedOut, Expired: true})
 		_, same = g.try(timeout)
 		g.want("the first kind too", same)
 	})
@@ -228,13 +251,44 @@ func TestLimit(t *testing.T) {
 		g.feed(100, 10*ms, timedOut)
 		g.want("none", g.status().Limit == 0)
 	})
-	rule(t, "does not follow one burst of timeouts", func(g rig) {
-		g.feed(10, 10*ms, answer(400*ms))
-		g.feed(100, ms, timedOut)
+	rule(t, "does not follow answers that have always been slow", func(g rig) {
+		g.feed(150, 10*ms, answer(400*ms))
+		g.feed(100, 10*ms, timedOut)
+		g.want("none", g.status().Limit == 0)
+	})
+	rule(t, "does not follow timeouts that last less than half of one", func(g rig) {
+		g.slowDown()
+		g.feed(100, 4*ms, Result{Outcome: Failed, Failure: TimedOut, Latency: 900 * ms, Limit: 900 * ms})
+		g.want("none", g.status().Limit == 0)
+	})
+	rule(t, "or less than a quarter of a second", func(g rig) {
+		g.slowDown()
+		hurried := Result{Outcome: Failed, Failure: TimedOut, Latency: 10 * ms, Limit: 10 * ms}
+		g.feed(240, ms, hurried)
+		g.want("none", g.status().Limit == 0)
+		g.feed(20, ms, hurried)
+		g.want("a limit", g.status().Limit > 0)
+	})
+	rule(t, "does not follow timeouts among errors", func(g rig) {
+		g.slowDown()
+		g.feed(50, 10*ms, timedOut, refused)
+		g.want("none", g.status().Limit == 0)
+	})
+	rule(t, "goes by the best of the last rounds", func(g rig) {
+		g.slowDown()
+		g.feed(1000, ms, answer(480*ms))
+		g.feed(50, 40*ms, answer(480*ms))
+		g.feed(30, 10*ms, timedOut)
+		g.want("more than 25 answers a second need", g.status().Limit > 40)
+	})
+	rule(t, "must keep all the answers if they were slow with no queue", func(g rig) {
+		g.feed(1, ms, refused, answer(150*ms))
+		g.jam()
+		g.load(10*ms, 4*time.Second, always(answer(200*ms)))
 		g.want("none", g.status().Limit == 0)
 	})
 	rule(t, "follows timeouts among a few cache hits, but not among many", func(g rig) {
-		g.feed(10, 10*ms, answer(400*ms))
+		g.slowDown()
 		g.feed(50, 10*ms, timedOut, answer(ms))
 		g.want("none", g.status().Limit == 0)
 		g.feed(150, 10*ms, answer(400*ms))
@@ -264,12 +318,12 @@ func TestLimit(t *testing.T) {
 		g.want("none", g.status().Limit == 0)
 		g.jam()
 		g.want("none so soon", g.status().Limit == 0)
-		g.feed(300, 100*ms, answer(400*ms))
+		g.feed(300, 100*ms, answer(250*ms))
 		g.jam()
 		g.want("another", g.status().Limit > 0)
 	})
 	rule(t, "ends when it costs the cache's answers", func(g rig) {
-		g.feed(10, 10*ms, answer(400*ms))
+		g.slowDown()
 		g.feed(20, 5*ms, timedOut, timedOut, timedOut, answer(ms))
 		g.want("a limit", g.status().Limit > 0)
 		g.load(5*ms, 7*time.Second, always(timedOut))
@@ -305,7 +359,13 @@ func TestPace(t *testing.T) {
 		g.load(ms, 5*time.Second, quota(600))
 		g.want("none", g.status().Pace == 0)
 	})
-	rule(t, "needs 20 accepted a second", func(g rig) {
+	rule(t, "needs two rounds that agree", func(g rig) {
+		for _, n := range []int{100, 50, 100, 50} {
+			g.feed(n, time.Second/time.Duration(3*n)+1, answer(ms), throttled, throttled)
+		}
+		g.want("none", g.status().Pace == 0)
+	})
+	rule(t, "needs 20 answers a second", func(g rig) {
 		g.load(10*ms, 5*time.Second, quota(15))
 		g.want("none", g.status().Pace == 0)
 	})
@@ -324,7 +384,7 @@ func TestPace(t *testing.T) {
 // withholding asks for a retry that a first attempt has just overtaken.
 func (g rig) withholding() bool {
 	g.try(timeout)
-	return g.withholds(timeout)
+	return g.withholds(retry)
 }
 
 func TestRetries(t *testing.T) {
@@ -354,17 +414,44 @@ func TestRetries(t *testing.T) {
 		g.feed(1, 10*ms, timedOut, answer(450*ms))
 		g.want("none", g.withholding())
 	})
-	rule(t, "are withheld after four timeouts in a row, unless nothing else is coming", func(g rig) {
+	rule(t, "are withheld if most of their kind fail at a strained dependency", func(g rig) {
+		again := throttled
+		again.After = Throttled
+		g.feed(15, 10*ms, answer(ms), throttled, again)
+		g.want("a retry so far", !g.withholds(Request{After: Throttled}))
+		g.feed(15, 10*ms, answer(ms), throttled, again)
+		g.want("none after a throttle", g.withholds(Request{After: Throttled}))
+		g.want("one after an error", !g.withholding())
+		asked := 0
+		for g.withholds(Request{After: Throttled}) && asked < 1000 {
+			asked++
+		}
+		g.want("one in a few hundred", asked > 100 && asked < 1000)
+	})
+	rule(t, "go, however they fail, if few first attempts do", func(g rig) {
+		again := throttled
+		again.After = Throttled
+		g.feed(30, 10*ms, throttled, again)
+		g.feed(30, 10*ms, answer(ms))
+		g.want("a retry", !g.withholds(Request{After: Throttled}))
+	})
+	rule(t, "or if nothing is throttled or times out", func(g rig) {
+		again := refused
+		again.After = Errored
+		g.feed(30, 10*ms, answer(ms), refused, again)
+		g.want("a retry", !g.withholding())
+	})
+	rule(t, "are withheld after many timeouts, unless nothing else is coming", func(g rig) {
 		g.feed(20, 10*ms, refused, answer(ms))
 		g.feed(3, ms, timedOut)
 		g.want("a retry", !g.withholding())
 		g.feed(50, ms, timedOut)
 		g.want("none", g.withholding())
 		for range 4 {
-			g.want("none while first attempts are recent", g.withholds(timeout))
+			g.want("none while first attempts are recent", g.withholds(retry))
 		}
 		time.Sleep(timeout)
-		g.want("a retry", !g.withholds(timeout))
+		g.want("a retry", !g.withholds(retry))
 	})
 	rule(t, "are withheld while the line overflows, but wait in an outage", func(g rig) {
 		g.load(ms, 5*time.Second, quota(100))
@@ -434,13 +521,13 @@ func TestLine(t *testing.T) {
 		g.Open(time.Second)
 		g.want("110 ms", g.waited(Request{Queue: time.Hour, Attempts: 3, Backoffs: 100 * ms}) == 110*ms)
 		g.want("no more than it may", g.waited(Request{Queue: 50 * ms, Attempts: 3, Backoffs: 100 * ms}) == 50*ms)
-		g.feed(1, 0, Result{Outcome: Failed, Hint: 100 * ms})
+		g.feed(1, 0, Result{Outcome: Failed, Failure: Errored, Hint: 100 * ms})
 		g.want("a hint too", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}).Round(ms) == 120*ms)
 	})
 	rule(t, "under a limit holds for all the attempts", func(g rig) {
 		g.jam()
-		for ok := true; ok; {
-			_, ok = g.try(timeout)
+		for range g.status().Limit {
+			g.try(timeout)
 		}
 		g.want("1.6 s", g.waited(Request{Queue: time.Hour, Attempts: 3, Limit: timeout, Backoffs: 100 * ms}) == 1600*ms)
 	})
@@ -476,12 +563,12 @@ func TestEdges(t *testing.T) {
 		g.want("no restriction", g.status() == Status{})
 	})
 	rule(t, "a hint that is no throttle starts no outage", func(g rig) {
-		g.feed(30, ms, Result{Outcome: Failed, Hint: time.Second})
+		g.feed(30, ms, Result{Outcome: Failed, Failure: Errored, Hint: time.Second})
 		g.want("closed", g.State() == Closed)
 	})
 	rule(t, "a hint that is too long is not waited for", func(g rig) {
 		g.fall()
-		g.feed(1, 0, Result{Outcome: Failed, Hint: time.Hour})
+		g.feed(1, 0, Result{Outcome: Failed, Failure: Errored, Hint: time.Hour})
 		g.Open(time.Second)
 		g.want("no wait", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}) == 0)
 	})
@@ -496,14 +583,14 @@ func TestEdges(t *testing.T) {
 		g.want("the same", g.status().Limit == 13)
 	})
 	rule(t, "16 answers end a run of timeouts", func(g rig) {
-		g.feed(1, ms, answer(400*ms))
+		g.slowDown()
 		g.feed(200, 0, timedOut)
 		g.feed(17, ms, answer(ms))
 		g.feed(1, 400*ms, timedOut)
 		g.want("no limit", g.status().Limit == 0)
 	})
 	rule(t, "a slow answer ends a run of timeouts", func(g rig) {
-		g.feed(1, ms, answer(400*ms))
+		g.slowDown()
 		g.feed(4, 50*ms, timedOut, timedOut, timedOut, timedOut, timedOut, timedOut, timedOut, timedOut, answer(400*ms))
 		g.want("no limit", g.status().Limit == 0)
 	})
@@ -516,6 +603,6 @@ func TestEdges(t *testing.T) {
 		g.feed(10, ms, timedOut)
 		g.want("none", g.withholding())
 		time.Sleep(time.Second)
-		g.want("none", g.withholds(timeout))
+		g.want("none", g.withholds(retry))
 	})
 }

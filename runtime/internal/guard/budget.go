@@ -18,9 +18,9 @@ type Budget struct {
 	burst int
 	slot  Slot
 
-	spent    atomic.Int64 // how far it is from full, in units of which one trickles in each nanosecond
-	mu       sync.Mutex
-	trickled time.Time // the trickle is paid up to here
+	spent atomic.Int64 // how far it is from full, in units of which one trickles in each nanosecond
+	mu    sync.Mutex
+	clock // the trickle is paid up to its reading
 }
 
 const token = int64(time.Second)
@@ -49,7 +49,7 @@ func (b *Budget) full() bool { return b == nil || b.spent.Load() == 0 }
 func (b *Budget) Acquire(context.Context, Request) (Permit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.trickle()
+	b.add(int64(b.advance()))
 	if b.spent.Load()+token > int64(b.burst)*token { // only holders of mu raise it
 		return Permit{}, ErrBudget
 	}
@@ -69,11 +69,9 @@ func (b *Budget) Release(p Permit, r Result) {
 
 // Tokens returns how many retries the budget would allow now.
 func (b *Budget) Tokens() float64 {
-	if !b.full() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.trickle()
-	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.add(int64(b.advance()))
 	return float64(int64(b.burst)*token-b.spent.Load()) / float64(token)
 }
 
@@ -81,12 +79,8 @@ func (b *Budget) Tokens() float64 {
 func (b *Budget) SetTokens(n float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.trickled = time.Now()
+	b.advance()
 	b.spent.Store(int64(max(float64(b.burst)-max(n, 0), 0) * float64(token)))
-}
-
-func (b *Budget) trickle() {
-	b.add(int64(advance(&b.trickled)))
 }
 
 func (b *Budget) add(n int64) {

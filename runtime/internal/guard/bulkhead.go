@@ -1,22 +1,17 @@
 package guard
 
 import (
-	"cmp"
-	"container/list"
 	"context"
-	"sync"
 	"time"
 )
 
-// A Bulkhead is a semaphore that limits the attempts in flight. An attempt that finds no
-// free slot joins a queue, and one that ends hands its slot to the first in the queue.
+// A Bulkhead is a semaphore that limits the attempts in flight. It is first come, first served.
 type Bulkhead struct {
 	Slots int
 	Wait  time.Duration // the longest
 
-	mu    sync.Mutex
-	used  int
-	queue list.List // of chan struct{}, which is closed to hand over a slot
+	line
+	used int
 }
 
 // Fresh returns an unused guard with the settings of b.
@@ -26,42 +21,19 @@ func (b *Bulkhead) Fresh() Guard { return &Bulkhead{Slots: b.Slots, Wait: b.Wait
 func (b *Bulkhead) Acquire(ctx context.Context, r Request) (Permit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.used < b.Slots {
-		b.used++
-		return Permit{}, nil
+	if b.used == b.Slots {
+		return b.wait(ctx, r, min(b.Wait, r.Patience), ErrBulkheadFull, func() {})
 	}
-	wait := min(b.Wait, r.Patience)
-	if wait <= 0 {
-		return Permit{}, ErrBulkheadFull
-	}
-
-	slot := make(chan struct{})
-	place := b.queue.PushBack(slot)
-	b.mu.Unlock()
-	refusal := r.Await(ctx, wait, slot, ErrBulkheadFull)
-	b.mu.Lock()
-	select {
-	case <-slot:
-		if refusal != nil {
-			b.free()
-		}
-		return Permit{Waited: true}, refusal
-	default:
-		b.queue.Remove(place)
-		return Permit{Waited: true}, cmp.Or(refusal, ErrBulkheadFull)
-	}
+	b.used++
+	return Permit{}, nil
 }
 
-// Release implements [Guard].
+// Release implements [Guard]. It hands the slot to the first in line.
 func (b *Bulkhead) Release(Permit, Result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.free()
-}
-
-func (b *Bulkhead) free() {
-	if first := b.queue.Front(); first != nil {
-		close(b.queue.Remove(first).(chan struct{}))
+	if first := b.places.Front(); first != nil {
+		b.grant(first, Permit{})
 	} else {
 		b.used--
 	}
@@ -71,5 +43,5 @@ func (b *Bulkhead) describe(s *Status) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s.Slots, s.SlotsUsed = b.Slots, b.used
-	s.Waiting += b.queue.Len()
+	s.Waiting += b.places.Len()
 }

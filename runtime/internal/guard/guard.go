@@ -63,7 +63,7 @@ func (s *Slot) Shared() *Slot { return s }
 type Request struct {
 	Patience time.Duration // how long the policy lets it wait; 0 for a hedge
 	Limit    time.Duration // how long the attempt may take, by the policy or the caller
-	Retry    bool
+	After    Failure       // of the attempt before, or None for a first attempt
 
 	// These say how long it waits in the default guard's line.
 	Queue    time.Duration // the longest
@@ -72,16 +72,15 @@ type Request struct {
 	MaxHint  time.Duration
 	Patient  bool // it waits out an outage, and twenty failures in a row are one
 
-	set     *Set
-	breaker State // as it was when it admitted the attempt
+	set    *Set
+	closed bool // the breaker was, when it admitted the attempt
 }
 
 // A Permit is a guard's record of one admission.
 type Permit struct {
-	Waited  bool // Acquire took time, whether or not it refused
-	Value   any  // for a guard of another package
-	ticket  uint64
-	counted bool // towards the default guard's limit
+	Waited bool // Acquire took time, whether or not it refused
+	Value  any  // for a guard of another package
+	ticket uint64
 }
 
 // A Result is how an attempt went.
@@ -90,15 +89,26 @@ type Result struct {
 	Unsent  bool          // it never started, so it is Ignored
 	Latency time.Duration // 0 if it was not timed
 	Limit   time.Duration // as in its Request
+	After   Failure       // likewise
 
 	// These say more about a failure.
-	TimedOut  bool
+	Failure   Failure
 	Expired   bool          // by Limit, and not by a timeout of the client's own
-	Throttled bool          // the server wants fewer requests
 	Hint      time.Duration // the server asked for this wait
 	Pause     time.Duration // how much of that may hold back other calls
 	Remaining time.Duration // until the call's deadline, or its context's
 }
+
+// A Failure is a way for an attempt to fail.
+type Failure uint8
+
+// The failures.
+const (
+	None Failure = iota
+	Errored
+	Throttled
+	TimedOut
+)
 
 // Unsent is the result of an attempt that was admitted and then did not start.
 var Unsent = Result{Outcome: Ignored, Unsent: true}

@@ -4,95 +4,76 @@ import (
 	"cmp"
 	"container/list"
 	"context"
+	"sync"
 	"time"
 )
 
-// A line is the attempts that the default guard has not admitted. It is first come, first
-// served until attempts give up in it. Not all can be served then, so the newest goes first.
+// A line is the lock of a guard, and the attempts that wait for the guard to admit them.
+// It has no channel or timer while it is empty.
 type line struct {
-	list.List               // of *place
-	used      time.Duration // when an attempt last had to wait
-	gaveUp    time.Duration // and when one last gave up
-	timer     *time.Timer   // for the next probe or turn, while any attempt waits for one
+	mu sync.Mutex
+	clock
+	places list.List     // of *place
+	gaveUp time.Duration // when an attempt last left with no permit
+	timer  *time.Timer
 }
 
 type place struct {
-	left   chan struct{} // closed when it is taken out of the line
+	until  time.Duration
+	left   chan struct{} // closed when the guard has answered
 	permit *Permit       // nil unless it is admitted
 }
 
-const longestLine = 1000
+// wait holds an attempt in line for up to d. dispatch admits the attempts that may go.
+// The caller holds the lock, which is free meanwhile.
+func (l *line) wait(ctx context.Context, r Request, d time.Duration, refusal error, dispatch func()) (Permit, error) {
+	if d <= 0 {
+		return Permit{}, refusal
+	}
+	self := &place{until: l.now + min(d, century), left: make(chan struct{})}
+	e := l.places.PushBack(self)
+	dispatch()
+	l.mu.Unlock()
+	err := r.Await(ctx, d, self.left, refusal)
+	l.lock()
+	dispatch() // its turn may have come just now
+	if self.permit != nil {
+		return *self.permit, nil
+	}
+	l.places.Remove(e)
+	l.gaveUp = l.now
+	dispatch()
+	return Permit{Waited: true}, cmp.Or(err, refusal)
+}
 
-func (l *line) overflowing(now time.Duration) bool { return now-l.gaveUp < time.Second }
-
-func (l *line) remove(e *list.Element) *place {
-	p := l.Remove(e).(*place)
+// answer takes an attempt out of the line. It is refused unless its place is then given a permit.
+func (l *line) answer(e *list.Element) *place {
+	p := l.places.Remove(e).(*place)
 	close(p.left)
 	return p
 }
 
-// wait holds an attempt in line. In an outage that is for as long as a failed attempt and the
-// backoffs would have taken. Otherwise the line moves, and it is as long as all its attempts could have.
-func (g *Adaptive) wait(ctx context.Context, r Request) (Permit, error) {
-	refusal := ErrOverloaded
-	if g.down {
-		refusal = ErrBreakerOpen
-	}
-	between := r.Backoffs
-	if hint := g.hintEnds - g.now; r.Attempts > 1 && hint <= r.MaxHint {
-		between += max(hint+hint/5, 0)
-	}
-	each := g.took
-	if !g.down {
-		each = times(r.Attempts, min(max(g.took, g.timeout, time.Second), r.Limit))
-	}
-	wait := min(each+between, r.Queue)
-	self := &place{left: make(chan struct{})}
-	g.line.used = g.now
-	if wait <= 0 {
-		return Permit{}, refusal
-	}
-	e := g.line.PushBack(self)
-	if g.line.Len() > longestLine {
-		g.line.remove(g.line.Front())
-		g.line.gaveUp = g.now
-	}
-	g.unlock()
-	err := r.Await(ctx, wait, self.left, refusal)
-	g.lock()
-	select {
-	case <-self.left:
-	default:
-		g.line.remove(e)
-		g.line.gaveUp = g.now
-	}
-	if self.permit == nil {
-		return Permit{Waited: true}, cmp.Or(err, refusal)
-	}
-	return *self.permit, nil
+func (l *line) grant(e *list.Element, permit Permit) {
+	permit.Waited = true
+	l.answer(e).permit = &permit
 }
 
-// dispatch admits the waiting attempts that the restriction has room for.
-func (g *Adaptive) dispatch() {
-	l := &g.line
-	for l.Len() > 0 && g.admits() {
-		e := l.Front()
-		if l.overflowing(g.now) {
-			e = l.Back()
-		}
-		permit := g.admit()
-		permit.Waited = true
-		l.remove(e).permit = &permit
-		l.used = g.now
-	}
+// wakeAt has dispatch called at the given time in place of any earlier one, if attempts are waiting.
+func (l *line) wakeAt(at time.Duration, dispatch func()) {
 	if l.timer != nil {
 		l.timer.Stop()
 		l.timer = nil
 	}
-	if l.Len() > 0 && g.limit == 0 {
-		l.timer = time.AfterFunc(g.next-g.now, func() {
-			g.lock()
-			g.unlock()
+	if l.places.Len() > 0 && at > l.now {
+		l.timer = time.AfterFunc(at-l.now, func() {
+			l.lock()
+			defer l.mu.Unlock()
+			dispatch()
 		})
 	}
+}
+
+func (l *line) lock() {
+	l.mu.Lock()
+	l.advance()
 }

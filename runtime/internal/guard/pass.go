@@ -28,7 +28,6 @@ func (p *Pass) Acquire(ctx context.Context, s *Set, r Request) (waited bool, ref
 		if g == nil {
 			continue
 		}
-		r.breaker = s.State()
 		p.permits[kind], refusal = g.Acquire(ctx, r)
 		p.held[kind] = refusal == nil
 		if p.permits[kind].Waited {
@@ -41,6 +40,7 @@ func (p *Pass) Acquire(ctx context.Context, s *Set, r Request) (waited bool, ref
 			p.Release(Unsent)
 			return waited, refusal
 		}
+		r.closed = r.closed || s.State() == Closed
 	}
 	return waited, nil
 }
@@ -72,7 +72,7 @@ const probeTime = 5 * time.Second
 // the result, that is Healthy after probeTime.
 func (p *Pass) Open() {
 	p.release(BulkheadKind, Result{Outcome: Ignored})
-	if p.set != nil && (p.set.State() != Closed || p.permits[BreakerKind].counted || p.permits[BreakerKind].Value != nil) {
+	if p.set != nil && (p.set.State() != Closed || p.set.Shedding().Limit > 0 || p.permits[BreakerKind].Value != nil) {
 		late := *p
 		p.probe = time.AfterFunc(probeTime, func() { late.Release(Result{Outcome: Healthy}) })
 	}
@@ -91,8 +91,7 @@ func (r Request) outdated() bool {
 	if r.set == nil {
 		return false
 	}
-	state := r.set.State()
-	return r.set.Own != r.set.Own.method.Own() || state != Closed && r.breaker == Closed
+	return r.set.Own != r.set.Own.method.Own() || r.closed && r.set.State() != Closed
 }
 
 // Await waits for d or a signal on wake. It returns refusal if ctx ends first, and

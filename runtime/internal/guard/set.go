@@ -1,9 +1,6 @@
 package guard
 
-import (
-	"sync/atomic"
-	"time"
-)
+import "sync/atomic"
 
 // A Kind is a guard's place in a [Set]. An attempt passes the guards in this order.
 type Kind uint8
@@ -30,7 +27,7 @@ type Set struct {
 	Active [Kinds]Guard // what calls use: Local, or a decorator's guards around those
 
 	method     *Method        // nil but in Own
-	word       *atomic.Uint64 // the breaker's; nil for one of the user's own
+	word       *atomic.Uint64 // the breaker's
 	alone      bool           // a first attempt has nothing else to pass
 	failing    atomic.Bool    // the latest attempt failed
 	recoveries atomic.Uint32
@@ -38,7 +35,7 @@ type Set struct {
 	breaker    Breaker
 }
 
-// noWord stands for the word of a breaker that is not there.
+// noWord stands for the word of a breaker that is not there, or is the user's own.
 var noWord atomic.Uint64
 
 // Seal completes a set that has its names, Own and Local.
@@ -49,15 +46,15 @@ func (s *Set) Seal() {
 	if decorate := s.Own.Config.Decorate; decorate != nil {
 		decorate(s)
 	}
+	s.word = &noWord
 	switch b := s.breaker.(type) {
-	case nil:
-		s.word = &noWord
 	case *Circuit:
 		s.word = &b.word
 	case *Adaptive:
 		s.word = &b.word
 	}
-	s.alone = s.word != nil && s.Active == [Kinds]Guard{BreakerKind: s.Local[BreakerKind], BudgetKind: s.Local[BudgetKind]}
+	own := s.breaker != nil && s.word == &noWord
+	s.alone = !own && s.Active == [Kinds]Guard{BreakerKind: s.Local[BreakerKind], BudgetKind: s.Local[BudgetKind]}
 }
 
 // A Ticket is an admission that took no lock.
@@ -91,12 +88,14 @@ func (s *Set) State() State {
 // Budget returns the local budget, or nil.
 func (s *Set) Budget() *Budget { return s.budget }
 
-// Withholds reports whether the default guard has no room for a retry or a hedge with the
-// given time limit.
-func (s *Set) Withholds(limit time.Duration) bool {
+// Withholds reports whether the default guard has no room for a retry or a hedge.
+func (s *Set) Withholds(r Request) bool {
 	g, ok := s.breaker.(*Adaptive)
-	return ok && g.withholds(limit)
+	return ok && g.withholds(r)
 }
 
 // Watching reports whether the breaker wants the latency of each attempt.
-func (s *Set) Watching() bool { return s.word != nil && !idle(s.word.Load()) }
+func (s *Set) Watching() bool { return !idle(s.word.Load()) }
+
+// Throttling reports whether the default guard sees a quarter of its attempts throttled.
+func (s *Set) Throttling() bool { return s.word.Load()&throttling != 0 }

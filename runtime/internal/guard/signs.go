@@ -8,18 +8,17 @@ import (
 // signs are what the default guard has seen of its dependency.
 type signs struct {
 	failures run // since the last answer
-	timeouts run // since the last slow answer, or since quick ones became common
-	quick    int // answers during that run, as from a cache
+	timeouts run // since the last slow reply, or since quick ones became common
+	quick    int // replies during that run, as from a cache
 	hinted   int // failures in a row that were throttles with a hint
 	answers  int // in a row
-	retries  int // that have asked since the last first attempt
 
-	first, failed, answered, timedOut time.Duration // when an attempt last was or did
-
-	took     time.Duration // the latest failure
-	hintEnds time.Duration
-	timeout  time.Duration // the longest in the latest run of timeouts
-	onset    time.Duration // the latency when that run began
+	failed, answered time.Duration // when an attempt last was
+	strained         time.Duration // when one last timed out or was throttled
+	took             time.Duration // the latest failure
+	hintEnds         time.Duration
+	timeout          time.Duration // the longest in the latest run of timeouts
+	onset            time.Duration // the latency when that run began
 	averages
 }
 
@@ -31,8 +30,10 @@ type averages struct {
 	floor   time.Duration // follows the quickest of the last few answers
 	usual   time.Duration // follows latency down at once, and up in minutes
 
-	samples float64
-	busy    float64 // a timeout counts as 1, and other attempts as less, by the share of their time limit that they used
+	span      float64               // how many attempts the next two reach back
+	busy      float64               // a timeout counts as 1, and other attempts as less, by the share of their time limit that they used
+	throttled float64               // the share of attempts, outages aside
+	failing   [TimedOut + 1]float64 // the share of attempts that fail, by the failure before them
 }
 
 const (
@@ -68,49 +69,67 @@ func (r *run) end() {
 func (r *run) long(least int) bool { return r.count >= max(least, int(5*r.usual)) }
 
 // observe takes in an answer or a failure.
-func (s *signs) observe(r Result, now time.Duration) {
-	if now-max(s.failed, s.answered) > memory {
-		s.averages, s.failures.count = averages{since: now}, 0
+func (g *Adaptive) observe(r Result) {
+	if g.now-max(g.failed, g.answered) > memory {
+		g.averages, g.failures.count = averages{since: g.now}, 0
 	}
-	s.samples++
-	used := max(share(r.TimedOut), 0.65*r.Latency.Seconds()/max(r.Limit, r.Latency, 1).Seconds())
-	s.busy += (used - s.busy) / min(s.samples+6, 32)
-	if r.Outcome == Healthy {
-		s.observeAnswer(r.Latency, now)
+	throttled, timedOut := r.Failure == Throttled, r.Failure == TimedOut
+	used := 0.65 * float64(r.Latency) / float64(max(r.Limit, r.Latency, 1))
+	g.span = min(max(g.span+1, 7), 32)
+	g.busy += (max(share(timedOut), used) - g.busy) / g.span
+	if throttled || !g.failures.long(5) {
+		g.throttled += (share(throttled) - g.throttled) / g.span
+	}
+	failing := &g.failing[r.After]
+	*failing += (share(r.Failure != None) - *failing) / 16
+	*failing = min(*failing, 0.8) // so that it falls below futile soon
+
+	g.hinted++
+	if !throttled || r.Hint == 0 {
+		g.hinted = 0
+	}
+	if throttled || timedOut {
+		g.strained = g.now
+	}
+	g.observeQueue(r)
+	if r.Failure == None {
+		g.observeAnswer(r.Latency)
 		return
 	}
-	s.failures.add(r, now)
-	s.failed, s.took, s.hintEnds, s.answers = now, r.Latency, now+r.Hint, 0
-	s.hinted++
-	if !r.Throttled || r.Hint == 0 {
-		s.hinted = 0
-	}
-	if r.TimedOut {
-		if s.timeouts.count == 0 {
-			s.onset, s.timeout, s.quick = s.latency, 0, 0
-		}
-		s.timeouts.add(r, now)
-		s.timedOut, s.timeout = now, max(s.timeout, r.Latency)
-	}
+	g.failures.add(r, g.now)
+	g.failed, g.took, g.hintEnds, g.answers = g.now, r.Latency, g.now+r.Hint, 0
 }
 
-func (s *signs) observeAnswer(latency, now time.Duration) {
-	s.quick++
-	if latency > s.timeout/2 || s.quick > 4+s.timeouts.count/2 || s.answers >= 16 {
-		s.timeouts.end()
-	}
-	if latency > 0 {
-		s.latency = (7*cmp.Or(s.latency, latency) + latency) / 8
-		s.best = min(cmp.Or(s.best, forever), s.latency)
-		s.floor = min(s.floor+(latency-s.floor)/4, latency)
-		s.usual = min(cmp.Or(s.usual, s.latency)+time.Duration(float64(s.latency)*(now-s.answered).Minutes()/10), s.latency)
-		if now-s.since < 3*s.latency { // a pool's queue is there from its first calls
-			s.usual = s.latency
+// observeQueue keeps the run of timeouts. Any other reply in good time ends it, but for a few quick ones.
+func (g *Adaptive) observeQueue(r Result) {
+	if r.Failure != TimedOut {
+		g.quick++
+		if r.Latency > g.timeout/2 || g.quick > 4+g.timeouts.count/2 || g.answers >= 16 {
+			g.timeouts.end()
 		}
+		return
 	}
-	s.failures.end()
-	s.answered, s.hinted = now, 0
-	s.answers++
+	if g.timeouts.count == 0 {
+		g.onset, g.timeout, g.quick = g.latency, 0, 0
+	}
+	g.timeouts.add(r, g.now)
+	g.timeout = max(g.timeout, r.Latency)
+}
+
+func (g *Adaptive) observeAnswer(latency time.Duration) {
+	if latency > 0 {
+		g.latency = (7*cmp.Or(g.latency, latency) + latency) / 8
+		g.floor = min(g.floor+(latency-g.floor)/4, latency)
+		drift := time.Duration(float64(g.latency) * (g.now - g.answered).Minutes() / 10)
+		g.usual = min(g.usual+drift, g.latency)
+		if g.best == 0 || g.now-g.since < 3*g.latency { // a pool's queue is there from its first calls
+			g.usual = g.latency
+		}
+		g.best = min(cmp.Or(g.best, forever), g.latency)
+	}
+	g.failures.end()
+	g.answered = g.now
+	g.answers++
 }
 
 func share(yes bool) float64 {
@@ -121,34 +140,34 @@ func share(yes bool) float64 {
 }
 
 // outage reports whether nothing gets an answer.
-func (s *signs) outage(now time.Duration) bool {
-	return s.hinted >= leastFailures || s.failures.long(leastFailures) && now-s.failures.began >= 2*time.Second
+func (g *Adaptive) outage() bool {
+	return g.hinted >= leastFailures || g.failures.long(leastFailures) && g.now-g.failures.began >= 2*time.Second
 }
 
-// jammed reports whether the dependency's queue has grown past the timeout.
-func (s *signs) jammed() bool {
-	return min(s.onset, s.timedOut-s.timeouts.began) > s.timeout/2 && s.timeouts.long(10)
+// jammed reports whether the dependency's queue has grown past the timeout: answers
+// slowed down, and then nearly all attempts timed out for a while.
+func (g *Adaptive) jammed() bool {
+	slowed := g.onset > max(g.timeout/2, g.best*5/4)
+	return slowed && g.timeouts.long(10) && g.now-g.timeouts.began > max(g.timeout/2, time.Second/4)
 }
 
-// troubled reports whether the guard has to watch every attempt.
-func (s *signs) troubled(now time.Duration) bool {
-	return s.answers < 16 || s.failures.usual > 4 || now-s.timedOut < memory
-}
+// futile is the share of retries that fail, above which they are not worth a strained dependency's time.
+const futile = 0.75
 
 // withholds reports whether a retry or a hedge is likely to take the place of a first attempt.
-// limit is its time limit.
-func (g *Adaptive) withholds(limit time.Duration) bool {
+func (g *Adaptive) withholds(r Request) bool {
 	g.lock()
 	defer g.mu.Unlock()
 	g.retries++
+	strained := g.now-g.strained < memory
 	switch {
-	case g.retries > 4 && g.now-g.first > g.took*7/8: // there are no first attempts to yield to
-		return false
-	case g.busy > 0.43 && g.now-g.timedOut < memory,
-		g.timedOut > g.answered && g.failures.count > max(g.retries, 3): // more than one call's
+	case strained && g.failing[None] > 0.2 && g.failing[r.After] > futile:
+		g.failing[r.After] *= 0.9998 // one goes now and then, to see whether that still holds
 		return true
-	case g.down: // it waits in line
+	case g.retries > 4 && g.now-g.first > max(g.took, g.timeout)*7/8: // there are no first attempts to yield to
 		return false
+	case strained && g.busy > 0.43:
+		return true
 	}
-	return g.floor > 2*g.usual+limit/1024 || g.line.overflowing(g.now)
+	return !g.down && (g.floor > 2*g.usual+r.Limit/1024 || g.overflowing()) // in an outage it waits in line
 }

@@ -58,12 +58,10 @@ type Shedding struct {
 
 // Shedding returns how far the default guard holds attempts back.
 func (s *Set) Shedding() Shedding {
-	g, ok := s.breaker.(*Adaptive)
-	if !ok || !g.shedding.Load() {
+	if s.word.Load()&shedding == 0 {
 		return Shedding{}
 	}
-	var status Status
-	g.describe(&status)
+	status := s.Status()
 	return Shedding{status.Limit, status.Pace}
 }
 

@@ -25,6 +25,8 @@ type Verdict struct {
 	Class     Class
 	Final     bool // a layer below has given up, or the server asked for no retry
 	Throttled bool // the server is up, and wants fewer requests
+
+	basis basis // zero outside this package
 }
 
 // A Report is all that one walk of an error finds.
@@ -43,54 +45,54 @@ type Report struct {
 	Malformed bool // it has a cycle or a nil pointer, so errors.Is may hang or panic on it
 }
 
-// A finding is a verdict, and what the errors around it need to know of its basis.
-type finding struct {
-	Verdict
-	basis basis
-}
-
+// A basis is what the errors around one need to know of the reason for its verdict.
+// Of two verdicts with the same class, the one with the later basis stands.
 type basis uint8
 
 const (
 	_          basis = iota
+	txDone           // sql.ErrTxDone, which a rollback returns after any failed commit
 	serverCode       // a code that says more than the HTTP status that it came with
 	brokenConn       // a connection that broke or timed out
 	badPeer          // a bad certificate, address or host name
-	txDone           // sql.ErrTxDone, which a rollback returns after any failed commit
 	mixed            // joined errors, of which some pass and some do not
 	bareEOF          // no class, since io.EOF may be a hang-up or the end of a stream
 	settled          // no class, but it means "not found", "invalid" or "cancelled", which no retry changes
 )
 
 var (
-	unknown    finding
-	notApplied = finding{Verdict: Verdict{Class: NotApplied}}
-	transient  = finding{Verdict: Verdict{Class: Transient}}
-	throttled  = finding{Verdict: Verdict{Class: Transient, Throttled: true}}
-	permanent  = finding{Verdict: Verdict{Class: Permanent}}
+	unknown    Verdict
+	notApplied = Verdict{Class: NotApplied}
+	transient  = Verdict{Class: Transient}
+	throttled  = Verdict{Class: Transient, Throttled: true}
+	permanent  = Verdict{Class: Permanent}
 	broken     = transient.by(brokenConn)
-	hopeless   = finding{basis: settled}
+	hopeless   = unknown.by(settled)
 )
 
-func (f finding) by(b basis) finding {
-	f.basis = b
-	return f
+func (v Verdict) by(b basis) Verdict {
+	v.basis = b
+	return v
 }
 
-// or returns f if it has a class, and else other. Of two that have none, the later basis stands.
-func (f finding) or(other finding) finding {
-	if f.Class != Unknown || other.Class == Unknown && f.basis > other.basis {
-		return f
+// or returns v if it has a class, and else the verdict that says more.
+func (v Verdict) or(other Verdict) Verdict {
+	if v.Class == Unknown && other.outranks(v) {
+		return other
 	}
-	return other
+	return v
 }
 
-// and keeps f's class, and adds what else other says.
-func (f finding) and(other finding) finding {
-	f.Hint = max(f.Hint, other.Hint)
-	f.Final = f.Final || other.Final
-	f.Throttled = f.Class != Permanent && (f.Throttled || other.Throttled)
-	return f
+func (v Verdict) outranks(other Verdict) bool {
+	return v.Class > other.Class || v.Class == other.Class && v.basis > other.basis
+}
+
+// and keeps v's class, and adds what else other says.
+func (v Verdict) and(other Verdict) Verdict {
+	v.Hint = max(v.Hint, other.Hint)
+	v.Final = v.Final || other.Final
+	v.Throttled = v.Class != Permanent && (v.Throttled || other.Throttled)
+	return v
 }
 
 // IsTransient reports whether the built-in rules give err that class.

@@ -2,71 +2,109 @@ package classify
 
 import (
 	"cmp"
+	"context"
+	"reflect"
 	"strings"
 
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
+// A Header is an http.Header.
+type Header = map[string][]string
+
+// A Reply is what a client has kept of an HTTP response. What it has not kept is zero.
+type Reply struct {
+	Status int
+	Header Header
+	Holder reflect.Value // the struct that has the header, or a pointer to it
+}
+
+// ReplyIn finds the HTTP response in a client's result or error: an *http.Response,
+// or a struct that keeps a status and headers.
+func ReplyIn(v reflect.Value) (r Reply) {
+	if !v.IsValid() {
+		return r
+	}
+	for _, path := range shapeOf(v).holders {
+		holder := Field(v, path...)
+		if header := Field(holder, headerMember); header.IsValid() {
+			r.Status = integer(cmp.Or(Field(holder, "StatusCode"), Field(holder, "Code")))
+			r.Header, _ = as[Header](header.Convert(reflect.TypeFor[Header]()))
+			r.Holder = holder
+			break
+		}
+	}
+	return r
+}
+
+// Tries returns how many tries an SDK had made with the request of r, or 0 if it does not say.
+func (r Reply) Tries() int {
+	h, ok := as[interface{ Get(string) string }](Field(r.Holder, "Request", headerMember))
+	if !ok {
+		return 0
+	}
+	retries := count(h.Get("X-Stainless-Retry-Count"))
+	attempt := count(wordAfter(h.Get("Amz-Sdk-Request"), "attempt="))
+	return int(max(retries+1, attempt))
+}
+
 var statuses = newTable(`
 	transient 408|421|425|449 // 449 is Cosmos DB's "retry with"
 	throttled 429
-	throttled 403|413|420 if wait // these can mean "not now", and a wait says that they do
-	transient 409|423|424 if wait
 	permanent 501|505|506|508|510|511|526 // not supported, or set up wrongly
 	permanent 4 // any other, by its first digit
 	transient 5`)
 
+// withWait has the statuses and codes that can mean "not now". A wait says that they do.
+var withWait = newTable(`
+	throttled 403|413|420|resourceexhausted
+	transient 409|423|424|aborted|internal|unknown`)
+
+func failing(status int) bool { return 400 <= status && status < 600 }
+
 // Verdict judges r by its status, its headers and the trace of its request.
-func (r Reply) Verdict() Verdict { return r.judge(noWait).Verdict }
+func (r Reply) Verdict() Verdict { return r.judge(noWait) }
 
 // judge is Verdict for an error that may name a wait outside its headers.
-func (r Reply) judge(w wait) finding {
+func (r Reply) judge(w wait) (v Verdict) {
 	if !failing(r.Status) { // success, or no status at all: the fault lies deeper
 		return unknown
 	}
 	w = max(w, headerWait(r.Status, r.Header))
-	with := ""
 	if w >= 0 {
-		with = "wait"
+		v = withWait.number(r.Status)
 	}
-	f := statuses.number(r.Status, with).or(statuses.number(r.Status/100, ""))
-	if r.Status == 429 && r.request != nil && layers.Refused(r.request.Context()) {
-		f.Class = NotApplied
+	v = v.or(statuses.number(r.Status)).or(statuses.number(r.Status / 100))
+	request, ok := as[interface{ Context() context.Context }](Field(r.Holder, "Request"))
+	if ok && r.Status == 429 && layers.Refused(request.Context()) {
+		v.Class = NotApplied
 	}
-	f.Hint, f.Final = max(w, 0), ForbidsRetry(r.Header)
-	return f
+	v.Hint = max(w, 0)
+	v.Final = ForbidsRetry(r.Header)
+	return v
 }
 
-func failing(code int) bool { return 400 <= code && code < 600 }
-
-// service judges the answer of an HTTP or RPC service, by its status and its code.
-func service(n node) finding {
-	named, code := n.byCode(), n.http.Status
-	if !failing(code) {
-		return named
+// byStatus judges an error by its failing status, unless the verdict on its code says more:
+// AWS throttles with 400 and Google with 403, and OpenAI's 429 may mean a spent quota.
+func (n *node) byStatus(r Reply, w wait, code Verdict) Verdict {
+	v := r.judge(w)
+	if code.basis != serverCode && n.below.basis == serverCode {
+		code = n.below
 	}
-	f := n.http.judge(max(n.detailWait(), n.retryAfter()))
-	if named.basis != serverCode && n.below.basis == serverCode {
-		named = n.below
+	if code.basis == serverCode && r.Status != 404 && r.Status != 410 && max(code.Class, v.Class) == Permanent {
+		v.Class, v.basis = code.Class, serverCode
 	}
-	// AWS throttles with 400 and Google with 403, and OpenAI's 429 may mean a spent quota.
-	if named.basis == serverCode && code != 404 && code != 410 && (named.Class == Permanent || f.Class == Permanent) {
-		f.Class, f.basis = named.Class, serverCode
-	}
-	return f.and(named)
+	return v.and(code)
 }
 
-// statusCode returns the HTTP status that o shows, or 0.
-func (o object) statusCode() int {
-	if e, ok := as[interface{ StatusCode() int }](o.value); ok && failing(e.StatusCode()) {
+// status returns the HTTP status that the error shows, or 0.
+func (n *node) status() int {
+	if e, ok := n.err.(interface{ StatusCode() int }); ok && failing(e.StatusCode()) {
 		return e.StatusCode() // the commonest form, for which a call by reflection would allocate
 	}
-	if s := o.child("Status()"); s.has("Code", "Details") { // Kubernetes
-		return s.integer("Code")
-	}
-	for _, name := range o.statuses {
-		if code := o.integer(name); 100 <= code && code < 600 {
-			return code
+	for _, path := range n.statuses {
+		if status := integer(n.get(path...)); 100 <= status && status < 600 {
+			return status
 		}
 	}
 	return 0

@@ -2,66 +2,84 @@ package classify
 
 import (
 	"cmp"
-	"net"
 	"reflect"
+	"strings"
 )
 
-// A node is one error of a tree, with the finding on all that it wraps.
+// A node is one error of a tree, as the rules see it.
 type node struct {
-	object
+	*shape
+	value  reflect.Value
 	err    error
-	below  finding
+	below  Verdict // on all that it wraps
+	leaf   bool    // it wraps nothing
 	onWire bool
-
-	rpc  object // its gRPC status, if it has one
-	http Reply  // the response that it holds, with the status that it shows
 }
 
-func (w *walker) judge(n node) (f finding) {
+// judge adds n to the report on what n wraps.
+func (r *Report) judge(n *node) {
 	// A client's accessor may panic on a value that was only partly filled in.
 	// Such an error says no more than what it wraps.
-	f = n.below
 	defer func() { _ = recover() }()
 
-	n.rpc = n.child("GRPCStatus()")
-	n.http = n.reply()
-	n.http.Status = cmp.Or(n.statusCode(), n.http.Status)
+	reply := ReplyIn(n.value)
+	reply.Status = cmp.Or(n.status(), reply.Status)
+	w := n.wait(reply.Header)
+	v, conflict := n.byCode(w)
+	r.Conflict = r.Conflict || conflict || reply.Status == 409
+	r.Tries = max(r.Tries, reply.Tries())
+	if strings.HasSuffix(n.name, ".MaxAttemptsError") {
+		r.Tries = max(r.Tries, integer(n.get("Attempt")))
+	}
+	if e, ok := n.err.(interface{ Timeout() bool }); ok && e.Timeout() { // context.DeadlineExceeded too
+		r.Timeout = true
+		v = v.or(broken)
+	}
+	if failing(reply.Status) {
+		r.Status = reply.Status
+		v = n.byStatus(reply, w, v)
+	} else if n.below.basis == badPeer { // whatever a client calls it
+		return
+	}
 
-	// These facts hold for the whole tree.
-	if failing(n.http.Status) {
-		w.Status = n.http.Status
+	v = n.byClient().or(v).or(n.below)
+	if v == unknown && n.leaf {
+		v = byWording(n.err, n.onWire)
 	}
-	if t, ok := n.err.(interface{ Timeout() bool }); ok && t.Timeout() {
-		w.Timeout = true
+	if v.Class == Unknown && v.basis != settled {
+		v = v.or(n.ownWord(w))
 	}
-	w.Tries = max(w.Tries, n.http.Tries())
-	if n.from(".MaxAttemptsError") {
-		w.Tries = max(w.Tries, n.integer("Attempt"))
+	if v.Class != Unknown {
+		v.Hint = max(v.Hint, w)
 	}
-	name := nameOf(cmp.Or(n.rpc.get("Code()"), n.get("Code()")))
-	if phrases("aborted|alreadyexists").equal(name) || n.http.Status == 409 {
-		w.Conflict = true
+	if r.Inner == nil {
+		r.Verdict = v.and(n.below)
 	}
+}
 
-	own := client(n).or(service(n)).or(types.find(n.name, "")).or(network(n)).or(n.below)
-	if own.Class == Unknown && own.basis != settled {
-		own = own.or(ownWord(n))
+func (n *node) get(path ...string) reflect.Value { return Field(n.value, path...) }
+
+// message returns the error's own part of its text. The whole text, at each link of a
+// chain, would take quadratic time.
+func (n *node) message() string {
+	for _, path := range n.messages {
+		if message := str(n.get(path...)); message != "" {
+			return message
+		}
 	}
-	if own.Class == Unknown {
-		return n.below.by(own.basis)
+	if n.leaf {
+		return n.err.Error()
 	}
-	own.Hint = max(own.Hint, n.retryAfter())
-	return own.and(n.below)
+	return ""
 }
 
 // ownWord believes an error that says it is worth a retry, or names a wait.
-func ownWord(n node) finding {
-	if n.retryAfter() > 0 {
+func (n *node) ownWord(w wait) Verdict {
+	if w > 0 {
 		return throttled
 	}
-	for _, name := range n.retryFlags {
-		// net.ErrClosed calls itself temporary, but the program closed it.
-		if flag := n.get(name); flag.Kind() == reflect.Bool && flag.Bool() && n.err != net.ErrClosed { //nolint:errorlint // each node is looked at alone
+	for _, path := range n.retryFlags {
+		if flag := n.get(path...); flag.Kind() == reflect.Bool && flag.Bool() {
 			return transient
 		}
 	}

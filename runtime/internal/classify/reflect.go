@@ -2,51 +2,32 @@ package classify
 
 import "reflect"
 
-// An object is a value with its type's shape. Where there is nothing to be had, its methods
-// and the helpers below answer with a zero, so that they can be chained.
-type object struct {
-	value reflect.Value
-	*shape
-}
+// Where there is nothing to be had, these functions answer with a zero, so that they can be chained.
 
-var noShape shape
-
-func objectOf(v reflect.Value) object {
-	if v = dynamic(v); !v.IsValid() || isNilPointer(v) {
-		return object{shape: &noShape}
-	}
-	s, ok := shapes.Load(v.Type())
-	if !ok {
-		s, _ = shapes.LoadOrStore(v.Type(), newShape(v.Type()))
-	}
-	return object{v, s.(*shape)}
-}
-
-// Field returns the named field of a struct or of a pointer to one.
-func Field(v reflect.Value, name string) reflect.Value { return objectOf(v).get(name) }
-
-// get returns a field, or what a method returns.
-func (o object) get(name string) (v reflect.Value) {
-	switch m := o.members[name]; {
-	case m.method.IsValid():
-		v = m.method.Call([]reflect.Value{o.value})[0]
-	case m.index != nil:
-		v, _ = reflect.Indirect(o.value).FieldByIndexErr(m.index) // zero behind a nil embedded pointer
+// Field follows a path of fields, and of the methods that the rules know, from v.
+// It looks through interfaces and pointers.
+func Field(v reflect.Value, path ...string) reflect.Value {
+	v = dynamic(v)
+	for _, name := range path {
+		if !v.IsValid() {
+			break
+		}
+		get := shapeOf(v).members[name]
+		if get == nil {
+			return reflect.Value{}
+		}
+		v = dynamic(get(v))
 	}
 	return v
 }
 
-func (o object) child(name string) object { return objectOf(o.get(name)) }
-
-func (o object) integer(name string) int { return integer(o.get(name)) }
-func (o object) str(name string) string  { return str(o.get(name)) }
-
-// indirect looks through an interface and a pointer.
-func indirect(v reflect.Value) reflect.Value { return reflect.Indirect(dynamic(v)) }
-
+// dynamic looks through an interface, and takes a nil pointer for nothing.
 func dynamic(v reflect.Value) reflect.Value {
 	if v.Kind() == reflect.Interface {
-		return v.Elem()
+		v = v.Elem()
+	}
+	if v.Kind() == reflect.Pointer && v.IsNil() {
+		return reflect.Value{}
 	}
 	return v
 }
@@ -64,19 +45,17 @@ func integer(v reflect.Value) int {
 
 // str returns the value of a string of any type.
 func str(v reflect.Value) string {
-	if v = indirect(v); v.Kind() != reflect.String {
+	if v = reflect.Indirect(v); v.Kind() != reflect.String {
 		return ""
 	}
 	return v.String()
 }
 
-// elements returns the elements of those lists that are slices.
-func elements(lists ...reflect.Value) (all []reflect.Value) {
-	for _, v := range lists {
-		if v = indirect(v); v.Kind() == reflect.Slice {
-			for i := range v.Len() {
-				all = append(all, v.Index(i))
-			}
+// elements returns the elements of a slice.
+func elements(v reflect.Value) (all []reflect.Value) {
+	if v = reflect.Indirect(v); v.Kind() == reflect.Slice {
+		for i := range v.Len() {
+			all = append(all, dynamic(v.Index(i)))
 		}
 	}
 	return all
@@ -89,5 +68,3 @@ func as[T any](v reflect.Value) (t T, ok bool) {
 	}
 	return reflect.TypeAssert[T](v)
 }
-
-func isNilPointer(v reflect.Value) bool { return v.Kind() == reflect.Pointer && v.IsNil() }

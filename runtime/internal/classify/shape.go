@@ -2,6 +2,7 @@ package classify
 
 import (
 	"reflect"
+	"runtime"
 	"strings"
 	"sync"
 )
@@ -9,30 +10,106 @@ import (
 // A shape is what the rules can read from the values of one type. Searching a type
 // for a name is slow, and most names are missing from most types, so it is done once.
 type shape struct {
-	name    string            // with its import path, and without a pointer's star
-	members map[string]member // fields as "Code", promoted ones too, and methods as "Code()"
-	server  server            // whose numbers it holds, if any
-	header  string            // the field of type http.Header
+	name    string // with its import path, and without a pointer's star
+	members map[string]getter
+	isRPC   bool // its first code is a status of gRPC or connect
 
-	// Each of these names the members of one meaning, the likeliest first.
-	statuses, codes, waits, retryFlags []string
+	client table    // the rows of its client, if it has any,
+	key    []string // and the path to the code that they go by
+
+	// The paths to the members of each meaning that the type has, the likeliest first.
+	holders, statuses, codes, items, messages, waits, details, retryFlags [][]string
 }
 
-// A member is a method that takes nothing and returns one value, or a field.
-type member struct {
-	method reflect.Value // takes the receiver
-	index  []int
-}
+// A getter reads a field, or calls a method that takes nothing and returns one value.
+type getter = func(reflect.Value) reflect.Value
+
+// headerMember stands for a field of type http.Header, whatever its name.
+const headerMember = "http.Header"
 
 var shapes sync.Map // from reflect.Type to *shape
 
-// newShape gives each MethodByName a constant, which leaves the linker free to drop
-// the methods that have other names.
+func shapeOf(v reflect.Value) *shape {
+	s, ok := shapes.Load(v.Type())
+	if !ok {
+		s, _ = shapes.LoadOrStore(v.Type(), newShape(v.Type()))
+	}
+	return s.(*shape)
+}
+
 func newShape(t reflect.Type) *shape {
-	s := &shape{members: map[string]member{}}
+	s := &shape{members: map[string]getter{}}
+	base := t
+	if t.Kind() == reflect.Pointer {
+		base = t.Elem()
+	}
+	s.name = base.PkgPath() + "." + base.Name()
+	if base.Kind() == reflect.Struct {
+		s.addFields(base)
+	}
+	s.addMethods(t)
+
+	s.holders = s.paths("HTTPResponse RawResponse Response LastResponse")
+	s.statuses = s.paths(`StatusCode GetStatusCode HTTPStatusCode GetHTTPStatusCode HttpStatusCode GetHttpStatusCode
+		HTTPStatus GetHTTPStatus HttpStatus HTTPCode GetStatus Status Status.Code`) // the last is Kubernetes'
+	if s.has(headerMember) {
+		s.holders = append(s.holders, nil) // the value itself
+	}
+	// Elsewhere a Code is no status: SMTP and AMQP use the same numbers for other things.
+	if s.has(headerMember) || s.has("IsServerError") {
+		s.statuses = append(s.statuses, s.paths("Code")...)
+	}
+	s.isRPC = s.has("GRPCStatus") || contains(s.name, "connectrpc.com/")
+	s.codes = s.paths("GRPCStatus.Code Code ErrorCode Type Status Err") // Status is Gemini's, and Err Slack's
+	s.items = s.paths("Errors")                                         // Google's, each with a Reason
+	s.messages = s.paths("GRPCStatus.Message Message Reason")
+	// Once go-github knows that its quota is spent it sends nothing, so it has a Rate and no headers.
+	s.waits = s.paths("RetryAfter GetRetryAfter Status.Details.RetryAfterSeconds Rate.Reset.Time")
+	// gRPC's own decoder of details works only in programs that link RetryInfo.
+	s.details = s.paths("Details GRPCStatus.Proto.Details")
+	s.retryFlags = s.paths("Retryable IsRetryable RetryableError Retriable IsRetriable Temporary")
+
+	origin := s.name + sqlDriverSource(t)
+	for _, c := range clients {
+		if contains(origin, c.types) && (c.code == "" || s.has(c.code)) {
+			s.client, s.key = newTable(c.rows), strings.Fields(c.code)
+			break
+		}
+	}
+	return s
+}
+
+func (s *shape) has(member string) bool { return s.members[member] != nil }
+
+// paths splits those selectors, such as Rate.Reset, that begin with a member of the type.
+func (s *shape) paths(selectors string) (paths [][]string) {
+	for _, selector := range strings.Fields(selectors) {
+		if path := strings.Split(selector, "."); s.has(path[0]) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// addFields adds promoted fields too.
+func (s *shape) addFields(t reflect.Type) {
+	for _, f := range reflect.VisibleFields(t) {
+		s.members[f.Name] = func(v reflect.Value) reflect.Value {
+			v, _ = reflect.Indirect(v).FieldByIndexErr(f.Index) // zero behind a nil embedded pointer
+			return v
+		}
+		if !s.has(headerMember) && f.IsExported() && f.Type.String() == headerMember && !begins(f.Name, "Req") {
+			s.members[headerMember] = s.members[f.Name]
+		}
+	}
+}
+
+// addMethods gives each MethodByName a constant, which leaves the linker free to drop
+// the methods that have other names.
+func (s *shape) addMethods(t reflect.Type) {
 	add := func(m reflect.Method, ok bool) {
 		if ok && m.Type.NumIn() == 1 && m.Type.NumOut() == 1 {
-			s.members[m.Name+"()"] = member{method: m.Func}
+			s.members[m.Name] = func(v reflect.Value) reflect.Value { return m.Func.Call([]reflect.Value{v})[0] }
 		}
 	}
 	add(t.MethodByName("StatusCode"))
@@ -64,56 +141,15 @@ func newShape(t reflect.Type) *shape {
 	add(t.MethodByName("Retriable"))
 	add(t.MethodByName("IsRetriable"))
 	add(t.MethodByName("Temporary"))
-
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	s.name = t.PkgPath() + "." + t.Name()
-	if t.Kind() == reflect.Struct {
-		for _, f := range reflect.VisibleFields(t) {
-			s.members[f.Name] = member{index: f.Index}
-			if s.header == "" && f.IsExported() && f.Type.String() == "http.Header" && !strings.HasPrefix(f.Name, "Req") {
-				s.header = f.Name
-			}
-		}
-	}
-
-	for _, server := range servers {
-		if s.from(server.types) {
-			s.server = server
-		}
-	}
-	s.statuses = s.present(`StatusCode() GetStatusCode() HTTPStatusCode() GetHTTPStatusCode() HttpStatusCode()
-		GetHttpStatusCode() HTTPStatus() GetHTTPStatus() HttpStatus() HTTPCode() GetStatus() Status()
-		StatusCode HTTPStatusCode HttpStatusCode HTTPStatus HttpStatus HTTPCode Status`)
-	// Elsewhere a Code is no status: SMTP and AMQP use the same numbers for other things.
-	if s.header != "" || s.has("IsServerError()") {
-		s.statuses = append(s.statuses, s.present("Code() Code")...)
-	}
-	s.codes = s.present("Code() ErrorCode() Code ErrorCode Type() Type Status Err") // Status is Gemini's, and Err Slack's
-	s.waits = s.present("RetryAfter() GetRetryAfter() RetryAfter")
-	s.retryFlags = s.present("Retryable() IsRetryable() RetryableError() Retriable() IsRetriable() Temporary() Retryable Retriable")
-	return s
+	add(t.MethodByName("SQLState"))
 }
 
-func (s *shape) present(names string) (present []string) {
-	for name := range strings.FieldsSeq(names) {
-		if s.has(name) {
-			present = append(present, name)
-		}
+// sqlDriverSource returns the file of t's SQLState method, whose path shows the driver's version.
+// The build information of a test lists no modules.
+func sqlDriverSource(t reflect.Type) (file string) {
+	if m, ok := t.MethodByName("SQLState"); ok {
+		pc := m.Func.Pointer()
+		file, _ = runtime.FuncForPC(pc).FileLine(pc)
 	}
-	return present
+	return file
 }
-
-// has reports whether the type has all the named members.
-func (s *shape) has(names ...string) bool {
-	for _, name := range names {
-		if _, ok := s.members[name]; !ok {
-			return false
-		}
-	}
-	return true
-}
-
-// from reports whether the type's import path and name contain one of parts.
-func (s *shape) from(parts phrases) bool { return parts.in(s.name) }

@@ -5,31 +5,30 @@ import (
 	"strings"
 )
 
-// byText is the last resort, for an error that was written by hand or flattened with %v.
+// readText is the last resort, for an error that was written by hand or flattened with %v.
 // A text can quote anything, so it is only ever found transient, and never if it also
 // speaks of a refusal.
-func (w *walker) byText(err error) finding {
+func (r *Report) readText(err error) {
 	defer func() { _ = recover() }() // Error may panic, as any accessor may
 	text := err.Error()
-	var f finding
+	var v Verdict
 	if status := statusIn(text); status != 0 {
-		f = Reply{Status: status}.judge(noWait)
-		w.Conflict = w.Conflict || status == 409
+		v = Reply{Status: status}.Verdict()
+		r.Conflict = r.Conflict || status == 409
 	} else if i := strings.LastIndex(text, ": "); i >= 0 {
-		f = networkWords.find(text[i+2:], text)
+		v = networkWords.find(text[i+2:], text)
 	}
-	const vetoes = refusals + "|notallowed|unsupported|mustbe|alreadyexists|insufficientquota|canceled|listentcp"
 	// "invalid character" is how encoding/json meets a proxy's page.
-	if f.Class != Transient || vetoes.in(fold(strings.ReplaceAll(text, "invalid character '", ""))) {
-		return unknown
+	if v.Class == Transient && !contains(fold(strings.ReplaceAll(text, "invalid character '", "")), vetoes) {
+		r.Verdict = v
 	}
-	return f
 }
 
 const (
-	statusWords phrases = "status|statuscode|status_code|httpstatus|http_status|http|http/1.0|http/1.1|http/2|http/2.0"
-	fillerWords phrases = "code|error|response"
-	statusLines phrases = "408 Request Timeout|409 Conflict|429 Too Many Requests|500 Internal Server Error|502 Bad Gateway|" +
+	vetoes      = refusals + "|notallowed|unsupported|mustbe|alreadyexists|insufficientquota|canceled|listentcp"
+	statusWords = "status|statuscode|status_code|httpstatus|http_status|http|http/1.0|http/1.1|http/2|http/2.0"
+	fillerWords = "code|error|response"
+	statusLines = "408 Request Timeout|409 Conflict|429 Too Many Requests|500 Internal Server Error|502 Bad Gateway|" +
 		"503 Service Unavailable|503 Service Temporarily Unavailable|504 Gateway Time"
 	quotes = "\"'`"
 )
@@ -51,14 +50,14 @@ func statusIn(text string) int {
 			quoted = !strings.ContainsAny(word[len(word)-1:], quotes) || strings.HasSuffix(word, `\"`)
 			label = ""
 		case len(number) == 3 && "400" <= number && number < "530": // 550 is SMTP's
-			if statusWords.equal(label) && previous != "exit" || statusLines.begin(text) {
+			if equals(label, statusWords) && previous != "exit" || begins(text, statusLines) {
 				status, _ := strconv.Atoi(number)
 				return status
 			}
 			if number < "430" { // perhaps a refusal, whose body is the rest of the text
 				return 400
 			}
-		case !fillerWords.equal(word):
+		case !equals(word, fillerWords):
 			previous, label = label, word
 		}
 		text = rest

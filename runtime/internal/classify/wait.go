@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -95,49 +96,42 @@ func Scale(n float64, unit time.Duration) time.Duration {
 	return math.MaxInt64
 }
 
-// retryAfter returns the duration or the whole seconds in a method or field of that name.
-func (n node) retryAfter() wait {
-	for _, name := range n.waits {
-		d, ok := as[wait](indirect(n.get(name)))
-		if !ok {
-			d = Scale(float64(n.integer(name)), time.Second)
-		}
-		if d > 0 {
-			return d
+// wait returns the wait that the error names outside h, its headers.
+func (n *node) wait(h Header) wait {
+	w := noWait
+	for _, path := range n.waits {
+		w = max(w, waitOf(reflect.Indirect(n.get(path...)), h))
+	}
+	for _, path := range n.details {
+		for _, detail := range elements(n.get(path...)) {
+			w = max(w, retryInfo(detail))
 		}
 	}
-	return noWait
+	return w
 }
 
-// detailWait returns the wait that an error names among its details.
-func (n node) detailWait() wait {
-	// Google over HTTP, connect and gRPC, whose own decoder works only in programs that link RetryInfo.
-	for _, detail := range elements(n.get("Details"), n.get("Details()"), n.rpc.child("Proto()").get("Details")) {
-		if w := retryInfo(objectOf(detail)); w >= 0 {
-			return w
-		}
+// waitOf reads a time, a duration or whole seconds, of which zero is no wait.
+func waitOf(v reflect.Value, h Header) wait {
+	if at, ok := as[time.Time](v); ok {
+		return until(at, h)
 	}
-	if seconds := n.child("Status()").child("Details").integer("RetryAfterSeconds"); seconds > 0 { // Kubernetes
-		return wait(seconds) * time.Second
+	d, ok := as[wait](v)
+	if !ok {
+		d = Scale(float64(integer(v)), time.Second)
 	}
-	// Once go-github knows that its quota is spent it sends nothing, so there are no headers.
-	if rate := n.child("Rate"); rate.integer("Remaining") == 0 {
-		at, _ := as[time.Time](rate.child("Reset").get("Time"))
-		return until(at, n.http.Header)
-	}
-	return noWait
+	return cmp.Or(d, noWait)
 }
 
 // retryInfo returns the wait in a detail that is a google.rpc.RetryInfo.
-func retryInfo(d object) wait {
-	if members, ok := as[map[string]any](d.value); ok {
+func retryInfo(d reflect.Value) wait {
+	if members, ok := as[map[string]any](d); ok {
 		delay, _ := members["retryDelay"].(string)
 		return reset(delay, nil)
 	}
-	if !strings.HasSuffix(cmp.Or(d.str("TypeUrl"), d.str("Type"), d.str("Type()")), "google.rpc.RetryInfo") {
+	if !strings.HasSuffix(str(cmp.Or(Field(d, "TypeUrl"), Field(d, "Type"))), "google.rpc.RetryInfo") {
 		return noWait
 	}
-	info, _ := as[[]byte](cmp.Or(d.get("Value"), d.get("Bytes()"))) // the second in connect v1
+	info, _ := as[[]byte](cmp.Or(Field(d, "Value"), Field(d, "Bytes"))) // the second in connect v1
 	// RetryInfo{1: Duration{1: seconds, 2: nanos}} is three pairs of varints: a tag, and a length or a number.
 	const secondsTag, nanosTag = 8, 16
 	var numbers [256]float64

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"reflect"
+	"syscall"
 )
 
 // Limits on the tree of one error. They exist to end cycles.
@@ -26,27 +27,18 @@ func Of(err error, giveUp func(error) (Verdict, bool)) (r Report) {
 		}
 	}()
 	w := walker{giveUp: giveUp}
-	b := w.walk(err, 0, false)
-	if err != nil && b.finding == unknown && !b.hasMarker && b.inner == nil {
-		b.finding = w.byText(err)
+	w.walk(&r, err, 0, false)
+	if err != nil && r.Verdict == unknown && !r.HasMarker && r.Inner == nil {
+		r.readText(err)
 	}
-	w.Verdict, w.Marked, w.HasMarker, w.Inner = b.Verdict, b.marked, b.hasMarker, b.inner
-	w.BareEOF = b.basis == bareEOF && !b.hasMarker
-	return w.Report
+	r.BareEOF = r.isBareEOF()
+	r.basis = 0
+	return r
 }
 
 type walker struct {
 	giveUp func(error) (Verdict, bool)
 	nodes  int
-	Report // the facts that hold for the whole tree
-}
-
-// A branch is the finding on an error and all that it wraps.
-type branch struct {
-	finding
-	marked    Class
-	hasMarker bool
-	inner     error
 }
 
 // These are the commonest types in a tree, and are spared the rules.
@@ -55,137 +47,156 @@ var (
 	errorfType = reflect.TypeOf(fmt.Errorf("%w", io.EOF))
 )
 
-// walk judges what err wraps, and then err. onWire says that a network error wraps err.
-func (w *walker) walk(err error, depth int, onWire bool) (b branch) {
+// wireWrappers begin the text that RoundTrip itself and go-elasticsearch's typed API put around a
+// failure of the connection, in place of a *url.Error.
+const wireWrappers = "net/http: HTTP/1.x transport connection broken|an error happened during the "
+
+// walk fills in the empty r from what err wraps, and then from err. onWire says that
+// a network error wraps err.
+//
+//nolint:errorlint // each error is looked at alone
+func (w *walker) walk(r *Report, err error, depth int, onWire bool) {
 	if err == nil {
-		return b
+		return
 	}
-	v := reflect.ValueOf(err)
+	v := dynamic(reflect.ValueOf(err))
 	w.nodes++
-	if depth > maxDepth || w.nodes > maxNodes || isNilPointer(v) {
+	depth++
+	if depth > maxDepth || w.nodes > maxNodes || !v.IsValid() {
 		panic("malformed error")
 	}
 	if v.Type() == plainType {
-		return branch{finding: plain(err, onWire)}
+		r.Verdict = byWording(err, onWire)
+		return
 	}
 
-	depth++
-	switch e := err.(type) { //nolint:errorlint // each node is looked at alone
+	nodes := w.nodes
+	switch e := err.(type) {
+	case syscall.Errno:
+		r.Verdict = networkWords.find(e.Error(), "syscall.Errno").or(winsockNumbers.number(int(e)))
+		r.Timeout = e.Timeout()
+		return
 	case *url.Error:
-		return w.walk(e.Err, depth, true)
+		w.walk(r, e.Err, depth, true)
+		return
 	case *net.OpError:
-		b = w.walk(e.Err, depth, e.Op != "accept")
+		w.walk(r, e.Err, depth, e.Op != "accept")
 		if e.Op == "listen" { // a fault of the program's own address
-			b.finding = hopeless
+			r.Verdict = hopeless
 		} else if e.Op == "dial" && os.IsNotExist(e.Err) {
-			b.finding = broken // a server removes its Unix socket while it restarts
+			r.Verdict = broken // a server removes its Unix socket while it restarts
 		}
-		return b
+		return
 	case interface{ Unwrap() error }:
-		b = w.walk(e.Unwrap(), depth, onWire || v.Type() == errorfType && wireWrappers.begin(err.Error()))
+		w.walk(r, e.Unwrap(), depth, onWire || v.Type() == errorfType && begins(err.Error(), wireWrappers))
 	case interface{ Unwrap() []error }:
-		b = w.walkAll(e.Unwrap(), depth, onWire)
+		w.join(r, e.Unwrap(), depth, onWire)
 	default:
-		// Such a list may be of a batch or of several tries, so it proves nothing.
-		b = w.walkAll(causes(err), depth, onWire).unproven()
+		w.join(r, causes(err), depth, onWire)
+		r.dropProof() // such a list may be of a batch or of several tries
 	}
-	switch e := err.(type) { //nolint:errorlint // likewise
+
+	switch e := err.(type) {
 	case *Marker:
-		return b.under(e)
+		r.mark(e)
+		return
 	case *Answer:
-		b.marked, b.hasMarker = Unknown, false
-		return b
+		r.Marked, r.HasMarker = Unknown, false
+		return
 	case *final:
-		b.Final = true
-		return b
+		r.Final = true
+		return
 	}
 	// In connecting, joined errors are those of alternatives, and one that passes is enough.
-	if b.basis == mixed && phrases("failed to connect|redis: all sentinels").begin(err.Error()) {
-		b.finding = transient
+	if r.basis == mixed && begins(err.Error(), "failed to connect|redis: all sentinels") {
+		r.Verdict = transient
+	}
+	if v.Type() == errorfType {
+		return
 	}
 	if w.giveUp != nil {
 		if verdict, ok := w.giveUp(err); ok {
-			return branch{finding: finding{Verdict: verdict}, inner: err}
+			r.Verdict, r.Inner = verdict, err
+			r.Marked, r.HasMarker = Unknown, false
+			return
 		}
 	}
-	if v.Type() != errorfType {
-		own := w.judge(node{object: objectOf(v), err: err, below: b.finding, onWire: onWire})
-		if b.inner == nil {
-			b.finding = own
-		}
-	}
-	return b
+	r.judge(&node{shape: shapeOf(v), value: v, err: err, below: r.Verdict, leaf: w.nodes == nodes, onWire: onWire})
 }
 
-func (b branch) unproven() branch {
-	if b.Class == NotApplied {
-		b.Class = Transient
-	}
-	if b.marked == NotApplied {
-		b.marked = Transient
-	}
-	return b
-}
-
-// under returns b as the marker around it changes it.
-func (b branch) under(m *Marker) branch {
-	if m.Class != Unknown && b.inner != nil {
-		b.inner, b.Final = nil, false
-	}
-	b.marked = cmp.Or(m.Class, b.marked)
-	b.hasMarker = true
-	b.Hint = max(b.Hint, m.Hint)
-	b.Throttled = b.Throttled || m.Hint > 0
-	return b
-}
-
-// walkAll returns the most cautious finding on joined errors.
-func (w *walker) walkAll(joined []error, depth int, onWire bool) (all branch) {
-	var found, passes, mayHaveApplied bool
-	var innerClass Class
+// join is walk for joined errors, of which the most cautious decides.
+func (w *walker) join(all *Report, joined []error, depth int, onWire bool) {
+	mayHaveApplied := false
 	for _, err := range joined {
-		b := w.walk(err, depth, onWire)
-		switch {
-		case err == nil, found && b.basis == txDone:
-		case !found, all.basis == txDone:
-			all.finding, found = b.finding, true
-		case b.Class > all.Class:
-			all.finding = b.and(all.finding)
-		default:
-			all.finding = all.or(b.finding).and(all.finding).and(b.finding)
+		var r Report
+		w.walk(&r, err, depth, onWire)
+		if r.basis == txDone && len(joined) > 1 {
+			r.Verdict = unknown
 		}
-		if b.inner != nil && (all.inner == nil || b.Class > innerClass) {
-			all.inner, innerClass = b.inner, b.Class
-		}
-		all.marked = max(all.marked, b.marked)
-		all.hasMarker = all.hasMarker || b.hasMarker
-		passes = passes || b.Class == Transient || b.Class == NotApplied
-		mayHaveApplied = mayHaveApplied || cmp.Or(b.marked, b.Class) == Transient || b.basis == bareEOF && !b.hasMarker
-	}
-	if all.inner != nil {
-		all.Class = innerClass
-	}
-	if passes && all.Class == Permanent {
-		all.basis = mixed
+		mayHaveApplied = mayHaveApplied || cmp.Or(r.Marked, r.Class) == Transient || r.isBareEOF()
+		all.merge(r)
 	}
 	if mayHaveApplied { // "not applied" on one branch then proves nothing
-		return all.unproven()
+		all.dropProof()
 	}
-	return all
+}
+
+// merge adds the report on another branch. The give-up of an inner wrapper outranks any class.
+func (r *Report) merge(other Report) {
+	replace := other.outranks(r.Verdict)
+	if (r.Inner == nil) != (other.Inner == nil) {
+		replace = r.Inner == nil
+	}
+	if replace {
+		*r, other = other, *r
+	}
+	r.Verdict = r.and(other.Verdict)
+	if r.Class == Permanent && (other.Class == Transient || other.Class == NotApplied) {
+		r.basis = mixed
+	}
+	r.Marked = max(r.Marked, other.Marked)
+	r.HasMarker = r.HasMarker || other.HasMarker
+	r.Status = cmp.Or(r.Status, other.Status)
+	r.Tries = max(r.Tries, other.Tries)
+	r.Timeout = r.Timeout || other.Timeout
+	r.Conflict = r.Conflict || other.Conflict
+}
+
+func (r *Report) isBareEOF() bool { return r.basis == bareEOF && !r.HasMarker }
+
+// dropProof turns "not applied" into "transient".
+func (r *Report) dropProof() {
+	if r.Class == NotApplied {
+		r.Class = Transient
+	}
+	if r.Marked == NotApplied {
+		r.Marked = Transient
+	}
+}
+
+// mark changes r as the marker around its error does.
+func (r *Report) mark(m *Marker) {
+	if m.Class != Unknown && r.Inner != nil {
+		r.Inner, r.Final = nil, false
+	}
+	r.Marked = cmp.Or(m.Class, r.Marked)
+	r.HasMarker = true
+	r.Hint = max(r.Hint, m.Hint)
+	r.Throttled = r.Throttled || m.Hint > 0
 }
 
 // causes returns the errors inside one that has no Unwrap method: those behind
 // OrigErr, or its elements if it is a slice of errors. It leaves out nil ones.
 func causes(err error) (all []error) {
 	var list any = err
-	switch e := err.(type) { //nolint:errorlint // each node is looked at alone
+	switch e := err.(type) { //nolint:errorlint // each error is looked at alone
 	case interface{ OrigErrs() []error }:
 		list = e.OrigErrs()
 	case interface{ OrigErr() error }:
 		list = []error{e.OrigErr()}
 	}
 	for _, element := range elements(reflect.ValueOf(list)) {
-		if cause, ok := as[error](objectOf(element).value); ok {
+		if cause, ok := as[error](element); ok {
 			all = append(all, cause)
 		}
 	}

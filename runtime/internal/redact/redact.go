@@ -7,7 +7,7 @@ import "strings"
 const mask = "REDACTED"
 
 // secrets are the endings of names whose values are credentials, in lower case.
-var secrets = [...]string{
+var secrets = []string{
 	"password", "passwd", "pwd", "secret", "token",
 	"apikey", "api_key", "api-key", "accountkey", "accesskey", "signature",
 }
@@ -18,72 +18,85 @@ var secrets = [...]string{
 func Text(s string) string {
 	var out strings.Builder
 	for s != "" {
-		n := wordLength(s, strings.HasSuffix(out.String(), `"`))
-		word := s[:n]
-		if s = s[n:]; strings.HasSuffix(out.String(), "Bearer ") || strings.HasSuffix(out.String(), "uthorization: Basic ") {
-			word = mask
+		before := out.String()
+		word := s[:max(wordLength(s), 1)]
+		shown, found := cutSecret(before, word)
+		out.WriteString(maskUser(shown))
+		s = s[len(shown):]
+		if found {
+			out.WriteString(mask)
+			s = skipSecret(s, strings.HasSuffix(before, `"`) && !strings.HasSuffix(word, `\`))
 		}
-		out.WriteString(clean(word))
 	}
 	return out.String()
 }
 
-const breaks = " \t\r\n\""
-
-// wordLength measures a run of text up to a space or a quote, or one of those. Quotes
-// make one word of a URL's query, as net/url prints it, and of the value in a pair.
-func wordLength(s string, quoted bool) int {
-	n := strings.IndexAny(s, breaks)
-	if n < 0 {
-		return len(s)
+// wordLength measures the text before the first space or double quote.
+func wordLength(s string) int {
+	if n := strings.IndexAny(s, " \t\r\n\""); n >= 0 {
+		return n
 	}
-	if quoted && strings.Contains(s[:n], "?") && strings.Contains(s[:n], "/") && !strings.HasSuffix(s[:n], `\`) {
-		return n + untilQuote(s[n:], '"')
-	}
-	if i := strings.IndexByte(s[:n], '='); i >= 0 && isSecret(s[:i]) && (s[i+1] == '"' || s[i+1] == '\'') {
-		return min(i+2+untilQuote(s[i+2:], s[i+1])+1, len(s))
-	}
-	return max(n, 1)
+	return len(s)
 }
 
-func untilQuote(s string, quote byte) (n int) {
-	for ; n < len(s) && s[n] != quote; n++ {
-		if s[n] == '\\' {
-			n++
+// cutSecret returns the part of word before a token, a query, a fragment or a secret value.
+func cutSecret(before, word string) (shown string, found bool) {
+	if strings.HasSuffix(before, "Bearer ") || strings.HasSuffix(before, "uthorization: Basic ") {
+		return "", true
+	}
+	query := strings.IndexAny(word[:len(word)-1], "?#")
+	for i, c := range word {
+		isQuery := i == query && (strings.Contains(word[:i], "://") || strings.Contains(word[i:], "="))
+		if isQuery || c == '=' && isSecret(word[:i]) {
+			return word[:i+1], true
 		}
 	}
-	return min(n, len(s))
-}
-
-func clean(word string) string {
-	i := strings.IndexAny(word, "?#")
-	if i >= 0 && i < len(word)-1 && (strings.Contains(word[:i], "://") || strings.Contains(word[i:], "=")) {
-		return clean(word[:i]) + word[i:i+1] + mask
-	}
-	if scheme, rest, ok := strings.Cut(word, "://"); ok {
-		host, _, _ := strings.Cut(rest, "/")
-		if at := strings.LastIndexByte(host, '@'); at >= 0 {
-			word = scheme + "://" + mask + rest[at:]
-		}
-	}
-	for _, network := range [...]string{"@tcp(", "@unix("} {
-		if at := strings.LastIndex(word, network); at > 0 {
-			word = mask + word[at:]
-		}
-	}
-	for i := range len(word) - 1 {
-		if word[i] == '=' && isSecret(word[:i]) {
-			return word[:i+1] + mask
-		}
-	}
-	return word
+	return word, false
 }
 
 func isSecret(name string) bool {
-	for _, s := range &secrets {
-		if len(name) >= len(s) && strings.EqualFold(name[len(name)-len(s):], s) {
+	for _, s := range secrets {
+		if strings.EqualFold(name[max(len(name)-len(s), 0):], s) {
 			return true
 		}
 	}
 	return false
+}
+
+// skipSecret returns what follows the secret at the start of s. A secret may have spaces if it has
+// quotes of its own, or if its word began with one, as a URL does in the errors of net/url.
+func skipSecret(s string, inQuotes bool) string {
+	switch {
+	case strings.HasPrefix(s, `"`), strings.HasPrefix(s, "'"):
+		return strings.TrimPrefix(skipTo(s[1:], s[0]), s[:1])
+	case inQuotes:
+		return skipTo(s, '"')
+	}
+	return s[wordLength(s):]
+}
+
+// skipTo returns s from the first quote that is not escaped.
+func skipTo(s string, quote byte) string {
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case quote:
+			return s[i:]
+		case '\\':
+			i++
+		}
+	}
+	return ""
+}
+
+// maskUser masks the user and password of a URL or of a MySQL data source name.
+func maskUser(word string) string {
+	if at := max(strings.LastIndex(word, "@tcp("), strings.LastIndex(word, "@unix(")); at > 0 {
+		return mask + word[at:]
+	}
+	scheme, rest, _ := strings.Cut(word, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndexByte(host, '@'); at >= 0 {
+		return scheme + "://" + mask + rest[at:]
+	}
+	return word
 }

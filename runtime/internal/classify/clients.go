@@ -79,7 +79,7 @@ func (n *node) byTable() Verdict {
 	if n.client == nil {
 		return unknown
 	}
-	code := reflect.Indirect(n.get(n.key...))
+	code := reflect.Indirect(Field(n.value, n.key...))
 	key := code.String() // <T Value>, unless it is a string
 	if code.CanInt() || code.CanUint() {
 		key = strconv.Itoa(integer(code))

@@ -41,25 +41,27 @@ const refusals = "notfound|nosuch|notexist|invalid|validation|malformed|badreque
 // byCode judges an error by the first of its codes that has a known name. It also reports
 // whether any of them is a conflict.
 func (n *node) byCode(w wait) (v Verdict, conflict bool) {
-	for _, path := range n.codes {
-		if name := nameOf(n.get(path...)); name != "" {
+	for _, p := range n.codes {
+		if name := nameOf(Field(n.value, p...)); name != "" {
 			v = v.or(n.byName(name, w))
 			conflict = conflict || equals(name, "aborted|alreadyexists")
 		}
 	}
-	for _, path := range n.items {
-		for _, item := range elements(n.get(path...)) {
-			v = v.or(codes.find(nameOf(Field(item, "Reason")), ""))
-		}
+	for _, item := range elements(n.first(n.items)) {
+		v = v.or(codes.find(nameOf(Field(item, "Reason")), ""))
 	}
 	return v, conflict
 }
 
-func (n *node) byName(name string, w wait) Verdict {
-	v := codes.find(name, strings.ToLower(n.message()))
+func (n *node) byName(name string, w wait) (v Verdict) {
+	if codes[name] != nil {
+		v = codes.find(name, strings.ToLower(n.message()))
+	}
 	switch {
-	case w >= 0 && withWait[name] != nil:
-		return withWait.find(name, "")
+	case w >= 0 && equals(name, "aborted|internal|unknown"):
+		return transient
+	case w >= 0 && name == "resourceexhausted":
+		return throttled
 	case name == "resourceexhausted" && n.below.Class == Permanent: // the cause knows what ran out
 		return n.below
 	case n.isRPC && n.below.basis != brokenConn: // a status is permanent unless it is known to pass
@@ -72,7 +74,7 @@ func (n *node) byName(name string, w wait) Verdict {
 
 // nameOf returns, folded, a code that is a string, or the name of one that is a number.
 func nameOf(code reflect.Value) string {
-	if code.CanInt() || code.CanUint() {
+	if integer(code) != 0 {
 		if s, ok := as[fmt.Stringer](code); ok {
 			return fold(s.String())
 		}

@@ -2,10 +2,15 @@ package classify_test
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
+	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/retrygen/retrygen/runtime/internal/classify"
@@ -42,6 +47,50 @@ func TestATypeIsSearchedOnce(t *testing.T) {
 	var err error = &struct{ temporary }{}
 	if n := testing.AllocsPerRun(100, func() { classify.Of(err, nil) }); n > 2 { // those of calling Temporary
 		t.Errorf("%v allocations", n)
+	}
+}
+
+var refused = &url.Error{Op: "Get", Err: &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}}
+
+var commonErrors = []struct {
+	name string
+	err  error
+}{
+	{"plain", errors.New("not found")},
+	{"number", errors.New("user 42 not found")},
+	{"text", errors.New("unexpected status 404")},
+	{"wrapped", fmt.Errorf("get: %w", fmt.Errorf("user 1: %w", errFailed))},
+	{"marker", &classify.Marker{Err: errFailed, Class: classify.Permanent}},
+	{"refused", refused},
+	{"errno", syscall.EMFILE},
+	{"status", statusCode(404)},
+	{"struct", &richError{Op: "get", status: 503, Message: "later"}},
+}
+
+type richError struct {
+	status      int
+	Op, Message string
+}
+
+func (e *richError) Error() string   { return e.Op + ": " + e.Message }
+func (e *richError) StatusCode() int { return e.status }
+
+func TestCommonErrorsAllocateNothing(t *testing.T) {
+	for _, c := range commonErrors {
+		if n := testing.AllocsPerRun(100, func() { classify.Of(c.err, nil) }); n > 0 {
+			t.Errorf("%s: %v allocations", c.name, n)
+		}
+	}
+}
+
+func BenchmarkOf(b *testing.B) {
+	for _, c := range commonErrors {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				classify.Of(c.err, nil)
+			}
+		})
 	}
 }
 

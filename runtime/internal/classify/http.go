@@ -22,11 +22,8 @@ type Reply struct {
 // ReplyIn finds the HTTP response in a client's result or error: an *http.Response,
 // or a struct that keeps a status and headers.
 func ReplyIn(v reflect.Value) (r Reply) {
-	if !v.IsValid() {
-		return r
-	}
-	for _, path := range shapeOf(v).holders {
-		holder := Field(v, path...)
+	for _, p := range shapeOf(v).holders {
+		holder := Field(v, p...)
 		if header := Field(holder, headerMember); header.IsValid() {
 			r.Status = integer(cmp.Or(Field(holder, "StatusCode"), Field(holder, "Code")))
 			r.Header, _ = as[Header](header.Convert(reflect.TypeFor[Header]()))
@@ -48,33 +45,18 @@ func (r Reply) Tries() int {
 	return int(max(retries+1, attempt))
 }
 
-var statuses = newTable(`
-	transient 408|421|425|449 // 449 is Cosmos DB's "retry with"
-	throttled 429
-	permanent 501|505|506|508|510|511|526 // not supported, or set up wrongly
-	permanent 4 // any other, by its first digit
-	transient 5`)
-
-// withWait has the statuses and codes that can mean "not now". A wait says that they do.
-var withWait = newTable(`
-	throttled 403|413|420|resourceexhausted
-	transient 409|423|424|aborted|internal|unknown`)
-
 func failing(status int) bool { return 400 <= status && status < 600 }
 
 // Verdict judges r by its status, its headers and the trace of its request.
 func (r Reply) Verdict() Verdict { return r.judge(noWait) }
 
 // judge is Verdict for an error that may name a wait outside its headers.
-func (r Reply) judge(w wait) (v Verdict) {
+func (r Reply) judge(w wait) Verdict {
 	if !failing(r.Status) { // success, or no status at all: the fault lies deeper
 		return unknown
 	}
 	w = max(w, headerWait(r.Status, r.Header))
-	if w >= 0 {
-		v = withWait.number(r.Status)
-	}
-	v = v.or(statuses.number(r.Status)).or(statuses.number(r.Status / 100))
+	v := ofStatus(r.Status, w >= 0)
 	request, ok := as[interface{ Context() context.Context }](Field(r.Holder, "Request"))
 	if ok && r.Status == 429 && layers.Refused(request.Context()) {
 		v.Class = NotApplied
@@ -82,6 +64,30 @@ func (r Reply) judge(w wait) (v Verdict) {
 	v.Hint = max(w, 0)
 	v.Final = ForbidsRetry(r.Header)
 	return v
+}
+
+// ofStatus judges a failing status. Some can mean "not now", and a wait says that they do.
+func ofStatus(status int, hasWait bool) Verdict {
+	switch status {
+	case 429:
+		return throttled
+	case 408, 421, 425, 449: // the last is Cosmos DB's "retry with"
+		return transient
+	case 403, 413, 420:
+		if hasWait {
+			return throttled
+		}
+	case 409, 423, 424:
+		if hasWait {
+			return transient
+		}
+	case 501, 505, 506, 508, 510, 511, 526: // not supported, or set up wrongly
+		return permanent
+	}
+	if status < 500 {
+		return permanent
+	}
+	return transient
 }
 
 // byStatus judges an error by its failing status, unless the verdict on its code says more:
@@ -97,17 +103,15 @@ func (n *node) byStatus(r Reply, w wait, code Verdict) Verdict {
 	return v.and(code)
 }
 
-// status returns the HTTP status that the error shows, or 0.
-func (n *node) status() int {
-	if e, ok := n.err.(interface{ StatusCode() int }); ok && failing(e.StatusCode()) {
-		return e.StatusCode() // the commonest form, for which a call by reflection would allocate
+// reply returns the response that the error holds, with the status that it shows.
+func (n *node) reply() Reply {
+	r := ReplyIn(n.value)
+	if e, ok := n.err.(interface{ StatusCode() int }); ok { // a call by reflection would allocate
+		r.Status = cmp.Or(e.StatusCode(), r.Status)
+	} else if status := integer(n.first(n.statuses)); failing(status) {
+		r.Status = status
 	}
-	for _, path := range n.statuses {
-		if status := integer(n.get(path...)); 100 <= status && status < 600 {
-			return status
-		}
-	}
-	return 0
+	return r
 }
 
 // ForbidsRetry reports whether a response with this header asks not to be retried.

@@ -1,9 +1,7 @@
 package classify
 
 import (
-	"cmp"
 	"reflect"
-	"strings"
 )
 
 // A node is one error of a tree, as the rules see it.
@@ -22,15 +20,11 @@ func (r *Report) judge(n *node) {
 	// Such an error says no more than what it wraps.
 	defer func() { _ = recover() }()
 
-	reply := ReplyIn(n.value)
-	reply.Status = cmp.Or(n.status(), reply.Status)
+	reply := n.reply()
 	w := n.wait(reply.Header)
 	v, conflict := n.byCode(w)
 	r.Conflict = r.Conflict || conflict || reply.Status == 409
-	r.Tries = max(r.Tries, reply.Tries())
-	if strings.HasSuffix(n.name, ".MaxAttemptsError") {
-		r.Tries = max(r.Tries, integer(n.get("Attempt")))
-	}
+	r.Tries = max(r.Tries, reply.Tries(), integer(n.first(n.tries)))
 	if e, ok := n.err.(interface{ Timeout() bool }); ok && e.Timeout() { // context.DeadlineExceeded too
 		r.Timeout = true
 		v = v.or(broken)
@@ -57,31 +51,33 @@ func (r *Report) judge(n *node) {
 	}
 }
 
-func (n *node) get(path ...string) reflect.Value { return Field(n.value, path...) }
+// first returns the first of the error's members at paths that is not zero.
+func (n *node) first(paths []path) (none reflect.Value) {
+	for _, p := range paths {
+		if v := reflect.Indirect(Field(n.value, p...)); v.IsValid() && !v.IsZero() {
+			return v
+		}
+	}
+	return none
+}
 
 // message returns the error's own part of its text. The whole text, at each link of a
 // chain, would take quadratic time.
 func (n *node) message() string {
-	for _, path := range n.messages {
-		if message := str(n.get(path...)); message != "" {
-			return message
-		}
-	}
-	if n.leaf {
+	message := str(n.first(n.messages))
+	if message == "" && n.leaf {
 		return n.err.Error()
 	}
-	return ""
+	return message
 }
 
 // ownWord believes an error that says it is worth a retry, or names a wait.
 func (n *node) ownWord(w wait) Verdict {
-	if w > 0 {
+	switch {
+	case w > 0:
 		return throttled
-	}
-	for _, path := range n.retryFlags {
-		if flag := n.get(path...); flag.Kind() == reflect.Bool && flag.Bool() {
-			return transient
-		}
+	case n.first(n.retryFlags).Kind() == reflect.Bool:
+		return transient
 	}
 	return unknown
 }

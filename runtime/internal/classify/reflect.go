@@ -9,9 +9,6 @@ import "reflect"
 func Field(v reflect.Value, path ...string) reflect.Value {
 	v = dynamic(v)
 	for _, name := range path {
-		if !v.IsValid() {
-			break
-		}
 		get := shapeOf(v).members[name]
 		if get == nil {
 			return reflect.Value{}

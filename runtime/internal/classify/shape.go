@@ -14,12 +14,15 @@ type shape struct {
 	members map[string]getter
 	isRPC   bool // its first code is a status of gRPC or connect
 
-	client table    // the rows of its client, if it has any,
-	key    []string // and the path to the code that they go by
+	client table // the rows of its client, if it has any,
+	key    path  // and the path to the code that they go by
 
 	// The paths to the members of each meaning that the type has, the likeliest first.
-	holders, statuses, codes, items, messages, waits, details, retryFlags [][]string
+	holders, statuses, codes, items, messages, waits, details, retryFlags, tries []path
 }
+
+// A path is the names of a member, a member of that, and so on.
+type path = []string
 
 // A getter reads a field, or calls a method that takes nothing and returns one value.
 type getter = func(reflect.Value) reflect.Value
@@ -27,9 +30,15 @@ type getter = func(reflect.Value) reflect.Value
 // headerMember stands for a field of type http.Header, whatever its name.
 const headerMember = "http.Header"
 
-var shapes sync.Map // from reflect.Type to *shape
+var (
+	shapes  sync.Map // from reflect.Type to *shape
+	noShape shape
+)
 
 func shapeOf(v reflect.Value) *shape {
+	if !v.IsValid() {
+		return &noShape
+	}
 	s, ok := shapes.Load(v.Type())
 	if !ok {
 		s, _ = shapes.LoadOrStore(v.Type(), newShape(v.Type()))
@@ -50,8 +59,8 @@ func newShape(t reflect.Type) *shape {
 	s.addMethods(t)
 
 	s.holders = s.paths("HTTPResponse RawResponse Response LastResponse")
-	s.statuses = s.paths(`StatusCode GetStatusCode HTTPStatusCode GetHTTPStatusCode HttpStatusCode GetHttpStatusCode
-		HTTPStatus GetHTTPStatus HttpStatus HTTPCode GetStatus Status Status.Code`) // the last is Kubernetes'
+	s.statuses = s.paths(`StatusCode GetStatusCode HTTPStatusCode GetHTTPStatusCode HttpStatusCode
+		HTTPStatus HttpStatus HTTPCode GetStatus Status ErrStatus.Code`) // the last is Kubernetes'
 	if s.has(headerMember) {
 		s.holders = append(s.holders, nil) // the value itself
 	}
@@ -64,10 +73,13 @@ func newShape(t reflect.Type) *shape {
 	s.items = s.paths("Errors")                                         // Google's, each with a Reason
 	s.messages = s.paths("GRPCStatus.Message Message Reason")
 	// Once go-github knows that its quota is spent it sends nothing, so it has a Rate and no headers.
-	s.waits = s.paths("RetryAfter GetRetryAfter Status.Details.RetryAfterSeconds Rate.Reset.Time")
+	s.waits = s.paths("RetryAfter ErrStatus.Details.RetryAfterSeconds Rate.Reset.Time")
 	// gRPC's own decoder of details works only in programs that link RetryInfo.
-	s.details = s.paths("Details GRPCStatus.Proto.Details")
-	s.retryFlags = s.paths("Retryable IsRetryable RetryableError Retriable IsRetriable Temporary")
+	s.details = s.paths("GRPCStatus.Proto.Details Details")
+	s.retryFlags = s.paths("Retryable IsRetryable RetryableError Retriable Temporary")
+	if contains(s.name, ".MaxAttemptsError") { // AWS
+		s.tries = s.paths("Attempt")
+	}
 
 	origin := s.name + sqlDriverSource(t)
 	for _, c := range clients {
@@ -82,10 +94,10 @@ func newShape(t reflect.Type) *shape {
 func (s *shape) has(member string) bool { return s.members[member] != nil }
 
 // paths splits those selectors, such as Rate.Reset, that begin with a member of the type.
-func (s *shape) paths(selectors string) (paths [][]string) {
+func (s *shape) paths(selectors string) (paths []path) {
 	for _, selector := range strings.Fields(selectors) {
-		if path := strings.Split(selector, "."); s.has(path[0]) {
-			paths = append(paths, path)
+		if p := strings.Split(selector, "."); s.has(p[0]) {
+			paths = append(paths, p)
 		}
 	}
 	return paths
@@ -116,11 +128,7 @@ func (s *shape) addMethods(t reflect.Type) {
 	add(t.MethodByName("GetStatusCode"))
 	add(t.MethodByName("HTTPStatusCode"))
 	add(t.MethodByName("GetHTTPStatusCode"))
-	add(t.MethodByName("HttpStatusCode"))
-	add(t.MethodByName("GetHttpStatusCode"))
 	add(t.MethodByName("HTTPStatus"))
-	add(t.MethodByName("GetHTTPStatus"))
-	add(t.MethodByName("HttpStatus"))
 	add(t.MethodByName("HTTPCode"))
 	add(t.MethodByName("GetStatus"))
 	add(t.MethodByName("Status"))
@@ -134,12 +142,10 @@ func (s *shape) addMethods(t reflect.Type) {
 	add(t.MethodByName("Proto"))
 	add(t.MethodByName("Bytes"))
 	add(t.MethodByName("RetryAfter"))
-	add(t.MethodByName("GetRetryAfter"))
 	add(t.MethodByName("Retryable"))
 	add(t.MethodByName("IsRetryable"))
 	add(t.MethodByName("RetryableError"))
 	add(t.MethodByName("Retriable"))
-	add(t.MethodByName("IsRetriable"))
 	add(t.MethodByName("Temporary"))
 	add(t.MethodByName("SQLState"))
 }

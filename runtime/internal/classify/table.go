@@ -1,9 +1,6 @@
 package classify
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
 // A table gives the verdict for a code or a text. Each line of its source is
 //
@@ -44,10 +41,6 @@ func (t table) find(key, message string) Verdict {
 		}
 	}
 	return unknown
-}
-
-func (t table) number(key int) Verdict {
-	return t.find(string(strconv.AppendInt(make([]byte, 0, 20), int64(key), 10)), "") // on the stack
 }
 
 // matches reports whether text matches any of the phrases, which have | between them.

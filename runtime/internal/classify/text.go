@@ -15,8 +15,8 @@ func (r *Report) readText(err error) {
 	if status := statusIn(text); status != 0 {
 		v = Reply{Status: status}.Verdict()
 		r.Conflict = r.Conflict || status == 409
-	} else if i := strings.LastIndex(text, ": "); i >= 0 {
-		v = networkWords.find(text[i+2:], text)
+	} else if i := strings.LastIndexByte(text, ':'); i >= 0 {
+		v = networkWords.find(strings.TrimSpace(text[i+1:]), text)
 	}
 	// "invalid character" is how encoding/json meets a proxy's page.
 	if v.Class == Transient && !contains(fold(strings.ReplaceAll(text, "invalid character '", "")), vetoes) {
@@ -36,7 +36,7 @@ const (
 // statusIn returns the first HTTP status that text states outside quotation marks: after a word
 // such as "status", or before its phrase. It returns 0 if there is none.
 func statusIn(text string) int {
-	if !strings.ContainsAny(text, "45") {
+	if !hasThreeDigits(text) {
 		return 0
 	}
 	var quoted bool
@@ -63,6 +63,19 @@ func statusIn(text string) int {
 		text = rest
 	}
 	return 0
+}
+
+// hasThreeDigits spares most texts the cost of being cut into words.
+func hasThreeDigits(text string) bool {
+	start := 0 // of the current run of digits
+	for i, c := range []byte(text) {
+		if c < '0' || c > '9' {
+			start = i + 1
+		} else if i-start == 2 {
+			return true
+		}
+	}
+	return false
 }
 
 // cutWord returns the text before and after the first separator.

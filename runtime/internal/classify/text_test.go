@@ -87,26 +87,6 @@ func TestLongTextIsReadInLinearTime(t *testing.T) {
 	}
 }
 
-var permanentErrors = []error{errors.New("user 42 not found"), fmt.Errorf("get: %w", errFailed), statusCode(404)}
-
-func TestPermanentErrorsAllocateNothing(t *testing.T) {
-	for _, err := range append(permanentErrors, errors.New("unexpected status 404")) {
-		if n := testing.AllocsPerRun(10, func() { classify.Of(err, nil) }); n > 0 {
-			t.Errorf("%v: %v allocations", err, n)
-		}
-	}
-}
-
-func BenchmarkPermanent(b *testing.B) {
-	for _, err := range permanentErrors {
-		b.Run(err.Error(), func(b *testing.B) {
-			for b.Loop() {
-				classify.Of(err, nil)
-			}
-		})
-	}
-}
-
 type (
 	swaggerError struct {
 		error

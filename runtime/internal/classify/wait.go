@@ -96,30 +96,23 @@ func Scale(n float64, unit time.Duration) time.Duration {
 	return math.MaxInt64
 }
 
-// wait returns the wait that the error names outside h, its headers.
+// wait returns the wait that the error names outside h, its headers: among its details, or as
+// a time, a duration or whole seconds.
 func (n *node) wait(h Header) wait {
-	w := noWait
-	for _, path := range n.waits {
-		w = max(w, waitOf(reflect.Indirect(n.get(path...)), h))
-	}
-	for _, path := range n.details {
-		for _, detail := range elements(n.get(path...)) {
-			w = max(w, retryInfo(detail))
+	for _, detail := range elements(n.first(n.details)) {
+		if w := retryInfo(detail); w >= 0 {
+			return w
 		}
 	}
-	return w
-}
-
-// waitOf reads a time, a duration or whole seconds, of which zero is no wait.
-func waitOf(v reflect.Value, h Header) wait {
+	v := n.first(n.waits)
 	if at, ok := as[time.Time](v); ok {
 		return until(at, h)
 	}
-	d, ok := as[wait](v)
+	w, ok := as[wait](v)
 	if !ok {
-		d = Scale(float64(integer(v)), time.Second)
+		w = Scale(float64(integer(v)), time.Second)
 	}
-	return cmp.Or(d, noWait)
+	return cmp.Or(w, noWait)
 }
 
 // retryInfo returns the wait in a detail that is a google.rpc.RetryInfo.

@@ -2,12 +2,14 @@ package classify
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/url"
 	"os"
 	"reflect"
+	"strings"
 	"syscall"
 )
 
@@ -47,9 +49,12 @@ var (
 	errorfType = reflect.TypeOf(fmt.Errorf("%w", io.EOF))
 )
 
-// wireWrappers begin the text that RoundTrip itself and go-elasticsearch's typed API put around a
-// failure of the connection, in place of a *url.Error.
-const wireWrappers = "net/http: HTTP/1.x transport connection broken|an error happened during the "
+// wrapsWire reports whether text is what RoundTrip itself or go-elasticsearch's typed API puts
+// around a failure of the connection, in place of a *url.Error.
+func wrapsWire(text string) bool {
+	return strings.HasPrefix(text, "net/http: HTTP/1.x transport connection broken") ||
+		strings.HasPrefix(text, "an error happened during the ")
+}
 
 // walk fills in the empty r from what err wraps, and then from err. onWire says that
 // a network error wraps err.
@@ -73,11 +78,11 @@ func (w *walker) walk(r *Report, err error, depth int, onWire bool) {
 	nodes := w.nodes
 	switch e := err.(type) {
 	case syscall.Errno:
-		r.Verdict = networkWords.find(e.Error(), "syscall.Errno").or(winsockNumbers.number(int(e)))
+		r.Verdict = ofErrno(e)
 		r.Timeout = e.Timeout()
 		return
-	case *url.Error:
-		w.walk(r, e.Err, depth, true)
+	case *url.Error, *os.SyscallError:
+		w.walk(r, errors.Unwrap(e), depth, true)
 		return
 	case *net.OpError:
 		w.walk(r, e.Err, depth, e.Op != "accept")
@@ -88,7 +93,7 @@ func (w *walker) walk(r *Report, err error, depth int, onWire bool) {
 		}
 		return
 	case interface{ Unwrap() error }:
-		w.walk(r, e.Unwrap(), depth, onWire || v.Type() == errorfType && begins(err.Error(), wireWrappers))
+		w.walk(r, e.Unwrap(), depth, onWire || v.Type() == errorfType && wrapsWire(err.Error()))
 	case interface{ Unwrap() []error }:
 		w.join(r, e.Unwrap(), depth, onWire)
 	default:
@@ -186,16 +191,15 @@ func (r *Report) mark(m *Marker) {
 }
 
 // causes returns the errors inside one that has no Unwrap method: those behind
-// OrigErr, or its elements if it is a slice of errors. It leaves out nil ones.
+// OrigErr, or its elements if it is a slice of errors.
 func causes(err error) (all []error) {
-	var list any = err
 	switch e := err.(type) { //nolint:errorlint // each error is looked at alone
 	case interface{ OrigErrs() []error }:
-		list = e.OrigErrs()
+		return e.OrigErrs()
 	case interface{ OrigErr() error }:
-		list = []error{e.OrigErr()}
+		return []error{e.OrigErr()}
 	}
-	for _, element := range elements(reflect.ValueOf(list)) {
+	for _, element := range elements(reflect.ValueOf(err)) {
 		if cause, ok := as[error](element); ok {
 			all = append(all, cause)
 		}

@@ -3,6 +3,7 @@ package classify
 import (
 	"io"
 	"strings"
+	"syscall"
 )
 
 // Nothing here answers NotApplied: clients redirect and retry underneath, so a
@@ -95,4 +96,11 @@ var networkWords = newTable(`
 	hopeless no such file or directory|permission denied|operation not permitted
 	broken EOF if ": EOF // after the URL that a url.Error quotes`)
 
-var winsockNumbers = newTable("broken 10049|10050|10051|10052|10053|10054|10055|10058|10060|10061|10064|10065")
+// ofErrno goes by the text, which is the same on every Unix, and by Winsock's numbers.
+func ofErrno(e syscall.Errno) Verdict {
+	switch e {
+	case 10049, 10050, 10051, 10052, 10053, 10054, 10055, 10058, 10060, 10061, 10064, 10065:
+		return broken
+	}
+	return networkWords.find(e.Error(), "syscall.Errno")
+}

@@ -9,10 +9,7 @@ import (
 	"strings"
 )
 
-// byClient judges the errors of the clients that the general rules would misread.
-func (n *node) byClient() Verdict { return n.byMethods().or(n.byTable()) }
-
-// byMethods judges the errors that a table cannot describe.
+// byMethods judges the clients that the general rules would misread, and that no table can describe.
 func (n *node) byMethods() Verdict {
 	// sarama and ClickHouse wrap the io.EOF of a hang-up in no network error.
 	if n.below.basis == bareEOF && (contains(n.name, "/sarama.") || contains(n.name, "go-faster/") && n.err.Error() == "read: EOF") {

@@ -103,15 +103,17 @@ func (n *node) byStatus(r Reply, w wait, code Verdict) Verdict {
 	return v.and(code)
 }
 
-// reply returns the response that the error holds, with the status that it shows.
-func (n *node) reply() Reply {
-	r := ReplyIn(n.value)
-	if e, ok := n.err.(interface{ StatusCode() int }); ok { // a call by reflection would allocate
-		r.Status = cmp.Or(e.StatusCode(), r.Status)
-	} else if status := integer(n.first(n.statuses)); failing(status) {
-		r.Status = status
+// status returns the failing status that the error shows, or 0.
+func (n *node) status() int {
+	if e, ok := n.err.(interface{ StatusCode() int }); ok && failing(e.StatusCode()) {
+		return e.StatusCode() // the commonest form, for which a call by reflection would allocate
 	}
-	return r
+	for _, p := range n.statuses {
+		if status := integer(Field(n.value, p...)); failing(status) {
+			return status
+		}
+	}
+	return 0
 }
 
 // ForbidsRetry reports whether a response with this header asks not to be retried.

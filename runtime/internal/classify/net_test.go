@@ -177,6 +177,15 @@ func TestClosedConnectionIsTransientOnlyUnderARequest(t *testing.T) {
 	wantClass(t, net.ErrClosed, classify.Unknown)
 }
 
+func TestErrnosThatCallThemselvesTemporaryAreTransient(t *testing.T) {
+	for errno := range syscall.Errno(200) {
+		if errno.Temporary() {
+			wantClass(t, os.NewSyscallError("read", errno), classify.Transient)
+		}
+	}
+	wantClass(t, syscall.ENOSPC, classify.Unknown)
+}
+
 func TestNoPortLeftAndHostDownAreTransient(t *testing.T) {
 	for _, errno := range []syscall.Errno{syscall.EADDRNOTAVAIL, syscall.EHOSTDOWN} {
 		wantClass(t, &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", errno)}, classify.Transient)

@@ -1,6 +1,8 @@
 package classify
 
 import (
+	"cmp"
+	"net"
 	"reflect"
 )
 
@@ -20,7 +22,8 @@ func (r *Report) judge(n *node) {
 	// Such an error says no more than what it wraps.
 	defer func() { _ = recover() }()
 
-	reply := n.reply()
+	reply := ReplyIn(n.value)
+	reply.Status = cmp.Or(n.status(), reply.Status)
 	w := n.wait(reply.Header)
 	v, conflict := n.byCode(w)
 	r.Conflict = r.Conflict || conflict || reply.Status == 409
@@ -32,11 +35,12 @@ func (r *Report) judge(n *node) {
 	if failing(reply.Status) {
 		r.Status = reply.Status
 		v = n.byStatus(reply, w, v)
-	} else if n.below.basis == badPeer { // whatever a client calls it
-		return
 	}
 
-	v = n.byClient().or(v).or(n.below)
+	v = n.byMethods().or(n.byTable()).or(v).or(n.below)
+	if n.below.basis == badPeer && !failing(reply.Status) { // whatever a client calls it
+		v = n.below
+	}
 	if v == unknown && n.leaf {
 		v = byWording(n.err, n.onWire)
 	}
@@ -76,7 +80,9 @@ func (n *node) ownWord(w wait) Verdict {
 	switch {
 	case w > 0:
 		return throttled
-	case n.first(n.retryFlags).Kind() == reflect.Bool:
+	case n.err == net.ErrClosed: //nolint:errorlint // each error is looked at alone
+		return unknown // it calls itself temporary, but the program closed it
+	case n.first(n.retryFlags).Kind() == reflect.Bool: // first passes over a false one
 		return transient
 	}
 	return unknown

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/textproto"
 	"os"
 	"path/filepath"
@@ -66,28 +67,31 @@ func TestCodesAreReadByName(t *testing.T) {
 		err  error
 		want classify.Verdict
 	}{
-		"snake case":               {apiError{Code: "deadline_exceeded"}, transient},
-		"upper case":               {apiError{Code: "UNAVAILABLE"}, transient},
-		"a number's name":          {codeGetter{errFailed}, transient},
-		"exhausted":                {apiError{Code: "ResourceExhausted"}, throttle(0)},
-		"exhausted by size":        {apiError{Code: "ResourceExhausted", Message: "message larger than max"}, permanent},
-		"too large, with 429":      {apiError{Code: "resource_exhausted", Status: 429, Message: "request too large"}, permanent},
-		"a full queue":             {apiError{Code: "ResourceExhausted", Message: "queue size limit reached"}, throttle(0)},
-		"not found":                {apiError{Code: "not_found", cause: io.ErrUnexpectedEOF}, permanent},
-		"invalid":                  {apiError{Code: "InvalidArgument", cause: io.ErrUnexpectedEOF}, permanent},
-		"vague":                    {apiError{Code: "internal"}, unknown},
-		"vague over a cut reply":   {apiError{Code: "internal", cause: io.ErrUnexpectedEOF}, transient},
-		"never not applied":        {apiError{Code: "unavailable", cause: sqlState("40001")}, transient},
-		"throttle with 400":        {apiError{Code: "Throttling", Status: 400}, throttle(0)},
-		"throttle with 503":        {apiError{Code: "SlowDown", Status: 503}, throttle(0)},
-		"throttle below a 400":     {apiError{Status: 400, cause: apiError{Code: "Throttling"}}, throttle(0)},
-		"throttle with 404":        {apiError{Code: "Throttling", Status: 404}, permanent},
-		"an item is unavailable":   {apiError{Code: "unavailable", Status: 422}, permanent},
-		"spent quota":              {apiError{Code: "insufficient_quota", Status: 429}, permanent},
-		"more than the rate":       {apiError{Code: "rate_limit_exceeded", Status: 429, Message: "Request too large for gpt"}, permanent},
-		"in a stream":              {apiError{Code: "overloaded_error", Status: 200}, transient},
-		"a number is not a status": {apiError{Code: 503}, unknown},
-		"status over bad JSON":     {apiError{Status: 502, cause: io.EOF}, transient},
+		"snake case":                  {apiError{Code: "deadline_exceeded"}, transient},
+		"upper case":                  {apiError{Code: "UNAVAILABLE"}, transient},
+		"a number's name":             {codeGetter{errFailed}, transient},
+		"exhausted":                   {apiError{Code: "ResourceExhausted"}, throttle(0)},
+		"exhausted by size":           {apiError{Code: "ResourceExhausted", Message: "message larger than max"}, permanent},
+		"too large, with 429":         {apiError{Code: "resource_exhausted", Status: 429, Message: "request too large"}, permanent},
+		"a full queue":                {apiError{Code: "ResourceExhausted", Message: "queue size limit reached"}, throttle(0)},
+		"not found":                   {apiError{Code: "not_found", cause: io.ErrUnexpectedEOF}, permanent},
+		"invalid":                     {apiError{Code: "InvalidArgument", cause: io.ErrUnexpectedEOF}, permanent},
+		"vague":                       {apiError{Code: "internal"}, unknown},
+		"vague over a cut reply":      {apiError{Code: "internal", cause: io.ErrUnexpectedEOF}, transient},
+		"aborted, with a wait":        {apiError{Code: "aborted", RetryAfter: time.Second}, after(time.Second)},
+		"over an unknown host":        {apiError{Code: "ServiceUnavailable", cause: &net.DNSError{IsNotFound: true}}, permanent},
+		"status over an unknown host": {apiError{Status: 502, cause: &net.DNSError{IsNotFound: true}}, transient},
+		"never not applied":           {apiError{Code: "unavailable", cause: sqlState("40001")}, transient},
+		"throttle with 400":           {apiError{Code: "Throttling", Status: 400}, throttle(0)},
+		"throttle with 503":           {apiError{Code: "SlowDown", Status: 503}, throttle(0)},
+		"throttle below a 400":        {apiError{Status: 400, cause: apiError{Code: "Throttling"}}, throttle(0)},
+		"throttle with 404":           {apiError{Code: "Throttling", Status: 404}, permanent},
+		"an item is unavailable":      {apiError{Code: "unavailable", Status: 422}, permanent},
+		"spent quota":                 {apiError{Code: "insufficient_quota", Status: 429}, permanent},
+		"more than the rate":          {apiError{Code: "rate_limit_exceeded", Status: 429, Message: "Request too large for gpt"}, permanent},
+		"in a stream":                 {apiError{Code: "overloaded_error", Status: 200}, transient},
+		"a number is not a status":    {apiError{Code: 503}, unknown},
+		"status over bad JSON":        {apiError{Status: 502, cause: io.EOF}, transient},
 	} {
 		wantVerdict(t, name, c.err, c.want)
 	}
@@ -119,6 +123,17 @@ func TestAnErrorsOwnWordDoesNotRetryARefusal(t *testing.T) {
 	wantVerdict(t, "its own code", apiError{Retriable: true, Code: "ResourceNotFoundException"}, unknown)
 	wantVerdict(t, "a status still counts", apiError{Code: "InvalidState", Status: 503}, transient)
 	wantVerdict(t, "and so does a cause", apiError{Code: "InvalidReply", cause: io.ErrUnexpectedEOF}, transient)
+}
+
+type worded string
+
+func (w worded) Error() string { return string(w) }
+
+func TestAnErrorOfAnyTypeThatWrapsNothingIsKnownByItsWording(t *testing.T) {
+	wantVerdict(t, "whole text", worded("nats: no response from stream"), transient)
+	wantVerdict(t, "opening", worded("Invalid TDS stream: EOF"), transient)
+	wantVerdict(t, "longer text", worded("nats: timeout invalid"), unknown)
+	wantVerdict(t, "with a cause", apiError{Message: "nats: timeout", cause: errFailed}, unknown)
 }
 
 type numbered[T int | uint32] struct {
@@ -188,6 +203,7 @@ func TestConflictsAreFoundAnywhereInTheTree(t *testing.T) {
 		"joined":         {errors.Join(io.EOF, fmt.Errorf("put: %w", answer(409))), true},
 		"aborted":        {&original{rpcError("Aborted")}, true},
 		"already exists": {rpcError("already_exists"), true},
+		"in a field":     {apiError{Code: "ABORTED"}, true},
 		"other status":   {apiError{Status: 404, Code: 409}, false},
 		"other code":     {rpcError("unavailable"), false},
 		"panics":         {panicker{}, false},

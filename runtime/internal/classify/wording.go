@@ -30,7 +30,6 @@ func byWording(err error, onWire bool) Verdict {
 // value, and the only way to know a client's.
 var sentinels = newTable(`
 	hopeless context canceled|file does not exist|permission denied|invalid argument
-	hopeless use of closed network connection // it calls itself temporary, but the program closed it
 	permanent sql: no rows in result set
 	tx-done sql: transaction has already been committed or rolled back
 	transient driver: bad connection // drivers report it after a commit too

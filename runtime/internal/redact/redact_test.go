@@ -32,6 +32,14 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestLongTextIsReadInLinearTime(t *testing.T) {
+	for _, part := range []string{"?", "=", `"`, `\"a?=`, "token=' ", "Bearer ", "://@"} {
+		if got := Text(strings.Repeat(part, 1<<17) + " https://h/o?sig=HUSH"); strings.Contains(got, "HUSH") {
+			t.Errorf("the query is shown after many of %q", part)
+		}
+	}
+}
+
 func FuzzQueryIsGone(f *testing.F) {
 	f.Add(`Get "`, `": EOF`)
 	f.Add(`" "/`, ` `)

@@ -63,6 +63,23 @@ func TestSQLStates(t *testing.T) {
 	}
 }
 
+type (
+	MySQLError struct {
+		error
+		Number   uint16
+		SQLState [5]byte
+	}
+	stateField struct {
+		error
+		SQLState string
+	}
+)
+
+func TestOnlyAMethodGivesAStateOfPostgreSQL(t *testing.T) {
+	wantClass(t, &MySQLError{error: errFailed, Number: 1213}, classify.NotApplied)
+	wantClass(t, stateField{errFailed, "40001"}, classify.Unknown)
+}
+
 func TestJoinedErrorsTakeTheMostCautiousClass(t *testing.T) {
 	wantClass(t, errors.Join(sqlState("40001"), io.ErrUnexpectedEOF), classify.Transient)
 	wantClass(t, errors.Join(io.ErrUnexpectedEOF, sqlState("23505")), classify.Permanent)

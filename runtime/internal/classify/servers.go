@@ -3,14 +3,14 @@ package classify
 // clients have codes of their own. An error takes the first entry that fits its type. In the rows,
 // the key * stands for any other. A client that retries by itself gets no "not-applied".
 var clients = []struct {
-	types string // parts of the type's import path and name, or "" for any type
+	types string // parts of the type's import path and name, or of its sqlDriverSource; "" for any type
 	code  string // the member that holds the code, or "" for the error itself
 	rows  string // the source of a table
 }{
 	// Other drivers, and pgx 5.9 to 5.12, can return driver.ErrBadConn for a statement that has committed.
 	// database/sql then tries again, so a refused login or a standby's refusal may follow a write.
 	{"jackc/pgx/v5@v5.13.", "SQLState", "not-applied 25006|53300|57P03" + postgresStates},
-	{"", "SQLState", postgresStates},
+	{"SQLState()", "SQLState", postgresStates}, // a field of that name is another database's
 	{"mattn/go-sqlite3.Error", "Code", "not-applied 5|6 if " + sqliteLocks + "\npermanent *"},
 	{"modernc.org/sqlite.Error", "", "permanent *"}, // unless byMethods finds it busy or locked
 	{".MySQLError", "Number", `

@@ -150,12 +150,14 @@ func (s *shape) addMethods(t reflect.Type) {
 	add(t.MethodByName("SQLState"))
 }
 
-// sqlDriverSource returns the file of t's SQLState method, whose path shows the driver's version.
-// The build information of a test lists no modules.
-func sqlDriverSource(t reflect.Type) (file string) {
-	if m, ok := t.MethodByName("SQLState"); ok {
-		pc := m.Func.Pointer()
-		file, _ = runtime.FuncForPC(pc).FileLine(pc)
+// sqlDriverSource returns "SQLState() in FILE" if t has that method. The file's path shows the
+// driver's version, which the build information of a test does not.
+func sqlDriverSource(t reflect.Type) string {
+	m, ok := t.MethodByName("SQLState")
+	if !ok {
+		return ""
 	}
-	return file
+	pc := m.Func.Pointer()
+	file, _ := runtime.FuncForPC(pc).FileLine(pc)
+	return "SQLState() in " + file
 }

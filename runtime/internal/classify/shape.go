@@ -59,8 +59,8 @@ func newShape(t reflect.Type) *shape {
 	s.addMethods(t)
 
 	s.holders = s.paths("HTTPResponse RawResponse Response LastResponse")
-	s.statuses = s.paths(`StatusCode GetStatusCode HTTPStatusCode GetHTTPStatusCode HttpStatusCode
-		HTTPStatus HttpStatus HTTPCode GetStatus Status ErrStatus.Code`) // the last is Kubernetes'
+	s.statuses = s.paths(`StatusCode GetStatusCode HTTPStatusCode GetHTTPStatusCode HttpStatusCode GetHttpStatusCode
+		HTTPStatus HttpStatus HTTPCode GetStatus Status Status.Code`) // the last is Kubernetes'
 	if s.has(headerMember) {
 		s.holders = append(s.holders, nil) // the value itself
 	}
@@ -73,10 +73,10 @@ func newShape(t reflect.Type) *shape {
 	s.items = s.paths("Errors")                                         // Google's, each with a Reason
 	s.messages = s.paths("GRPCStatus.Message Message Reason")
 	// Once go-github knows that its quota is spent it sends nothing, so it has a Rate and no headers.
-	s.waits = s.paths("RetryAfter ErrStatus.Details.RetryAfterSeconds Rate.Reset.Time")
+	s.waits = s.paths("RetryAfter GetRetryAfter Status.Details.RetryAfterSeconds Rate.Reset.Time")
 	// gRPC's own decoder of details works only in programs that link RetryInfo.
 	s.details = s.paths("GRPCStatus.Proto.Details Details")
-	s.retryFlags = s.paths("Retryable IsRetryable RetryableError Retriable Temporary")
+	s.retryFlags = s.paths("Retryable IsRetryable RetryableError Retriable IsRetriable Temporary")
 	if contains(s.name, ".MaxAttemptsError") { // AWS
 		s.tries = s.paths("Attempt")
 	}
@@ -128,7 +128,10 @@ func (s *shape) addMethods(t reflect.Type) {
 	add(t.MethodByName("GetStatusCode"))
 	add(t.MethodByName("HTTPStatusCode"))
 	add(t.MethodByName("GetHTTPStatusCode"))
+	add(t.MethodByName("HttpStatusCode"))
+	add(t.MethodByName("GetHttpStatusCode"))
 	add(t.MethodByName("HTTPStatus"))
+	add(t.MethodByName("HttpStatus"))
 	add(t.MethodByName("HTTPCode"))
 	add(t.MethodByName("GetStatus"))
 	add(t.MethodByName("Status"))
@@ -142,10 +145,12 @@ func (s *shape) addMethods(t reflect.Type) {
 	add(t.MethodByName("Proto"))
 	add(t.MethodByName("Bytes"))
 	add(t.MethodByName("RetryAfter"))
+	add(t.MethodByName("GetRetryAfter"))
 	add(t.MethodByName("Retryable"))
 	add(t.MethodByName("IsRetryable"))
 	add(t.MethodByName("RetryableError"))
 	add(t.MethodByName("Retriable"))
+	add(t.MethodByName("IsRetriable"))
 	add(t.MethodByName("Temporary"))
 	add(t.MethodByName("SQLState"))
 }

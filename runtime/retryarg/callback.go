@@ -29,9 +29,7 @@ func (c *Callback) Arg(name string, set bool) retry.Arg {
 	if !set {
 		return retry.Arg{}
 	}
-	return retry.Arg(arg.New(arg.Later, func() arg.Fact {
-		return arg.Fact{Name: name, Replayer: &watcher{Callback: c, name: name}}
-	}))
+	return later(func() arg.Fact { return arg.Fact{Name: name, Replayer: &watcher{Callback: c, name: name}} })
 }
 
 // Calls returns the record for the attempt that is starting.
@@ -55,10 +53,10 @@ const (
 )
 
 // Begin reports whether the function may be called. It may not once a retry has taken over.
-func (c *Calls) Begin() bool { return c.state.Load() == used || c.begin() }
-
-func (c *Calls) begin() bool {
-	c.state.CompareAndSwap(unused, used)
+func (c *Calls) Begin() bool {
+	if c.state.Load() == unused {
+		c.state.CompareAndSwap(unused, used)
+	}
 	return c.state.Load() == used
 }
 
@@ -90,11 +88,12 @@ func (w *watcher) Caused(err error) bool {
 }
 
 func (w *watcher) Rewind(context.Context) error {
-	if w.Replayable {
-		w.Calls().state.Store(replaced)
-	} else if !w.Calls().state.CompareAndSwap(unused, replaced) {
+	state := &w.Calls().state
+	state.CompareAndSwap(unused, replaced)
+	if state.Load() == used && !w.Replayable {
 		return vouch(w.name, errCalled)
 	}
+	state.Store(replaced)
 	w.latest = new(Calls)
 	return nil
 }

@@ -25,25 +25,29 @@ func detach(v reflect.Value, follow bool) {
 			detach(v.Field(i), follow)
 		}
 	case !v.CanSet() || inspect.IsNil(v):
-	case kind == reflect.Pointer && follow && inspect.IsData(v.Type().Elem()):
+	case follow && inspect.IsData(v):
 		detachPointer(v)
 	case kind == reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
 	case kind == reflect.Map:
 		own := reflect.MakeMapWithSize(v.Type(), v.Len())
-		copyMap(own, v)
+		overwrite(own, v)
 		v.Set(own)
 	}
 }
 
 func detachPointer(v reflect.Value) {
-	own := reflect.New(v.Type().Elem())
-	own.Elem().Set(v.Elem())
-	detach(own.Elem(), false)
-	v.Set(own)
+	v.Set(clone(v))
+	detach(v.Elem(), false)
 }
 
-func copyMap(to, from reflect.Value) {
+// overwrite gives a map, or a slice of the same length, the elements of another.
+func overwrite(to, from reflect.Value) {
+	if to.Kind() == reflect.Slice {
+		reflect.Copy(to, from)
+		return
+	}
+	to.Clear()
 	for key, element := range from.Seq2() {
 		to.SetMapIndex(key, element)
 	}
@@ -62,21 +66,14 @@ func merge(v, own reflect.Value, follow bool) {
 		for i := range v.NumField() {
 			merge(v.Field(i), own.Field(i), follow)
 		}
-	case !own.CanSet() || inspect.IsNil(v) || inspect.IsNil(own) || inspect.Same(v, own):
-	case kind == reflect.Pointer && follow:
+	case !own.CanSet() || inspect.IsNil(v) || inspect.IsNil(own):
+	case kind == reflect.Pointer && follow && !v.Equal(own):
 		merge(v.Elem(), own.Elem(), false)
-		if !inspect.Same(v.Elem(), own.Elem()) {
-			v.Elem().Set(own.Elem())
+		assign(v, own)
+	case kind == reflect.Map, kind == reflect.Slice && v.Len() == own.Len():
+		if !reflect.DeepEqual(v.Interface(), own.Interface()) {
+			overwrite(v, own)
 		}
-	case kind != reflect.Slice && kind != reflect.Map:
-	case reflect.DeepEqual(v.Interface(), own.Interface()):
-		own.Set(v)
-	case kind == reflect.Map:
-		v.Clear()
-		copyMap(v, own)
-		own.Set(v)
-	case v.Len() == own.Len():
-		reflect.Copy(v, own)
 		own.Set(v)
 	}
 }

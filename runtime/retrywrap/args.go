@@ -1,10 +1,8 @@
 package retrywrap
 
 import (
-	"fmt"
 	"log/slog"
 	"net/http"
-	"reflect"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/partition"
@@ -16,29 +14,12 @@ import (
 // Key gives a [retry.KeyParam] method its key: a string, an integer, bytes, a
 // [fmt.Stringer], or a pointer to one of them. A zero or empty value is not set.
 func Key[T any](value T) retry.Arg {
-	return retry.Arg(arg.New(arg.First, func() arg.Fact { return arg.Fact{Key: keyText(value)} }))
-}
-
-// keyText returns the key that a parameter stands for, or "" if it is not set.
-func keyText[T any](value T) string {
-	v := reflect.ValueOf(value)
-	target := reflect.Indirect(v)
-	if !target.IsValid() || target.IsZero() || target.Kind() == reflect.Slice && target.Len() == 0 {
-		return ""
-	}
-	switch kind := target.Kind(); {
-	case kind == reflect.String: // a String method might redact it
-		return target.String()
-	case target.CanInt():
-		return fmt.Sprint(target.Int())
-	case target.CanUint():
-		return fmt.Sprint(target.Uint())
-	case v.Type().Implements(reflect.TypeFor[fmt.Stringer]()):
-		return fmt.Sprint(v)
-	case (kind == reflect.Slice || kind == reflect.Array) && target.Type().Elem().Kind() == reflect.Uint8:
-		return fmt.Sprintf("%x", target)
-	}
-	return ""
+	return retry.Arg(arg.New(arg.First, func() arg.Fact {
+		if text, ok := any(value).(string); ok {
+			return arg.Fact{Key: text}
+		}
+		return arg.Fact{Key: partition.KeyText(value)}
+	}))
 }
 
 // Partition sends the call through guards of its own for value, such as a host, a
@@ -55,12 +36,12 @@ func Partition[T any](value T) retry.Arg {
 
 // Log adds a value to the call's log records and events.
 func Log[T any](name string, value T) retry.Arg {
-	return retry.Arg(arg.New(arg.IfLogged, func() arg.Fact { return arg.Fact{Name: name, Logged: logged[T]{value}} }))
+	return retry.Arg(arg.New(arg.IfLogged, func() arg.Fact { return arg.Fact{Name: name, Logged: logged{value}} }))
 }
 
-type logged[T any] struct{ value T }
+type logged struct{ value any }
 
-func (l logged[T]) LogValue() slog.Value {
+func (l logged) LogValue() slog.Value {
 	value := slog.AnyValue(partition.Shown(l.value)).Resolve()
 	if value.Kind() == slog.KindAny || value.Kind() == slog.KindString {
 		return slog.StringValue(redact.Text(value.String()))
@@ -81,7 +62,8 @@ func Borrowed() retry.Arg {
 // A transport may go on reading a body after its attempt has failed. So while the call lasts,
 // *variable may be a copy or a stand-in that the attempts do not share.
 func Rewind[T any](name string, variable *T) retry.Arg {
-	return retry.Arg(arg.New(arg.First, func() arg.Fact { return replay.Rewind(name, variable) }))
+	var s replay.Snapshot // on the caller's stack, for as long as this function is small enough to be inlined
+	return retry.Arg(arg.New(s.Take(name, variable), s.Fact))
 }
 
 // CloneRequest returns a copy of req for one attempt of a hedged call, since a client writes to the

@@ -6,6 +6,7 @@
 package inspect
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 )
@@ -53,19 +54,20 @@ type visit struct {
 }
 
 func (w *walker) walk(v reflect.Value, at Place, depth int) error {
-	w.values++
-	if depth > maxDepth || w.values > maxValues {
-		return errTooLarge
-	}
 	if IsNil(v) {
 		return nil
 	}
-	t := shapeOf(v.Type())
-	switch kind := v.Kind(); {
-	case !t.declares && (!t.open || at == hidden && kind == reflect.Map), t.usedUp && at < Dynamic:
+	t, kind := shapeOf(v.Type()), v.Kind()
+	if !t.declares && (!t.open || at == hidden && kind == reflect.Map) || t.usedUp && at < Dynamic {
 		return nil
+	}
+	w.values++
+	depth++
+	switch {
+	case depth > maxDepth || w.values > maxValues:
+		return errTooLarge
 	case kind == reflect.Interface:
-		return w.walk(v.Elem(), max(at, Dynamic), depth+1)
+		return w.walk(v.Elem(), max(at, Dynamic), depth)
 	case t.usedUp:
 		return errUsedUp
 	case kind == reflect.Func && at == Option:
@@ -75,52 +77,40 @@ func (w *walker) walk(v reflect.Value, at Place, depth int) error {
 			return errOneShot
 		}
 		return nil
-	case kind != reflect.Struct && kind != reflect.Array && !w.isNew(v, at):
-		return nil
-	}
-	for part, exported := range partsOf(v) {
-		inner := at
-		if !exported && at != Declared && at != Option {
-			inner = hidden
+	case kind == reflect.Struct:
+		return w.walkFields(v, at, depth)
+	case kind != reflect.Array:
+		here := visit{t: v.Type(), address: v.Pointer(), at: at}
+		if kind == reflect.Slice {
+			here.length = v.Len()
 		}
-		if err := w.walk(part, inner, depth+1); err != nil {
+		if w.seen[here] {
+			return nil
+		}
+		w.seen[here] = true
+	}
+	if kind == reflect.Pointer {
+		return w.walk(v.Elem(), at, depth)
+	}
+	for key, element := range v.Seq2() {
+		if err := cmp.Or(w.walk(key, at, depth), w.walk(element, at, depth)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// partsOf yields what a pointer, a struct, a list or a map holds, and whether that is exported.
-func partsOf(v reflect.Value) func(func(reflect.Value, bool) bool) {
-	return func(yield func(reflect.Value, bool) bool) {
-		switch v.Kind() {
-		case reflect.Pointer:
-			yield(v.Elem(), true)
-		case reflect.Struct:
-			for i := range v.NumField() {
-				if f := v.Type().Field(i); !yield(v.Field(i), f.IsExported() || f.Anonymous) {
-					return
-				}
-			}
-		default:
-			for key, element := range v.Seq2() {
-				if !yield(element, true) || v.Kind() == reflect.Map && !yield(key, true) {
-					return
-				}
-			}
+func (w *walker) walkFields(v reflect.Value, at Place, depth int) error {
+	for i := range v.NumField() {
+		field, inner := v.Type().Field(i), at
+		if !field.IsExported() && !field.Anonymous && (at == Foreign || at == Dynamic) {
+			inner = hidden
+		}
+		if err := w.walk(v.Field(i), inner, depth); err != nil {
+			return err
 		}
 	}
-}
-
-// isNew reports whether the pointer, slice or map v leads anywhere that w has not been.
-func (w *walker) isNew(v reflect.Value, at Place) bool {
-	here := visit{t: v.Type(), address: v.Pointer(), at: at}
-	if v.Kind() == reflect.Slice {
-		here.length = v.Len()
-	}
-	seen := w.seen[here]
-	w.seen[here] = true
-	return !seen
+	return nil
 }
 
 // IsNil reports whether v is nil, or holds nothing at all.

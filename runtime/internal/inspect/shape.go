@@ -49,10 +49,17 @@ func shapeOf(t reflect.Type) shape {
 	return s
 }
 
-// IsPlain reports whether no value of type t has anything for [Search] to find.
+// IsPlain reports whether a value of type t, which may be nil, is no pointer or map, and has nothing for [Search] to find.
 func IsPlain(t reflect.Type) bool {
-	if kind := t.Kind(); (kind <= reflect.Complex128 || kind == reflect.String) && t.NumMethod() == 0 {
+	if t == nil {
 		return true
+	}
+	kind := t.Kind()
+	if (kind <= reflect.Complex128 || kind == reflect.String) && t.NumMethod() == 0 {
+		return true
+	}
+	if kind == reflect.Pointer || kind == reflect.Map {
+		return false
 	}
 	s := shapeOf(t)
 	return !s.declares && !s.open
@@ -123,5 +130,7 @@ func isData(t reflect.Type) bool {
 	return !hasLock(t) && !methodsOf(t).IsService()
 }
 
-// IsData reports whether a value of type t may be copied.
-func IsData(t reflect.Type) bool { return shapeOf(t).data }
+// IsData reports whether v is a pointer to something that may be copied.
+func IsData(v reflect.Value) bool {
+	return v.Kind() == reflect.Pointer && !v.IsNil() && shapeOf(v.Type().Elem()).data
+}

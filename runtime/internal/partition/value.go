@@ -57,6 +57,24 @@ func Of(v any) (value Value) {
 	return value
 }
 
+// KeyText returns the idempotency key that v stands for, or "" if v is not set. It must never change.
+func KeyText(v any) string {
+	r := reflect.Indirect(reflect.ValueOf(v))
+	_, isStringer := v.(fmt.Stringer)
+	switch {
+	case !r.IsValid() || r.IsZero() || r.Kind() == reflect.Slice && r.Len() == 0:
+	case r.Kind() == reflect.String: // a String method might redact it
+		return r.String()
+	case r.CanInt():
+		return fmt.Sprint(r.Int())
+	case r.CanUint():
+		return fmt.Sprint(r.Uint())
+	case isStringer || isBytes(r):
+		return text(v, r)
+	}
+	return ""
+}
+
 // text goes into stored keys, so it must never change.
 func text(v any, target reflect.Value) string {
 	if _, ok := v.(fmt.Stringer); ok {

@@ -6,10 +6,11 @@ import (
 	"io"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
-	"github.com/retrygen/retrygen/runtime/internal/guard"
+	"github.com/retrygen/retrygen/runtime/retryarg"
 )
 
 // stallTime is how long a read may go on after Close before the reader is closed in
@@ -17,104 +18,78 @@ import (
 // lost interest, and a reader that has been closed cannot be sent again.
 const stallTime = 50 * time.Millisecond
 
-var (
-	errAttemptOver = errors.New("retry: use of an argument whose attempt is over")
-	errStalled     = errors.New("it was closed to interrupt a read")
-)
+var errStalled = errors.New("it was closed to interrupt a read")
 
-// A fenced is a seeker that each attempt reaches through a fence. That is shut before
-// the rewind, and puts off Close until the call is over.
-type fenced[T any] struct {
+// A fencedSeeker gives each attempt a fence of its own, and shuts that before it seeks back.
+type fencedSeeker struct {
 	arg.Check
-	slot     *T
-	original T
-	offset   int64
-	shared
+	*fence // of the latest attempt
+	slot   reflect.Value
+	offset int64
 }
 
-// shared is what the fences of one call stand before. Its lock is never held during a read.
-type shared struct {
-	r io.ReadSeeker
-
-	mu        sync.Mutex
-	latest    *fence // nil before the first attempt, and once the fallback has r
-	shut      bool   // the latest may read no more
-	reads     int    // that have not ended
-	wantClose bool   // the latest attempt has called Close
-	closed    bool   // r itself
-	over      bool   // Close is put off no longer
-}
-
-func (s *fenced[T]) Start(ctx context.Context) context.Context {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.latest, s.shut, s.wantClose = &fence{&s.shared}, false, false
-	*s.slot = standIn(s.r, s.latest).(T)
+func (s *fencedSeeker) Start(ctx context.Context) context.Context {
+	s.fence = &fence{r: s.r}
+	s.slot.Set(reflect.ValueOf(s.standIn()))
 	return ctx
 }
 
-func (s *fenced[T]) Rewind(ctx context.Context) error {
+func (s *fencedSeeker) Rewind(ctx context.Context) error {
+	_ = s.update(func() { s.shut = true })
+	err := awaitZero(ctx, &s.reads)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.shut = true
-	for s.reads > 0 && ctx.Err() == nil {
-		s.mu.Unlock()
-		guard.Sleep(ctx, time.Millisecond, nil)
-		s.mu.Lock()
-	}
-	switch {
-	case s.closed:
+	if s.closed {
 		return errStalled
-	case s.reads > 0:
-		return errStillReading
 	}
-	_, err := s.r.Seek(s.offset, io.SeekStart)
+	if err == nil {
+		_, err = s.r.Seek(s.offset, io.SeekStart)
+	}
 	return err
 }
 
-func (s *fenced[T]) Finish(end arg.End) {
-	*s.slot = s.original
-	_ = s.closeIf(func() bool {
-		s.over = end != arg.ToFallback
-		if !s.over {
-			s.latest = nil
-		}
-		return s.over && s.wantClose
-	})
+func (s *fencedSeeker) Finish(end arg.End) {
+	s.slot.Set(reflect.ValueOf(s.r))
+	_ = s.update(func() { s.mayClose = end != arg.ToFallback })
 }
 
-// closeIf closes the reader, once, if due says so. due runs under the lock.
-func (s *shared) closeIf(due func() bool) error {
-	s.mu.Lock()
-	now := due() && !s.closed
-	s.closed = s.closed || now
-	s.mu.Unlock()
-	if !now {
-		return nil
-	}
-	return s.r.(io.Closer).Close()
+// A fence stands between one attempt and a seeker. It refuses reads once it is shut, and
+// puts off Close, since a retry may need the reader.
+type fence struct {
+	r     io.ReadSeeker
+	reads atomic.Int32 // in progress; it rises only under mu
+
+	mu        sync.Mutex // never held during a read or a Close
+	shut      bool
+	wantClose bool // the attempt has called Close
+	mayClose  bool // the call ended with this attempt, or a read has stalled
+	closed    bool // r itself
 }
 
-// A fence has every method of a stand-in.
-type fence struct{ *shared }
-
-// count adds n to the reads, unless one is to begin after the fence has been shut.
-func (f *fence) count(n int) (ok bool) {
+// update runs change under the lock, and then closes the reader if that has become due.
+func (f *fence) update(change func()) error {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	ok = n < 0 || f.latest == f && !f.shut
-	if ok {
-		f.reads += n
+	change()
+	due := f.wantClose && f.mayClose && !f.closed
+	f.closed = f.closed || due
+	f.mu.Unlock()
+	if due {
+		return f.r.(io.Closer).Close()
 	}
-	return ok
+	return nil
 }
 
-func through[N int | int64](f *fence, use func() (N, error)) (N, error) {
-	if !f.count(1) {
-		return 0, errAttemptOver
+// through calls read, unless f is shut.
+func through[N int | int64](f *fence, read func() (N, error)) (N, error) {
+	f.mu.Lock()
+	if f.shut {
+		f.mu.Unlock()
+		return 0, retryarg.ErrAttemptOver
 	}
-	defer f.count(-1)
-	return use()
+	f.reads.Add(1)
+	f.mu.Unlock()
+	defer f.reads.Add(-1)
+	return read()
 }
 
 func (f *fence) Read(p []byte) (int, error) {
@@ -134,64 +109,55 @@ func (f *fence) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, struct{ 
 
 // Close closes the reader when the call is over, or sooner if a read is stalled.
 func (f *fence) Close() error {
-	return f.closeIf(func() bool {
-		if f.latest != f {
-			return false
-		}
-		if f.reads > 0 && !f.over {
-			time.AfterFunc(stallTime, f.interrupt)
-		}
-		f.wantClose = true
-		return f.over
-	})
+	if f.reads.Load() > 0 {
+		time.AfterFunc(stallTime, f.interrupt)
+	}
+	return f.update(func() { f.wantClose = true })
 }
 
 func (f *fence) interrupt() {
-	_ = f.closeIf(func() bool { return f.reads > 0 && f.latest == f })
+	_ = f.update(func() { f.mayClose = f.mayClose || f.reads.Load() > 0 })
 }
 
-type (
-	readerAtSeeker interface {
-		io.ReadSeeker
-		io.ReaderAt
-	}
-	readerAtSeekCloser interface {
-		readerAtSeeker
-		io.Closer
-	}
-)
-
-// standIn returns f with just the methods of r, or nil if r has any other.
-func standIn(r io.ReadSeeker, f *fence) any {
-	_, readsAt := r.(io.ReaderAt)
-	_, closes := r.(io.Closer)
-	_, writes := r.(io.WriterTo)
-	var s any
-	switch {
-	case readsAt && closes:
-		s = either(writes, struct{ readerAtSeekCloser }{f}, f)
-	case readsAt:
-		s = either(writes, struct{ readerAtSeeker }{f}, struct {
-			readerAtSeeker
-			io.WriterTo
-		}{f, f})
-	case closes:
-		s = either(writes, struct{ io.ReadSeekCloser }{f}, struct {
-			io.ReadSeekCloser
-			io.WriterTo
-		}{f, f})
-	default:
-		s = either(writes, struct{ io.ReadSeeker }{f}, struct {
+// standIn returns f with only those of its methods that the reader has.
+func (f *fence) standIn() any {
+	type (
+		readerAt interface {
+			io.ReadSeeker
+			io.ReaderAt
+		}
+		writerTo interface {
 			io.ReadSeeker
 			io.WriterTo
-		}{f, f})
+		}
+	)
+	_, readsAt := f.r.(readerAt)
+	_, writes := f.r.(writerTo)
+	_, closes := f.r.(io.Closer)
+	switch {
+	case readsAt && writes && closes:
+		return f
+	case readsAt && writes:
+		return struct {
+			readerAt
+			io.WriterTo
+		}{f, f}
+	case readsAt && closes:
+		return struct {
+			readerAt
+			io.Closer
+		}{f, f}
+	case writes && closes:
+		return struct {
+			writerTo
+			io.Closer
+		}{f, f}
+	case readsAt:
+		return struct{ readerAt }{f}
+	case writes:
+		return struct{ writerTo }{f}
+	case closes:
+		return struct{ io.ReadSeekCloser }{f}
 	}
-	return either(reflect.TypeOf(s).NumMethod() == reflect.TypeOf(r).NumMethod(), nil, s)
-}
-
-func either(second bool, a, b any) any {
-	if second {
-		return b
-	}
-	return a
+	return struct{ io.ReadSeeker }{f}
 }

@@ -23,43 +23,33 @@ type file struct {
 }
 
 // newFile returns nil for a pipe or a terminal.
-func newFile(original *os.File, declared bool) source {
+func newFile(original *os.File, declared bool) (source, arg.Need) {
 	offset, seekErr := original.Seek(0, io.SeekCurrent)
 	before, statErr := original.Stat()
 	if seekErr != nil || statErr != nil {
-		return nil
+		return nil, arg.First
 	}
 	f := &file{original: original, current: original, offset: offset, before: before, declared: declared}
-	if named, err := os.Stat(original.Name()); !declared && (err != nil || !os.SameFile(before, named)) {
-		f.spare, _ = openAgain(original, os.O_RDONLY) // if that fails, so does a retry
+	named, _ := os.Stat(original.Name()) // nil is the same as no file
+	if declared || os.SameFile(before, named) {
+		return f, arg.Later
 	}
-	return f
+	f.spare, _ = openAgain(original, os.O_RDONLY) // if that fails, so does a retry
+	return f, arg.First
 }
 
-func (f *file) again() (any, error) {
-	flag := os.O_RDONLY
-	if f.declared {
-		now, err := f.current.Stat()
-		switch n, _ := f.current.ReadAt(make([]byte, 1), f.offset); {
-		case err != nil:
-			return nil, err
-		case f.changed(now):
-			return nil, errChanged
-		case n == 0: // no read can move it, as when it is for a download
-			_, err := f.current.Seek(f.offset, io.SeekStart)
-			return f.current, err
-		}
-		flag = accessOf(f.current)
+func (f *file) again() (io.Reader, error) {
+	flag, err := f.access()
+	if err != nil {
+		return nil, err
 	}
 	next, err := openAgain(cmp.Or(f.spare, f.current), flag)
 	if err != nil {
 		return nil, fmt.Errorf("it is a file that cannot be opened again: %w", err)
 	}
-	now, err := next.Stat()
-	if err == nil {
-		_, err = next.Seek(f.offset, io.SeekStart)
-	}
-	if err != nil || !os.SameFile(f.before, now) || f.changed(now) {
+	_, err = next.Seek(f.offset, io.SeekStart)
+	now, _ := next.Stat()
+	if err != nil || !os.SameFile(f.before, now) || now.Size() != f.before.Size() || !now.ModTime().Equal(f.before.ModTime()) {
 		_ = next.Close()
 		return nil, cmp.Or(err, errChanged)
 	}
@@ -68,19 +58,23 @@ func (f *file) again() (any, error) {
 	return next, nil
 }
 
-func (f *file) changed(now os.FileInfo) bool {
-	return now.Size() != f.before.Size() || !now.ModTime().Equal(f.before.ModTime())
-}
-
-// accessOf finds how a readable file was opened, by writing nothing to it.
-func accessOf(f *os.File) (flag int) {
-	if _, err := f.Write(nil); err != nil {
-		return os.O_RDONLY
+// access returns the flag with which to open a copy. It finds how a declared file was opened by
+// writing nothing to it, and fails if an attempt has closed that file.
+func (f *file) access() (flag int, _ error) {
+	if !f.declared {
+		return os.O_RDONLY, nil
 	}
-	if _, err := f.WriteAt(nil, 0); err != nil {
-		return os.O_RDWR | os.O_APPEND
+	_, writeErr := f.current.Write(nil)
+	_, writeAtErr := f.current.WriteAt(nil, 0)
+	switch {
+	case errors.Is(writeErr, os.ErrClosed):
+		return 0, writeErr
+	case writeErr != nil:
+		return os.O_RDONLY, nil
+	case writeAtErr != nil:
+		return os.O_RDWR | os.O_APPEND, nil
 	}
-	return os.O_RDWR
+	return os.O_RDWR, nil
 }
 
 func openByName(f *os.File, flag int) (*os.File, error) {
@@ -91,7 +85,7 @@ func openByName(f *os.File, flag int) (*os.File, error) {
 }
 
 // A copy that a fallback or a result may still read is left to its client, or to the garbage collector.
-func (f *file) finish(end arg.End, _ bool) {
+func (f *file) finish(end arg.End) {
 	_ = f.spare.Close()
 	if f.current == f.original || end == arg.ToFallback {
 		return

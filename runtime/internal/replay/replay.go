@@ -1,18 +1,17 @@
 // Package replay lets several attempts send one reader or request, or says why they cannot.
 //
 // A transport may go on reading a body after its attempt has failed. So a retry reads from a
-// position of its own, or the earlier attempt is cut off first, or it is seen to have let go.
+// position of its own (a source), or the earlier attempt is cut off first (a fence), or it is
+// seen to have let go (a watchedSeeker).
 package replay
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
-	"os"
 	"reflect"
-	"strings"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/inspect"
@@ -20,132 +19,98 @@ import (
 
 var errNoSeek = errors.New("it is a reader that cannot seek; pass one that can, or write //retry:reset")
 
-// Rewind returns the Fact for *slot, a reader or an [*http.Request] that attempts read from that variable.
-func Rewind[T any](name string, slot *T) arg.Fact {
-	f, value := arg.Fact{Name: name}, any(*slot)
-	if inspect.IsNil(reflect.ValueOf(value)) || value == http.NoBody {
-		return f
+// A Snapshot is how a reader or a request was before the first attempt. It is meant to stay on
+// the stack, so that a first success pays little for it.
+type Snapshot struct {
+	variable
+	request request
+}
+
+// A variable is where attempts read the argument from.
+type variable struct {
+	name     string
+	slot     reflect.Value
+	original any
+	reader   source // of the reader, or of the request's body; nil if there is none
+}
+
+// Take records the reader or [*http.Request] that pointer points to, and says when to ask for the Fact.
+func (s *Snapshot) Take(name string, pointer any) (need arg.Need) {
+	s.name, s.slot = name, reflect.ValueOf(pointer).Elem()
+	s.original = s.slot.Interface()
+	reader, declared := s.original, s.slot.Kind() != reflect.Interface
+	if req, _ := s.original.(*http.Request); req != nil {
+		s.request.take(req)
+		if req.GetBody == nil {
+			reader, declared = req.Body, false
+		}
 	}
-	source := sourceOf(value, reflect.TypeFor[T]().Kind() != reflect.Interface)
-	seeker, seeks := value.(io.ReadSeeker)
+	s.reader, need = sourceOf(reader, declared)
+	return need
+}
+
+// Fact chooses the Replayer.
+func (s *Snapshot) Fact() arg.Fact {
+	f := arg.Fact{Name: s.name}
+	seeker, seeks := s.original.(io.ReadSeeker)
 	switch {
-	case source != nil:
-		f.Replayer = &swapper[T]{source: source, slot: slot, original: *slot}
+	case inspect.IsNil(reflect.ValueOf(s.original)) || s.original == http.NoBody:
+	case s.request.original != nil:
+		kept := s.request
+		f.Replayer = &swapper{variable: s.variable, request: &kept}
+	case s.reader != nil:
+		f.Replayer = &swapper{variable: s.variable}
 	case seeks:
-		f.Replayer, f.Cancels = newSeeker(slot, seeker)
+		f.Replayer, f.Cancels = newSeeker(s.slot, seeker)
 	default:
 		f.Replayer = arg.Check(func() error { return errNoSeek })
 	}
 	return f
 }
 
-// A source is an argument that the first attempt gets as it is, and each retry anew.
-type source interface {
-	// again returns one of the same type, as the original was before the first attempt.
-	again() (any, error)
-	// finish leaves the original as the last attempt left its own. sent says that there was an
-	// attempt since the call began or again was called.
-	finish(end arg.End, sent bool)
-}
-
-// sourceOf returns nil if value can be no source. declared says that attempts know its type.
-func sourceOf(value any, declared bool) source {
-	switch v := value.(type) {
-	case *bytes.Reader:
-		return newSnapshot(v)
-	case *strings.Reader:
-		return newSnapshot(v)
-	case *bytes.Buffer:
-		return newSnapshot(v)
-	case *io.SectionReader:
-		return newSnapshot(v)
-	case *os.File:
-		return newFile(v, declared)
-	case *http.Request:
-		return newRequest(v)
-	}
-	if t := reflect.TypeOf(value); t == nopCloserType || t == nopCloserWriterToType {
-		if inner := sourceOf(reflect.ValueOf(value).Field(0).Interface(), false); inner != nil {
-			return nopCloser{inner}
-		}
-	}
-	return nil
-}
-
-// A swapper puts what a source gives in the attempts' variable.
-type swapper[T any] struct {
+// A swapper lets the first attempt have the original, and puts a new value in the variable for each retry.
+type swapper struct {
 	arg.Check
-	source
-	slot     *T
-	original T
-	current  any // nil while that is the original
-	sent     bool
+	variable
+	request *request // nil for a reader
+	retry   any      // the latest new value; nil until there is one
+	sent    bool     // an attempt has had the latest value
 }
 
-func (s *swapper[T]) Start(ctx context.Context) context.Context {
+func (s *swapper) Start(ctx context.Context) context.Context {
 	s.sent = true
 	return ctx
 }
 
-func (s *swapper[T]) Shared() bool {
-	r, ok := s.source.(*request)
-	return ok && !hasBody(r.original)
-}
+func (s *swapper) Shared() bool { return s.request != nil && !hasBody(&s.request.was) }
 
-func (s *swapper[T]) Rewind(context.Context) error {
+func (s *swapper) Rewind(context.Context) error {
 	if s.sent {
 		next, err := s.again()
 		if err != nil {
 			return err
 		}
-		s.current, s.sent = next, false
+		s.retry, s.sent = next, false
 	}
-	if s.current != nil { // also if its struct has been restored since
-		*s.slot = s.current.(T)
-	}
+	s.slot.Set(reflect.ValueOf(cmp.Or(s.retry, s.original))) // each time, since its struct may have been restored
 	return nil
 }
 
-func (s *swapper[T]) Finish(end arg.End) {
-	s.finish(end, s.sent)
-	if s.current != nil && end != arg.ToFallback {
-		*s.slot = s.original
+func (s *swapper) again() (any, error) {
+	if s.request != nil {
+		return s.request.again(s.reader)
 	}
+	return s.reader.again()
 }
 
-// A snapshot is the source for a reader whose position is all its state.
-type snapshot[R any] struct {
-	original, current *R
-	was               R
-}
-
-func newSnapshot[R any](r *R) source { return &snapshot[R]{original: r, was: *r} }
-
-func (s *snapshot[R]) again() (any, error) {
-	own := s.was
-	s.current = &own
-	return s.current, nil
-}
-
-// A transport may still be moving either reader on, and then either position is right.
-//
-//go:norace
-func (s *snapshot[R]) finish(arg.End, bool) {
-	if s.current != nil {
-		*s.original = *s.current
+func (s *swapper) Finish(end arg.End) {
+	if s.request != nil && end != arg.ToFallback {
+		s.request.finish(cmp.Or(s.retry, s.original).(*http.Request), s.sent)
 	}
-}
-
-var (
-	nopCloserType         = reflect.TypeOf(io.NopCloser(nil))
-	nopCloserWriterToType = reflect.TypeOf(io.NopCloser(new(bytes.Reader)))
-)
-
-// A nopCloser is the source for what io.NopCloser returns.
-type nopCloser struct{ source }
-
-func (n nopCloser) again() (any, error) {
-	r, err := n.source.again()
-	reader, _ := r.(io.Reader)
-	return io.NopCloser(reader), err
+	if s.reader != nil {
+		s.reader.finish(end)
+	}
+	if s.retry != nil && end != arg.ToFallback {
+		s.slot.Set(reflect.ValueOf(s.original))
+	}
 }

@@ -6,22 +6,18 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
-
-	"github.com/retrygen/retrygen/runtime/internal/arg"
 )
 
 var errNoGetBody = errors.New("it has a Body but no GetBody")
 
-// A request gives each retry a copy of how it began, with a new body. So headers and cookies do not pile up.
+// A request is how an [http.Request] began. That is cheaper than a clone, which only a retry needs.
 type request struct {
-	original, current *http.Request
-	body              source // nil if GetBody has to do
-
-	// How it began. This is cheaper than a clone, which only a retry needs.
-	was    http.Request
-	url    url.URL
-	header []headerField
+	original *http.Request
+	was      http.Request
+	url      url.URL
+	header   []headerField
 }
 
 type headerField struct {
@@ -29,22 +25,23 @@ type headerField struct {
 	values []string
 }
 
-func newRequest(req *http.Request) source {
-	r := &request{original: req, current: req, was: *req, header: make([]headerField, 0, len(req.Header))}
+func (r *request) take(req *http.Request) {
+	r.original, r.was = req, *req
 	if req.URL != nil {
 		r.url = *req.URL
-		r.was.URL = &r.url
 	}
+	r.header = make([]headerField, 0, len(req.Header))
 	for name, values := range req.Header {
 		r.header = append(r.header, headerField{name, values})
 	}
-	if hasBody(req) && req.GetBody == nil {
-		r.body = sourceOf(req.Body, false)
-	}
-	return r
 }
 
-func (r *request) again() (_ any, err error) {
+// again returns a copy of how the request began, so that headers and cookies do not pile up.
+// Its body is from GetBody, or else from body, which may be nil.
+func (r *request) again(body source) (_ *http.Request, err error) {
+	if r.was.URL != nil {
+		r.was.URL = &r.url
+	}
 	r.was.Header = http.Header{}
 	for _, field := range r.header {
 		r.was.Header[field.name] = field.values
@@ -54,34 +51,30 @@ func (r *request) again() (_ any, err error) {
 	case !hasBody(next):
 	case next.GetBody != nil:
 		next.Body, err = next.GetBody()
-	case r.body != nil:
-		var body any
-		body, err = r.body.again()
-		next.Body, _ = body.(io.ReadCloser)
+	case body != nil:
+		var reader io.Reader
+		reader, err = body.again()
+		next.Body, _ = reader.(io.ReadCloser)
 	default:
 		err = errNoGetBody
-	}
-	if err == nil {
-		r.current = next
 	}
 	return next, err
 }
 
-func (r *request) finish(end arg.End, sent bool) {
-	last, own := r.current, r.original
-	if !sent && end != arg.ToFallback && hasBody(last) { // as every client and transport does, even when it fails
-		_ = last.Body.Close()
+// finish closes the body of last unless an attempt has sent that, and gives the original the header
+// and the address of last. It writes only what differs, since a request that is only read may be shared.
+func (r *request) finish(last *http.Request, sent bool) {
+	if !sent && hasBody(last) {
+		_ = last.Body.Close() // as every client and transport does, even when it fails
 	}
-	if r.body != nil {
-		r.body.finish(end, sent)
-	}
-	if last == own || end == arg.ToFallback {
+	own := r.original
+	if last == own {
 		return
 	}
 	if !maps.EqualFunc(own.Header, last.Header, slices.Equal) {
 		own.Header = last.Header
 	}
-	if own.Host != last.Host || own.URL != nil && last.URL != nil && own.URL.String() != last.URL.String() {
+	if own.Host != last.Host || !reflect.DeepEqual(own.URL, last.URL) {
 		own.Host, own.URL = last.Host, last.URL
 	}
 }

@@ -22,14 +22,17 @@ func vouch(name string, err error) error {
 	return fmt.Errorf("%w; if a retry can use it as it is, write //retry:replayable %s", err, name)
 }
 
-// A check is a Replayer that attempts in flight can share, unless it fails.
-type check struct{ arg.Check }
+// A check is a Replayer that attempts in flight can share, unless it fails or is exclusive.
+type check struct {
+	arg.Check
+	exclusive bool
+}
 
-func (c check) Shared() bool { return c.Check() == nil }
+func (c check) Shared() bool { return !c.exclusive && c.Check() == nil }
 
 // checked returns the Fact that stops a call for an error from f.
-func checked(name string, f func() error) arg.Fact {
-	return arg.Fact{Name: name, Replayer: check{func() error { return vouch(name, f()) }}}
+func checked(name string, exclusive bool, f func() error) arg.Fact {
+	return arg.Fact{Name: name, Replayer: check{func() error { return vouch(name, f()) }, exclusive}}
 }
 
 // IdempotentIf makes a call of an idempotent method unmarked, unless idempotent is set.
@@ -44,7 +47,7 @@ func Once(name string) retry.Arg { return stopIf(name, errUnwatched) }
 
 // stopIf allows only one attempt, unless err is nil.
 func stopIf(name string, err error) retry.Arg {
-	return later(func() arg.Fact { return checked(name, func() error { return err }) })
+	return later(func() arg.Fact { return checked(name, false, func() error { return err }) })
 }
 
 // Search looks behind the interfaces in value after a failure. It stops the call if one holds
@@ -60,7 +63,7 @@ func Options[T any](name string, options []T) retry.Arg {
 }
 
 func searcher(name string, value any, at inspect.Place) arg.Fact {
-	return checked(name, func() error { return inspect.Search(value, at) })
+	return checked(name, false, func() error { return inspect.Search(value, at) })
 }
 
 // Hidden is [Search] for a struct that may have a reader, a writer or a transaction in an unexported
@@ -70,7 +73,7 @@ func Hidden[T any](name string, value T) retry.Arg {
 }
 
 // Reset has reset called before each attempt and before a fallback, so that all find the named
-// argument alike. An error from it stops the call with [retry.ErrUnsafe].
+// argument alike. It may be called twice in a row. An error from it stops the call with [retry.ErrUnsafe].
 func Reset[F func() | func() error](name string, reset F) retry.Arg {
 	return retry.Arg(arg.New(arg.First, func() arg.Fact {
 		failing := func() error {

@@ -33,7 +33,7 @@ var errMap = errors.New("it is or holds a map whose length has changed")
 func Map[M ~map[K]V, K comparable, V any](name string, m M) retry.Arg {
 	length := len(m)
 	return later(func() arg.Fact {
-		return checked(name, func() error {
+		return checked(name, false, func() error {
 			if len(m) != length {
 				return errMap
 			}
@@ -43,15 +43,14 @@ func Map[M ~map[K]V, K comparable, V any](name string, m M) retry.Arg {
 }
 
 // Inspect is [Restore], [Map] and [Search] for values whose types are known only at run time.
-// The call is hedged only if they are all plain data.
 func Inspect[T any](name string, values ...T) retry.Arg {
-	return retry.Arg(arg.New(arg.Later, save(name, values).fact))
+	return retry.Arg(arg.New(arg.Later, save(name, values).fact)) // with later, it would not be inlined
 }
 
 // An inspection is the snapshots of one parameter's values, but for the plain ones.
 type inspection struct {
 	name      string
-	snapshots []snapshot
+	snapshots inspect.Few[snapshot]
 }
 
 type snapshot struct {
@@ -60,29 +59,36 @@ type snapshot struct {
 	lengths []int         // of the maps in was
 }
 
-func save[T any](name string, values []T) inspection {
-	var snapshots []snapshot
-	for i, value := range values {
-		if inspect.IsPlain(reflect.TypeOf(value)) {
-			continue
+func save[T any](name string, values []T) (in inspection) {
+	in.name = name
+	for _, value := range values {
+		if !inspect.IsPlain(reflect.TypeOf(value)) {
+			in.snapshots.Add(snapshotOf(value))
 		}
-		if snapshots == nil {
-			snapshots = make([]snapshot, 0, min(len(values)-i, 4))
-		}
-		was := reflect.ValueOf(value)
-		if inspect.IsData(was) {
-			was = clone(was).Elem()
-		}
-		snapshots = append(snapshots, snapshot{value, was, appendLengths(nil, was)})
 	}
-	return inspection{name, snapshots}
+	return in
+}
+
+func snapshotOf(value any) snapshot {
+	was := reflect.ValueOf(value)
+	if inspect.IsData(was) {
+		was = clone(was).Elem()
+	}
+	return snapshot{value, was, appendLengths(nil, was)}
 }
 
 func (in inspection) fact() arg.Fact {
-	if in.snapshots == nil {
+	snapshots := in.snapshots.All()
+	if len(snapshots) == 0 {
 		return arg.Fact{}
 	}
-	return arg.Fact{Name: in.name, Replayer: arg.Check(func() error { return vouch(in.name, restore(in.snapshots)) })}
+	return checked(in.name, slices.ContainsFunc(snapshots, snapshot.isMutable), func() error { return restore(snapshots) })
+}
+
+// isMutable reports whether an attempt could change the value.
+func (s snapshot) isMutable() bool {
+	v := reflect.ValueOf(s.value)
+	return (v.Kind() == reflect.Pointer || v.Kind() == reflect.Map) && !v.IsNil()
 }
 
 // restore puts back what an attempt has changed, and then searches the values as they were.

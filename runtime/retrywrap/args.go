@@ -62,7 +62,7 @@ func Borrowed() retry.Arg {
 // A transport may go on reading a body after its attempt has failed. So while the call lasts,
 // *variable may be a copy or a stand-in that the attempts do not share.
 func Rewind[T any](name string, variable *T) retry.Arg {
-	var s replay.Snapshot // on the caller's stack, for as long as this function is small enough to be inlined
+	var s replay.Snapshot // on the caller's stack, since this function is just small enough to be inlined
 	return retry.Arg(arg.New(s.Take(name, variable), s.Fact))
 }
 

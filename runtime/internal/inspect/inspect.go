@@ -79,7 +79,8 @@ func (w *walker) walk(v reflect.Value, at Place, depth int) error {
 		return nil
 	case kind == reflect.Struct:
 		return w.walkFields(v, at, depth)
-	case kind != reflect.Array:
+	}
+	if kind != reflect.Array { // it is a reference, which may lead to where w has been
 		here := visit{t: v.Type(), address: v.Pointer(), at: at}
 		if kind == reflect.Slice {
 			here.length = v.Len()

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 )
@@ -22,15 +24,15 @@ type file struct {
 	declared          bool // as an *os.File, so attempts may write to it
 }
 
-// newFile returns nil for a pipe or a terminal.
+// newFile returns nil for a pipe or a terminal. A spare has to be closed even after a first success.
 func newFile(original *os.File, declared bool) (source, arg.Need) {
 	offset, seekErr := original.Seek(0, io.SeekCurrent)
 	before, statErr := original.Stat()
 	if seekErr != nil || statErr != nil {
-		return nil, arg.First
+		return nil, arg.First // as for any other seeker
 	}
 	f := &file{original: original, current: original, offset: offset, before: before, declared: declared}
-	named, _ := os.Stat(original.Name()) // nil is the same as no file
+	named, _ := os.Stat(original.Name()) // after an error, it is not the same file
 	if declared || os.SameFile(before, named) {
 		return f, arg.Later
 	}
@@ -39,46 +41,64 @@ func newFile(original *os.File, declared bool) (source, arg.Need) {
 }
 
 func (f *file) again() (io.Reader, error) {
-	flag, err := f.access()
-	if err != nil {
-		return nil, err
+	flag := os.O_RDONLY
+	if f.declared {
+		n, _ := f.current.ReadAt(make([]byte, 1), f.offset)
+		if n == 0 { // it is closed, or no read can move it, as when it is for a download
+			return f.current, f.rewind(f.current)
+		}
+		flag = accessOf(f.current)
 	}
 	next, err := openAgain(cmp.Or(f.spare, f.current), flag)
 	if err != nil {
 		return nil, fmt.Errorf("it is a file that cannot be opened again: %w", err)
 	}
-	_, err = next.Seek(f.offset, io.SeekStart)
-	now, _ := next.Stat()
-	if err != nil || !os.SameFile(f.before, now) || now.Size() != f.before.Size() || !now.ModTime().Equal(f.before.ModTime()) {
+	if err := f.rewind(next); err != nil {
 		_ = next.Close()
-		return nil, cmp.Or(err, errChanged)
+		return nil, err
 	}
 	f.closeCopy()
 	f.current = next
 	return next, nil
 }
 
-// access returns the flag with which to open a copy. It finds how a declared file was opened by
-// writing nothing to it, and fails if an attempt has closed that file.
-func (f *file) access() (flag int, _ error) {
-	if !f.declared {
-		return os.O_RDONLY, nil
+// rewind seeks next to where the original stood, if it is the same file and has not changed.
+func (f *file) rewind(next *os.File) error {
+	now, err := next.Stat()
+	if err != nil {
+		return err
 	}
-	_, writeErr := f.current.Write(nil)
-	_, writeAtErr := f.current.WriteAt(nil, 0)
-	switch {
-	case errors.Is(writeErr, os.ErrClosed):
-		return 0, writeErr
-	case writeErr != nil:
-		return os.O_RDONLY, nil
-	case writeAtErr != nil:
-		return os.O_RDWR | os.O_APPEND, nil
+	if !os.SameFile(f.before, now) || now.Size() != f.before.Size() || !now.ModTime().Equal(f.before.ModTime()) {
+		return errChanged
 	}
-	return os.O_RDWR, nil
+	_, err = next.Seek(f.offset, io.SeekStart)
+	return err
 }
 
-func openByName(f *os.File, flag int) (*os.File, error) {
-	if strings.HasPrefix(f.Name(), "/dev/") { // which on some systems would share its position
+// accessOf finds how a readable file was opened, by writing nothing to it.
+func accessOf(f *os.File) (flag int) {
+	if _, err := f.Write(nil); err != nil {
+		return os.O_RDONLY
+	}
+	if _, err := f.WriteAt(nil, 0); err != nil {
+		return os.O_RDWR | os.O_APPEND
+	}
+	return os.O_RDWR
+}
+
+// openAgain opens the file that f is. On Linux that works even if it has been renamed or removed.
+func openAgain(f *os.File, flag int) (again *os.File, _ error) {
+	if conn, err := f.SyscallConn(); err == nil && runtime.GOOS == "linux" {
+		_ = conn.Control(func(fd uintptr) { // fails if f is closed
+			if own, err := syscall.Open(fmt.Sprint("/proc/self/fd/", fd), flag|syscall.O_CLOEXEC, 0); err == nil {
+				again = os.NewFile(uintptr(own), f.Name())
+			}
+		})
+	}
+	switch {
+	case again != nil:
+		return again, nil
+	case strings.HasPrefix(f.Name(), "/dev/"): // which on some systems would share its position
 		return nil, errors.ErrUnsupported
 	}
 	return os.OpenFile(f.Name(), flag, 0)

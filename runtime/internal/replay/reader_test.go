@@ -347,3 +347,105 @@ func TestAttemptMayReadAgainAfterClose(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestEveryMixOfIOMethodsGetsAStandIn(t *testing.T) {
+	type (
+		seeker = io.ReadSeeker
+		closer = io.ReadSeekCloser
+	)
+	m := strings.NewReader(text)
+	c := &countedCloser{ReadSeeker: m}
+	for _, original := range []io.Reader{
+		&struct{ seeker }{m},
+		&struct{ closer }{c},
+		&struct {
+			seeker
+			io.ReaderAt
+		}{m, m},
+		&struct {
+			closer
+			io.ReaderAt
+		}{c, m},
+		&struct {
+			seeker
+			io.WriterTo
+		}{m, m},
+		&struct {
+			closer
+			io.WriterTo
+		}{c, m},
+		&struct {
+			seeker
+			io.ReaderAt
+			io.WriterTo
+		}{m, m, m},
+		&struct {
+			closer
+			io.ReaderAt
+			io.WriterTo
+		}{c, m, m},
+	} {
+		r := original
+		check := func() {
+			if r == original || !slices.Equal(methodsOf(r), methodsOf(original)) {
+				t.Errorf("a reader with %v went as a %T", methodsOf(original), r)
+			}
+		}
+		if err := failOnce(t.Context(), check, check, retrywrap.Rewind("r", &r)); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+type countedCloser struct {
+	io.ReadSeeker
+	closes int
+}
+
+func (c *countedCloser) Close() error { c.closes++; return nil }
+
+func TestOnlyTheLastStandInClosesItsReader(t *testing.T) {
+	original := &countedCloser{ReadSeeker: strings.NewReader(text)}
+	var r, first, last io.ReadCloser = original, nil, nil
+	err := failOnce(t.Context(), func() { first = r; r.Close() }, func() { last = r }, retrywrap.Rewind("r", &r))
+	first.Close()
+	if err != nil || original.closes != 0 {
+		t.Fatalf("got %v, and the failed attempt made %d closes", err, original.closes)
+	}
+	last.Close()
+	last.Close()
+	if original.closes != 1 {
+		t.Errorf("%d closes after the call", original.closes)
+	}
+}
+
+func TestFileForADownloadGoesAsItself(t *testing.T) {
+	original := openText(t, "", os.O_WRONLY)
+	f := original
+	var second *os.File
+	err := failOnce(t.Context(), func() {}, func() { second = f }, retrywrap.Rewind("f", &f))
+	if err != nil || second != original {
+		t.Errorf("got %v; want the retry to have the caller's file", err)
+	}
+}
+
+func TestRequestIsRetriedAsItBeganAndKeepsTheLastEdits(t *testing.T) {
+	for _, headers := range []int{0, 3, 20} {
+		original := must(http.NewRequest(http.MethodGet, "http://127.0.0.1/a", nil))
+		for i := range headers {
+			original.Header.Set(fmt.Sprint("X-", i), "kept")
+		}
+		req, want := original, original.Header.Clone()
+		err := failOnce(t.Context(), func() {
+			clear(req.Header)
+			req.URL.Path += "/first"
+		}, func() {
+			req.Header.Set("Authorization", "second")
+			req.URL.Path += "/second"
+		}, retrywrap.Rewind("req", &req))
+		want.Set("Authorization", "second")
+		if err != nil || req != original || !reflect.DeepEqual(req.Header, want) || req.URL.Path != "/a/second" {
+			t.Errorf("got %v, and left %v with %v", err, req.URL, req.Header)
+		}
+	}
+}

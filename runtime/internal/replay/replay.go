@@ -38,14 +38,12 @@ type variable struct {
 func (s *Snapshot) Take(name string, pointer any) (need arg.Need) {
 	s.name, s.slot = name, reflect.ValueOf(pointer).Elem()
 	s.original = s.slot.Interface()
-	reader, declared := s.original, s.slot.Kind() != reflect.Interface
-	if req, _ := s.original.(*http.Request); req != nil {
-		s.request.take(req)
-		if req.GetBody == nil {
-			reader, declared = req.Body, false
-		}
+	req, _ := s.original.(*http.Request)
+	if req == nil {
+		s.reader, need = sourceOf(s.original, s.slot.Kind() != reflect.Interface)
+	} else {
+		s.reader, need = sourceOf(s.request.take(req), false)
 	}
-	s.reader, need = sourceOf(reader, declared)
 	return need
 }
 

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
+
+	"github.com/retrygen/retrygen/runtime/internal/inspect"
 )
 
 var errNoGetBody = errors.New("it has a Body but no GetBody")
@@ -17,7 +19,7 @@ type request struct {
 	original *http.Request
 	was      http.Request
 	url      url.URL
-	header   []headerField
+	header   inspect.Few[headerField]
 }
 
 type headerField struct {
@@ -25,15 +27,19 @@ type headerField struct {
 	values []string
 }
 
-func (r *request) take(req *http.Request) {
+// take records req, and returns its body unless GetBody can replace that.
+func (r *request) take(req *http.Request) io.Reader {
 	r.original, r.was = req, *req
 	if req.URL != nil {
 		r.url = *req.URL
 	}
-	r.header = make([]headerField, 0, len(req.Header))
 	for name, values := range req.Header {
-		r.header = append(r.header, headerField{name, values})
+		r.header.Add(headerField{name, values})
 	}
+	if req.GetBody != nil {
+		return nil
+	}
+	return req.Body
 }
 
 // again returns a copy of how the request began, so that headers and cookies do not pile up.
@@ -43,7 +49,7 @@ func (r *request) again(body source) (_ *http.Request, err error) {
 		r.was.URL = &r.url
 	}
 	r.was.Header = http.Header{}
-	for _, field := range r.header {
+	for _, field := range r.header.All() {
 		r.was.Header[field.name] = field.values
 	}
 	next := CloneRequest(&r.was)

@@ -82,7 +82,8 @@ func (in inspection) fact() arg.Fact {
 	if len(snapshots) == 0 {
 		return arg.Fact{}
 	}
-	return checked(in.name, slices.ContainsFunc(snapshots, snapshot.isMutable), func() error { return restore(snapshots) })
+	mutable := slices.ContainsFunc(snapshots, snapshot.isMutable)
+	return checked(in.name, mutable, func() error { return restore(snapshots) })
 }
 
 // isMutable reports whether an attempt could change the value.

@@ -49,7 +49,8 @@ func shapeOf(t reflect.Type) shape {
 	return s
 }
 
-// IsPlain reports whether a value of type t, which may be nil, is no pointer or map, and has nothing for [Search] to find.
+// IsPlain reports whether a value of type t, which may be nil, is no pointer or map, and has
+// nothing for [Search] to find.
 func IsPlain(t reflect.Type) bool {
 	if t == nil {
 		return true
@@ -89,7 +90,8 @@ func isUsedUp(t reflect.Type) bool {
 		return false
 	}
 	// Fields under a lock cannot be read, so their types must do, as for a gob.Encoder.
-	return m.IsUsedUp() || hasLock(t) && !isClient(t) && slices.ContainsFunc(fieldsOf(t), func(field reflect.Type) bool {
+	locked := hasLock(t) && !isClient(t)
+	return m.IsUsedUp() || locked && slices.ContainsFunc(fieldsOf(t), func(field reflect.Type) bool {
 		if field.Kind() == reflect.Slice {
 			field = field.Elem()
 		}

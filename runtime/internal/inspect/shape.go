@@ -49,10 +49,18 @@ func shapeOf(t reflect.Type) shape {
 	return s
 }
 
-// IsPlain reports whether no value of type t has anything for [Search] to find.
+// IsPlain reports whether a value of type t, which may be nil, is no pointer or map, and has
+// nothing for [Search] to find.
 func IsPlain(t reflect.Type) bool {
-	if kind := t.Kind(); (kind <= reflect.Complex128 || kind == reflect.String) && t.NumMethod() == 0 {
+	if t == nil {
 		return true
+	}
+	kind := t.Kind()
+	if (kind <= reflect.Complex128 || kind == reflect.String) && t.NumMethod() == 0 {
+		return true
+	}
+	if kind == reflect.Pointer || kind == reflect.Map {
+		return false
 	}
 	s := shapeOf(t)
 	return !s.declares && !s.open
@@ -82,7 +90,8 @@ func isUsedUp(t reflect.Type) bool {
 		return false
 	}
 	// Fields under a lock cannot be read, so their types must do, as for a gob.Encoder.
-	return m.IsUsedUp() || hasLock(t) && !isClient(t) && slices.ContainsFunc(fieldsOf(t), func(field reflect.Type) bool {
+	locked := hasLock(t) && !isClient(t)
+	return m.IsUsedUp() || locked && slices.ContainsFunc(fieldsOf(t), func(field reflect.Type) bool {
 		if field.Kind() == reflect.Slice {
 			field = field.Elem()
 		}
@@ -123,5 +132,7 @@ func isData(t reflect.Type) bool {
 	return !hasLock(t) && !methodsOf(t).IsService()
 }
 
-// IsData reports whether a value of type t may be copied.
-func IsData(t reflect.Type) bool { return shapeOf(t).data }
+// IsData reports whether v is a pointer to something that may be copied.
+func IsData(v reflect.Value) bool {
+	return v.Kind() == reflect.Pointer && !v.IsNil() && shapeOf(v.Type().Elem()).data
+}

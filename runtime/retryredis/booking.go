@@ -21,122 +21,84 @@ const (
 
 // booking is a rate limit's dealings with Redis.
 type booking struct {
-	turns []time.Time // booked and not used, in order
-	free  time.Time   // the fleet has no turn left before this
-	askAt time.Time   // and none within the horizon before about this
-	heard time.Time   // when Redis last answered
-	usage usage
+	// held counts the turns that are booked and not used. Below zero it is a debt, of up to a
+	// second's worth of turns that went ahead of an answer, as when a new process is slow to connect.
+	held    int
+	expires time.Time // when the held turns are too late to use
+	askAt   time.Time // the fleet has no turn within the horizon before about this
+	heard   time.Time // when Redis last answered
+	usage   usage
 
 	asking    bool
 	asked     time.Time     // when the latest booking was sent
 	allowance time.Duration // how long the queue's most hurried attempt may wait for it
 	used      int           // turns since then
-
-	// borrowed counts up to a second's worth of turns that went ahead of an answer, as when
-	// a new process is slow to connect. They are paid from the next that are booked.
-	borrowed int
 }
 
-// reportPause tells the fleet what is left of the pause.
-func (l *rateLimit) reportPause() {
-	l.mu.Lock()
-	left := time.Until(l.paused)
-	l.mu.Unlock()
-	if left > 0 && !l.ask(0, 0, left) {
-		l.link.owe(&l.peer, l.reportPause)
+// alone reports whether the queue must do without Redis.
+func (l *rateLimit) alone(now time.Time) bool {
+	return l.link.down.Load() || l.asking && now.Sub(l.asked) >= l.allowance
+}
+
+// take spends the next turn.
+func (l *rateLimit) take(now time.Time) {
+	l.used++
+	l.next = l.next.Add(l.spacing(now))
+	if l.held > 0 || l.asking || l.heard.IsZero() {
+		l.held = max(l.held, -int(time.Second/l.interval)) - 1
 	}
+}
+
+// demand returns how many turns will be used within bookingSpan, if calls keep their pace.
+// It errs low, since a turn that is booked and not used is lost to the fleet.
+func (l *rateLimit) demand(now time.Time) int {
+	foreseen := scale(l.used, bookingSpan) / max(now.Sub(l.asked), bookingSpan/2)
+	return max(l.queue.Len(), int(min(foreseen, bookingSpan/l.interval)))
+}
+
+// book asks for turns in the background, unless a booking is under way or it is too early
+// for one. It returns when the queue should look again if no answer has come.
+func (l *rateLimit) book(now time.Time, wanted int, patience time.Duration) time.Time {
+	if now.Before(l.askAt) {
+		return l.askAt
+	}
+	if !l.asking {
+		if now.Sub(l.asked) > abandonAfter { // a debt is too old to matter to the dependency
+			l.held = max(l.held, 0)
+		}
+		wanted += max(-l.held, 0)
+		l.asking, l.asked, l.used = true, now, 0
+		go func() {
+			l.ask(wanted, min(max(patience, 0), horizon), 0)
+			l.update(func(time.Time) { l.asking = false })
+		}()
+	}
+	return l.asked.Add(l.allowance)
 }
 
 // ask runs the script, which says what the arguments mean, and reports whether it was answered.
 func (l *rateLimit) ask(wanted int, patience, pause time.Duration) bool {
-	return l.link.up() && l.run(rateScript, []string{l.key("rate"), l.key("members")}, l.receive,
-		l.member, toMicros(l.interval), toMicros(l.saved()), wanted, toMicros(patience), toMicros(bookingSpan),
+	return l.run(rateScript, []string{l.key("rate"), l.key("members")}, l.receive,
+		l.member, toMicros(l.interval), toMicros(l.saved(wanted > 1)), wanted, toMicros(patience), toMicros(bookingSpan),
 		toMicros(pause), toMicros(max(memberMemory, scale(20, l.interval))))
 }
 
-// The methods below need mu.
-
-// alone reports whether the queue must do without Redis.
-func (l *rateLimit) alone(now time.Time) bool {
-	return !l.link.up() || l.asking && now.Sub(l.asked) >= l.allowance
-}
-
-// dropStale forgets the turns that are long past or lie within a pause. The end of a
-// pause is known only to within a round trip, so a turn just before it is kept.
-func (l *rateLimit) dropStale(now time.Time) {
-	oldest := later(now.Add(-shelfLife), l.paused.Add(-timerSlack))
-	for len(l.turns) > 0 && l.turns[0].Before(oldest) {
-		l.turns = l.turns[1:]
-	}
-}
-
-// book asks for the turns that the queue will soon need, or else for news of a pause
-// before an old booking is used.
-func (l *rateLimit) book(now time.Time) {
-	if l.asking || !l.link.up() {
-		return
-	}
-	if now.Sub(l.asked) > abandonAfter {
-		l.borrowed = 0 // too long ago to matter to the dependency
-	}
-	held, soon := len(l.turns), now.Add(bookingSpan)
-	wanted, patience := 0, time.Duration(0)
-	short := held == 0 || held < l.queue.Len() && !l.turns[held-1].After(soon) && now.Sub(l.asked) >= bookingSpan/2
-	switch {
-	case short && !now.Before(l.askAt):
-		place := l.queue.Front()
-		for range held {
-			place = place.Next()
-		}
-		wanted = max(l.queue.Len()-held, l.foreseen(now)) + l.borrowed
-		patience = min(max(place.Value.(*waiter).latest.Sub(now), 0), horizon)
-	case held == 0, l.turns[0].After(soon), later(l.turns[0], now).Sub(l.heard) <= shelfLife:
-		return
-	}
-
-	l.asking, l.asked, l.used = true, now, 0
-	go func() {
-		l.ask(wanted, patience, 0)
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.asking = false
-		l.review()
-	}()
-}
-
-// foreseen returns how many turns will be used within bookingSpan, if calls keep their
-// pace. It errs low, since a turn that is booked and not used is lost to the fleet.
-func (l *rateLimit) foreseen(now time.Time) int {
-	spans := max(float64(now.Sub(l.asked))/float64(bookingSpan), 0.5)
-	return min(int(float64(l.used)/spans), int(bookingSpan/l.interval))
-}
-
-// receive takes in an answer, and locks mu itself.
+// receive takes in the script's answer.
 func (l *rateLimit) receive(reply []int64) {
-	granted, wait, pause, total, members := reply[0], fromMicros(reply[1]), fromMicros(reply[2]), reply[3], reply[4]
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now := time.Now()
-	first := now.Add(wait)
-	l.heard, l.free = now, first.Add(scale(float64(granted), l.interval))
-	if l.askAt = now; l.free.Sub(now) > horizon { // at random, so that no process always comes first
-		l.askAt = l.free.Add(-horizon + rand.N(horizon*9/10))
-	}
-	l.usage.update(now, l.interval, granted, total, members)
-	if pause > 0 {
-		l.local.Pause(pause)
-		l.paused = later(l.paused, now.Add(pause))
-	}
-	repaid := min(int64(l.borrowed), granted)
-	if l.borrowed -= int(repaid); !l.asking { // the turns come too late to use
-		l.review()
-		return
-	}
-	for i := repaid; i < granted; i++ {
-		turn := later(first.Add(scale(float64(i), l.interval)), now)
-		if held := len(l.turns); held > 0 {
-			turn = later(turn, l.turns[held-1])
+	granted, wait, pause, total, members := int(reply[0]), fromMicros(reply[1]), fromMicros(reply[2]), reply[3], reply[4]
+	l.local.Pause(pause)
+	l.update(func(now time.Time) {
+		l.heard = now
+		l.usage.update(now, l.interval, int64(granted), total, members)
+		if l.held <= 0 {
+			repaid := min(-l.held, granted)
+			l.held += granted
+			l.next = now.Add(wait + scale(repaid, l.interval))
+			l.expires = later(l.next, now).Add(shelfLife)
+			if wait > horizon { // at random, so that no process always comes first
+				l.askAt = l.next.Add(rand.N(horizon*9/10) - horizon)
+			}
 		}
-		l.turns = append(l.turns, turn)
-	}
+		l.review(now)
+	})
 }

@@ -2,7 +2,6 @@ package retryredis
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/guard"
@@ -27,89 +26,71 @@ type breaker struct {
 	guard.Opener // the local one
 	peer
 
-	created  time.Time
-	answered atomic.Int64 // when an attempt last got an answer, in nanoseconds from created; 0 if none has
-
-	mu        sync.Mutex
+	mu        sync.Mutex // is held while the state changes, so that following the fleet is not taken for news
+	answered  time.Time  // when an attempt last got an answer
+	contacted time.Time  // when the fleet was last asked or told
 	reading   bool
-	contacted time.Time // when the fleet was last asked or told
 }
 
 // Release implements [guard.Guard].
 func (b *breaker) Release(p guard.Permit, r guard.Result) {
-	if r.Outcome == guard.Failed {
-		b.recordFailure(p, r)
-		return
-	}
-	before := b.State()
-	b.Opener.Release(p, r)
-	if r.Outcome != guard.Healthy {
-		return
-	}
-	b.answered.Store(max(int64(time.Since(b.created)), 1))
-	if before != guard.Closed && b.State() == guard.Closed {
-		go b.report("close") // a success does not wait, and the key expires anyway
+	switch action := b.record(p, r); action {
+	case "close": // a success does not wait, and the key expires anyway
+		go b.ask(action, 0)
+	case "read":
+		await(r.Remaining, func() {
+			b.ask(action, 0)
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.reading = false
+		})
+	case "open", "reopen":
+		// A default guard is still open when its next probe is due, and 0 would read as closed.
+		cooldown := min(max(guard.OpenFor(b.Opener), readEvery), forever)
+		announce(r.Remaining, cooldown, func(left time.Duration) bool { return b.State() != guard.Open || b.ask(action, left) })
 	}
 }
 
-func (b *breaker) recordFailure(p guard.Permit, r guard.Result) {
-	b.mu.Lock() // so that following the fleet is not taken for news
-	before := b.State()
-	b.Opener.Release(p, r)
-	after, quiet := b.State(), time.Since(b.contacted)
-	_, adaptive := b.Opener.(*guard.Adaptive) // which stays open while it probes
-	var contact func()
-	switch {
-	case after == guard.Closed && b.link.up() && !b.reading && (quiet >= readEvery || !b.answeredSince(b.contacted)):
-		b.reading, contact = true, b.learn
-	case after == guard.Open && before == guard.Closed:
-		contact = func() { b.report("open") }
-	case after == guard.Open && (before == guard.HalfOpen || adaptive && quiet >= renewEvery):
-		contact = func() { b.report("reopen") }
-	default:
-		b.mu.Unlock()
-		return
-	}
-	b.contacted = time.Now()
-	b.mu.Unlock()
-	await(r.Remaining, contact)
-}
-
-func (b *breaker) answeredSince(t time.Time) bool {
-	at := b.answered.Load()
-	return at != 0 && !b.created.Add(time.Duration(at)).Before(t)
-}
-
-// learn opens the local breaker if the fleet's is open.
-func (b *breaker) learn() {
-	asked := time.Now()
-	b.ask("read", 0, func(reply []int64) {
-		openFor, age := fromMicros(reply[0]), fromMicros(reply[1])
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if openFor > 0 && b.State() == guard.Closed && !b.answeredSince(asked.Add(-age)) {
-			b.Open(openFor)
-		}
-	})
+// record gives a result to the local breaker, and returns the script's action that should follow, if any.
+func (b *breaker) record(p guard.Permit, r guard.Result) (action string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.reading = false
+	before := b.State()
+	b.Opener.Release(p, r)
+	after, now := b.State(), time.Now()
+	if r.Outcome == guard.Healthy {
+		b.answered = now
+	}
+	quiet := now.Sub(b.contacted)
+	_, adaptive := b.Opener.(*guard.Adaptive) // which stays open while it probes
+	switch {
+	case after == guard.Closed && before != guard.Closed:
+		action = "close"
+	case r.Outcome != guard.Failed:
+		return ""
+	case after == guard.Closed && !b.reading && (quiet >= readEvery || b.answered.Before(b.contacted)):
+		action, b.reading = "read", true
+	case after == guard.Open && before == guard.Closed:
+		action = "open"
+	case after == guard.Open && (before == guard.HalfOpen || adaptive && quiet >= renewEvery):
+		action = "reopen"
+	default:
+		return ""
+	}
+	b.contacted = now
+	return action
 }
 
-// report tells the fleet of a change: now, or when the link is up again if it still holds then.
-func (b *breaker) report(action string) {
-	holds := guard.Open
-	if action == "close" {
-		holds = guard.Closed
-	}
-	// A default guard is still open when its next probe is due, and 0 would read as closed.
-	cooldown := min(max(guard.OpenFor(b.Opener), readEvery), forever)
-	if b.State() == holds && !b.ask(action, cooldown, nil) {
-		b.link.owe(&b.peer, func() { b.report(action) })
-	}
-}
-
-func (b *breaker) ask(action string, cooldown time.Duration, answer func([]int64)) bool {
-	return b.link.up() &&
-		b.run(breakerScript, []string{b.key("breaker")}, answer, action, cooldown.Microseconds(), probeGrace.Microseconds())
+// ask runs the script, and reports whether it was answered. It opens the local breaker if
+// the answer is that the fleet's is open.
+func (b *breaker) ask(action string, cooldown time.Duration) bool {
+	asked := time.Now()
+	return b.run(breakerScript, []string{b.key("breaker")}, func(reply []int64) {
+		openFor, began := fromMicros(reply[0]), asked.Add(-fromMicros(reply[1]))
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if openFor > 0 && b.State() == guard.Closed && b.answered.Before(began) {
+			b.Open(openFor)
+		}
+	}, action, cooldown.Microseconds(), probeGrace.Microseconds())
 }

@@ -24,7 +24,7 @@ func (c *canned) EvalSha(ctx context.Context, _ string, keys []string, args ...a
 	switch {
 	case len(keys) == 2:
 		cmd.SetVal([]any{int64(1), int64(0), int64(0), int64(1), int64(4)})
-	case len(args) == 5:
+	case len(args) == 4:
 		cmd.SetVal([]any{int64(1), int64(100_000)})
 	default:
 		cmd.SetVal([]any{int64(0), int64(0)})

@@ -22,6 +22,8 @@ func SharePatiently(rdb redis.UniversalClient, name string, wait time.Duration) 
 
 // Remembers reports whether anything is kept for a client and a name.
 func Remembers(rdb redis.UniversalClient, name string) bool {
-	_, ok := links.Load(linkKey{rdb, name})
+	sharing.Lock()
+	defer sharing.Unlock()
+	_, ok := links[linkKey{rdb, name}]
 	return ok
 }

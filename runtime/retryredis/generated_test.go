@@ -7,7 +7,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/retrygen/retrygen/runtime/retryredis"
-	"github.com/retrygen/retrygen/runtime/retryredis/internal/billing"
 )
 
 type echo struct{}
@@ -18,11 +17,11 @@ func (echo) Receipt(_ context.Context, id string) (string, error) { return id, n
 func TestAGeneratedWrappersMethodsBookUnderOneKey(t *testing.T) {
 	addr, client := startRedis(t).addr, echo{}
 	rdb := redis.NewClient(&redis.Options{Addr: addr})
-	payments := billing.NewRetryingPayments(client, retryredis.Share(rdb, "payments"))
+	payments := NewRetryingPayments(client, retryredis.Share(rdb, "payments"))
 	defer rdb.Close()
 
 	for _, get := range []func(context.Context, string) (string, error){payments.Invoice, payments.Receipt} {
-		const key = "retrygen:v1:{payments}:rate:billing.Payments.*"
+		const key = "retrygen:v1:{payments}:rate:retryredis_test.Payments.*"
 		before := rdb.HGet(t.Context(), key, "total").Val()
 		eventually(t, "a turn is booked", func() bool {
 			_, err := get(t.Context(), "1")

@@ -1,17 +1,14 @@
 package retryredis
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 )
 
-// groups are a wrapper's guards of one kind.
+// groups are a wrapper's guards of one kind, by method. The lock named sharing guards them.
 type groups struct {
-	mu       sync.Mutex
-	declared map[string]*group // by method, as the directives and options gave them
+	declared map[string]*group // as the directives and options gave them
 	current  map[string]*group // as live settings have changed them
 }
 
@@ -25,10 +22,8 @@ type group struct {
 
 // assign notes that method now has g, which may be nil.
 func (gs *groups) assign(method string, g *group) {
-	gs.mu.Lock()
-	defer gs.mu.Unlock()
 	if gs.declared == nil {
-		gs.declared, gs.current = map[string]*group{}, map[string]*group{}
+		*gs = groups{map[string]*group{}, map[string]*group{}}
 	}
 	if _, known := gs.declared[method]; !known {
 		gs.declared[method] = g
@@ -38,31 +33,32 @@ func (gs *groups) assign(method string, g *group) {
 
 // name returns the part of a key that stands for g. Stored keys depend on it.
 func (g *group) name() string {
-	gs := g.all
-	gs.mu.Lock()
-	defer gs.mu.Unlock()
-	if methods := members(gs.declared, g); methods != nil {
-		g.latest = gs.declaredName(methods)
-	} else if methods = members(gs.current, g); methods != nil {
-		g.latest = url.QueryEscape(methods[0]) + "@live"
-		// A live guard goes on from the one that it replaces, if both have the same methods.
-		if replaced := gs.declared[methods[0]]; replaced != nil && slices.Equal(methods, members(gs.declared, replaced)) {
-			g.latest = gs.declaredName(methods)
-		}
+	sharing.Lock()
+	defer sharing.Unlock()
+	methods := g.members(g.all.declared)
+	if methods == nil {
+		methods = g.members(g.all.current)
 	}
-	return cmp.Or(g.latest, "@unnamed") // its methods all moved on before its first use
+	if methods != nil {
+		g.latest = g.all.name(methods)
+	}
+	return g.latest
 }
 
-// declaredName names the guard that was declared for these methods.
-func (gs *groups) declaredName(methods []string) string {
-	first := url.QueryEscape(methods[0])
+// name names a guard of these methods. A live guard goes on from the one that it replaces,
+// if both have the same methods.
+func (gs *groups) name(methods []string) string {
+	first, declared := url.QueryEscape(methods[0]), gs.declared[methods[0]]
+	if declared == nil || !slices.Equal(methods, declared.members(gs.declared)) {
+		return first + "@live"
+	}
 	if len(methods) == 1 {
 		return first
 	}
 	dot := strings.LastIndexByte(first, '.')
 	seen := map[*group]bool{}
 	for _, other := range gs.declared {
-		if dot < 0 || seen[other] && other != nil && other != gs.declared[methods[0]] {
+		if dot < 0 || seen[other] && other != nil && other != declared {
 			return first + "+"
 		}
 		seen[other] = true
@@ -71,7 +67,7 @@ func (gs *groups) declaredName(methods []string) string {
 }
 
 // members returns the methods that have g, sorted.
-func members(byMethod map[string]*group, g *group) (methods []string) {
+func (g *group) members(byMethod map[string]*group) (methods []string) {
 	for method, has := range byMethod {
 		if has == g {
 			methods = append(methods, method)

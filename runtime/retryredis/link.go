@@ -1,13 +1,10 @@
 package retryredis
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
-	"reflect"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +19,12 @@ const (
 	maxWait = 40 * time.Millisecond
 	// abandonAfter ends the context of a round trip for which nobody waits any more.
 	abandonAfter = 2 * time.Second
+
+	// A lost link is probed this often. The pause doubles if it is lost again within
+	// steadyAfter, so that a Redis which comes and goes delays few calls.
+	minProbePause = 250 * time.Millisecond
+	maxProbePause = 4 * time.Second
+	steadyAfter   = 10 * time.Second
 )
 
 // A link is a process's way to the keys of one name. They lie on one server, so the
@@ -41,61 +44,76 @@ type link struct {
 	lag      time.Duration // how long that took
 	warned   bool          // the loss is logged, and the return is not
 	rejoined time.Time
-	tried    time.Time        // see mayTry
-	pause    time.Duration    // between probes
-	prober   *time.Timer      // of the probe that is due or under way; nil while the link is up
-	owed     map[*peer]func() // to run when the link is up again
+	pause    time.Duration // between probes
+	prober   *time.Timer   // of the latest probe
 }
 
-type linkKey struct {
-	rdb  redis.UniversalClient
-	name string
-}
-
-// links maps a linkKey to a weak pointer, so that however many options a process makes,
-// it finds out once that Redis is down.
-var links sync.Map
-
-func linkFor(rdb redis.UniversalClient, name string) *link {
-	l := &link{rdb: rdb, name: name, prefix: "retrygen:v1:{" + url.QueryEscape(name) + "}:", maxWait: maxWait}
-	if !reflect.ValueOf(rdb).Comparable() {
-		return l
+// limit returns how long the next round trip may take. A call may make several, so one
+// that was slow shortens the next.
+func (l *link) limit() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.answered) > time.Second {
+		return l.maxWait
 	}
-	key, ours := linkKey{rdb, name}, weak.Make(l)
-	for {
-		stored, loaded := links.LoadOrStore(key, ours)
-		if !loaded {
-			runtime.AddCleanup(l, func(key linkKey) { links.CompareAndDelete(key, ours) }, key)
-			return l
-		}
-		if existing := stored.(weak.Pointer[link]).Value(); existing != nil {
-			return existing
-		}
-		links.CompareAndDelete(key, stored)
+	return max(l.maxWait-l.lag, l.maxWait/4)
+}
+
+// heard notes an answer that took so long.
+func (l *link) heard(logger *slog.Logger, took time.Duration) {
+	l.mu.Lock()
+	down := l.down.Load()
+	if down && l.answered.IsZero() { // the first trip may have been late only because it had to connect
+		l.prober.Reset(0)
+	}
+	back := l.warned && !down
+	l.answered, l.lag, l.warned = time.Now(), took, down
+	l.mu.Unlock()
+	if back {
+		logger.Info("redis is back; sharing guards again", "fleet", l.name)
 	}
 }
 
-func (l *link) up() bool { return !l.down.Load() }
-
-// run makes a round trip, and reports whether it was answered in time. If not, the link goes
-// down. answer, which may be nil, gets the reply even if that comes late.
-func (p *peer) run(s script, keys []string, answer func(reply []int64), args ...any) bool {
-	l, logger, start := p.link, cmp.Or(p.logger, slog.Default()), time.Now()
-	err := within(l.limit(), func(ctx context.Context) error {
-		reply, err := s.lua.Run(ctx, l.rdb, keys, args...).Int64Slice()
-		if err != nil || len(reply) != s.replies {
-			return cmp.Or(err, fmt.Errorf("a script answered with %d numbers, not %d", len(reply), s.replies))
+// lose puts the link down.
+func (l *link) lose(logger *slog.Logger, err error) {
+	l.mu.Lock()
+	if !l.down.Load() {
+		if time.Since(l.rejoined) > steadyAfter {
+			l.pause = 0
 		}
-		if answer != nil {
-			answer(reply)
-		}
-		l.heard(logger, time.Since(start))
-		return nil
-	})
-	if err != nil {
-		l.lose(logger, err)
+		l.pause = min(max(2*l.pause, minProbePause), maxProbePause)
+		ref := weak.Make(l) // so that probing ends when no wrapper has the link
+		l.prober = time.AfterFunc(l.pause, func() {
+			if l := ref.Value(); l != nil {
+				l.probe()
+			}
+		})
 	}
-	return err == nil
+	l.down.Store(true)
+	first := !l.warned
+	l.warned = true
+	l.mu.Unlock()
+	if first {
+		logger.Warn("redis is unavailable; using local guards", "fleet", l.name, "error", err)
+	}
+}
+
+// probe puts the link up, or sets the time of the next probe unless the client is closed.
+//
+// It writes, since a replica or a server that is out of memory still reads. It waits for a
+// late answer, so that probes do not pile up, but gives up on a dead connection.
+func (l *link) probe() {
+	rdb, key, start := l.rdb, l.prefix+"probe", time.Now()
+	err := within(abandonAfter, func(ctx context.Context) error { return rdb.Set(ctx, key, 1, time.Second).Err() })
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case err == nil && time.Since(start) <= l.maxWait/2:
+		l.down.Store(false)
+		l.rejoined, l.lag = time.Now(), 0
+	case !errors.Is(err, redis.ErrClosed):
+		l.prober.Reset(l.pause)
+	}
 }
 
 // within runs f in a goroutine of its own, since a client need not obey a context, and waits
@@ -115,38 +133,23 @@ func within(limit time.Duration, f func(context.Context) error) error {
 	}
 }
 
-// limit returns how long the next round trip may take. A call may make several, so one
-// that was slow shortens the next.
-func (l *link) limit() time.Duration {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if time.Since(l.answered) > time.Second {
-		return l.maxWait
-	}
-	return max(l.maxWait-l.lag, l.maxWait/4)
-}
-
 // allowance returns how long a call with so much time left may wait for Redis.
 func allowance(remaining time.Duration) time.Duration { return remaining / 4 }
 
-// await runs f, and reports whether it ended before a call with so much time left had to go on.
-func await(remaining time.Duration, f func()) bool {
-	return within(allowance(remaining), func(context.Context) error {
+// await runs f, and waits for it for as long as a call with so much time left may.
+func await(remaining time.Duration, f func()) {
+	_ = within(allowance(remaining), func(context.Context) error {
 		f()
 		return nil
-	}) == nil
+	})
 }
 
-// heard notes an answer that took so long.
-func (l *link) heard(logger *slog.Logger, took time.Duration) {
-	l.mu.Lock()
-	if l.answered.IsZero() && l.prober != nil && l.prober.Stop() {
-		l.prober.Reset(0) // the first trip may have been late only because it had to connect
-	}
-	back := l.warned && l.up()
-	l.answered, l.lag, l.warned = time.Now(), took, l.warned && !back
-	l.mu.Unlock()
-	if back {
-		logger.Info("redis is back; sharing guards again", "fleet", l.name)
-	}
+// announce tells the fleet of something that lasts a while, on behalf of a call with so much
+// time remaining. Until send reports success, it is tried again each second with what is left.
+func announce(remaining, lasts time.Duration, send func(left time.Duration) bool) {
+	await(remaining, func() {
+		if lasts > 0 && !send(lasts) {
+			time.AfterFunc(time.Second, func() { announce(0, lasts-time.Second, send) })
+		}
+	})
 }

@@ -157,7 +157,7 @@ func TestTurnsTakenBeforeTheFirstAnswerArePaidForAfterIt(t *testing.T) {
 
 func TestALateAnswerStillCorrectsTheLocalBudget(t *testing.T) {
 	withCanned(t, 60*time.Millisecond, func(t *testing.T, c *canned) {
-		m := method(retry.Policy{}, retryredis.Share(spent{c}, "shop"), retry.WithBackoff(retry.Fixed{Wait: 200 * time.Millisecond}))
+		m := method(retry.Policy{NoBreaker: true}, retryredis.Share(spent{c}, "shop"), retry.WithBackoff(retry.Fixed{Wait: 200 * time.Millisecond}))
 		expect(t, m, failing(3), 2, retry.ErrBudget)
 		expect(t, m, failing(3), 1, retry.ErrBudget)
 	})

@@ -1,11 +1,15 @@
 package retryredis
 
 import (
+	"cmp"
 	"crypto/rand"
 	"log/slog"
+	"net/url"
 	"reflect"
+	"runtime"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/redis/go-redis/v9"
 
@@ -33,27 +37,55 @@ func Share(rdb redis.UniversalClient, name string) retry.Option {
 	return retry.Option(option.New(option.Decorator(linkFor(rdb, name).share)))
 }
 
-// slots guards the value of every [guard.Slot].
-var slots sync.Mutex
+// sharing guards links, all groups, and the value of every [guard.Slot].
+var sharing sync.Mutex
+
+type linkKey struct {
+	rdb  redis.UniversalClient
+	name string
+}
+
+// links has the links that are in use, so that however many options a process makes, it
+// finds out once that Redis is down.
+var links = map[linkKey]weak.Pointer[link]{}
+
+func linkFor(rdb redis.UniversalClient, name string) *link {
+	l := &link{rdb: rdb, name: name, prefix: "retrygen:v1:{" + url.QueryEscape(name) + "}:", maxWait: maxWait}
+	if !reflect.ValueOf(rdb).Comparable() {
+		return l
+	}
+	sharing.Lock()
+	defer sharing.Unlock()
+	key := linkKey{rdb, name}
+	if existing := links[key].Value(); existing != nil {
+		return existing
+	}
+	links[key] = weak.Make(l)
+	runtime.AddCleanup(l, forgetLink, key)
+	return l
+}
+
+func forgetLink(key linkKey) {
+	sharing.Lock()
+	defer sharing.Unlock()
+	if links[key].Value() == nil {
+		delete(links, key)
+	}
+}
 
 // share puts the fleet's guards in place of those of a method or a partition.
 func (l *link) share(owner option.Owner, s *guard.Set) {
-	slots.Lock()
-	defer slots.Unlock()
-	names := kept(owner.Wrapper.Shared(), l, func() *[guard.Kinds]groups { return new([guard.Kinds]groups) })
+	sharing.Lock()
+	defer sharing.Unlock()
+	names := kept(owner.Wrapper.Shared(), l, new([guard.Kinds]groups))
 	for kind, local := range s.Local {
+		p := peer{l, owner.Logger, &group{&names[kind], "@unnamed"}, s.Digest}
+		if own, ok := s.Own.Active[kind].(sharedGuard); ok { // a partition's guards are named after its method's
+			p.group = own.named()
+		}
 		var g *group
-		if local, ok := local.(sharable); ok {
-			shared := kept(local.Shared(), l, func() sharedGuard {
-				p := peer{link: l, logger: owner.Logger, group: &group{all: &names[kind]}, digest: s.Digest}
-				if own, ok := s.Own.Active[kind].(sharedGuard); ok { // a partition's guards are named after its method's
-					p.group = own.named()
-				}
-				return decorate(p, local)
-			})
-			if shared != nil {
-				s.Active[kind], g = shared, shared.named()
-			}
+		if shared := decorate(p, local); shared != nil {
+			s.Active[kind], g = shared, shared.named()
 		}
 		if s == s.Own {
 			names[kind].assign(owner.Method, g)
@@ -61,39 +93,37 @@ func (l *link) share(owner option.Owner, s *guard.Set) {
 	}
 }
 
-// A sharable is a guard that has a slot.
-type sharable interface{ Shared() *guard.Slot }
-
 // A sharedGuard is the fleet's guard around a local one.
 type sharedGuard interface {
 	guard.Guard
 	named() *group
 }
 
-// decorate returns nil for a guard of the user's own.
-func decorate(p peer, local sharable) sharedGuard {
+// decorate returns the fleet's guard around local, or nil for a guard that stays local.
+func decorate(p peer, local guard.Guard) sharedGuard {
 	switch local := local.(type) {
 	case *guard.RateLimit:
-		return &rateLimit{peer: p, local: local, interval: min(max(local.Interval, 1), forever), member: rand.Text()}
+		interval := min(max(local.Interval, 1), forever)
+		return kept(local.Shared(), p.link, &rateLimit{peer: p, local: local, interval: interval, member: rand.Text()})
 	case *guard.Budget:
-		return &budget{peer: p, local: local, paid: time.Now()}
+		b := &budget{peer: p, local: local}
+		b.paid.Store(time.Now().UnixMicro())
+		return kept(local.Shared(), p.link, b)
 	case guard.Opener:
-		return &breaker{Opener: local, peer: p, created: time.Now()}
+		return kept(local.Shared(), p.link, &breaker{Opener: local, peer: p})
 	}
 	return nil
 }
 
-// kept returns what slot holds for l, and creates it the first time. So there is one
+// kept returns what slot holds for l, which is fresh the first time. So there is one
 // shared guard for a local one, however many methods have it and however often their
 // settings change, and the two are collected together.
-func kept[T any](slot *guard.Slot, l *link, create func() T) T {
+func kept[T any](slot *guard.Slot, l *link, fresh *T) *T {
 	if slot.Value == nil {
-		slot.Value = map[*link]T{}
+		slot.Value = map[*link]*T{}
 	}
-	byLink := slot.Value.(map[*link]T)
-	if _, ok := byLink[l]; !ok {
-		byLink[l] = create()
-	}
+	byLink := slot.Value.(map[*link]*T)
+	byLink[l] = cmp.Or(byLink[l], fresh)
 	return byLink[l]
 }
 

@@ -20,32 +20,19 @@ type usage struct {
 func (u *usage) update(now time.Time, interval time.Duration, granted, total, members int64) {
 	// The count starts again when Redis has lost the key.
 	if turns := total - u.total; u.members > 0 && turns >= granted {
-		passed := float64(now.Sub(u.at))
-		weight := math.Exp(-passed / float64(max(time.Second, scale(20, interval))))
+		passed := float64(now.Sub(u.at)) / float64(interval)
+		weight := math.Exp(-passed / max(1/interval.Seconds(), 20))
 		u.own = u.own*weight + float64(granted)
 		u.fleet = u.fleet*weight + float64(turns)
-		u.possible = u.possible*weight + passed/float64(interval)
+		u.possible = u.possible*weight + passed
 	}
-	u.at, u.total, u.members = now, total, max(members, 1)
-}
-
-// parts returns the parts of the limit that this process used, that others used, and
-// that an even split would give.
-func (u *usage) parts() (own, others, even float64) {
-	whole := max(u.fleet, u.possible, 1)
-	return u.own / whole, (u.fleet - u.own) / whole, 1 / float64(max(u.members, 1))
+	u.at, u.total, u.members = now, total, members
 }
 
 // share returns the part of the limit that this process may use without Redis: what it
 // used, and an even split of what nobody did. The shares of a fleet add up to one, but
 // for a little that keeps a process which had no turns from having none for good.
 func (u *usage) share() float64 {
-	own, others, even := u.parts()
-	return max(own+(1-own-others)*even, even/10)
-}
-
-// available returns the part of the limit that this process can expect if it asks for all.
-func (u *usage) available() float64 {
-	_, others, even := u.parts()
-	return max(1-others, even)
+	whole, even := max(u.fleet, u.possible, 1), 1/float64(max(u.members, 1))
+	return max((u.own+(whole-u.fleet)*even)/whole, even/10)
 }

@@ -5,8 +5,7 @@
 local burst = tonumber(ARGV[1])
 local earned = tonumber(ARGV[2]) -- by calls that succeeded
 local span = tonumber(ARGV[3]) -- over this long
-local spent = tonumber(ARGV[4]) -- without asking; negative for tokens that are given back
-local take = ARGV[5] == '1'
+local take = tonumber(ARGV[4]) -- 1 to ask for a token, -1 to give one back, or 0
 
 local state = redis.call('HMGET', KEYS[1], 'tokens', 'at', 'full')
 local tokens, at, full = tonumber(state[1]) or burst, tonumber(state[2]) or now, tonumber(state[3]) or now
@@ -15,15 +14,13 @@ tokens = tokens + math.max(now - at, 0) / 1e6
 -- What was earned while the budget was full has spilled. Otherwise each process would
 -- bring a whole budget of its own to an outage.
 tokens = tokens + earned * math.min(1, math.max(now - full, 0) / math.max(span, 1))
-tokens = tokens + math.max(-spent, 0)
+tokens = tokens + math.max(-take, 0)
 if tokens >= burst then
   tokens, full = burst, now
 end
 
-tokens = math.max(tokens - math.max(spent, 0), 0)
-
 local granted = 0
-if take and tokens >= 1 then
+if take == 1 and tokens >= 1 then
   tokens, granted = tokens - 1, 1
 end
 redis.call('HSET', KEYS[1], 'tokens', tokens, 'at', now, 'full', full)

@@ -1,5 +1,4 @@
-// Package billing is the generated wrapper that the tests and the manual use.
-package billing
+package retryredis_test
 
 import "context"
 

@@ -21,18 +21,20 @@ func mayBeRPCStatus(resp *http.Response) bool {
 	if resp.Body == nil || resp.Body == http.NoBody {
 		return false
 	}
-	body := peek(resp.Body)
+	body := &peekedBody{ReadCloser: resp.Body, done: make(chan struct{})}
 	resp.Body = body
+	go func() {
+		defer close(body.done)
+		_, body.err = io.CopyN(&body.head, body.ReadCloser, peekBytes)
+	}()
 	select {
 	case <-body.done:
 	case <-time.After(bodyTime):
 		return true
 	}
-	if body.err != nil && body.err != io.EOF { //nolint:errorlint // a reader ends with the bare value
-		return true
-	}
 	text := strings.ToLower(strings.Join(strings.Fields(body.head.String()), ""))
-	return strings.Contains(text, `"resource_exhausted"`) || // connect, twirp, Google
+	return body.err != nil && body.err != io.EOF || //nolint:errorlint // a reader ends with the bare value
+		strings.Contains(text, `"resource_exhausted"`) || // connect, twirp, Google
 		strings.Contains(text, `"code":8,`) || strings.Contains(text, `"code":8}`) // grpc-gateway
 }
 
@@ -42,15 +44,6 @@ type peekedBody struct {
 	done chan struct{} // closed once head and err are set
 	head bytes.Buffer
 	err  error // what cut the head short
-}
-
-func peek(body io.ReadCloser) *peekedBody {
-	b := &peekedBody{ReadCloser: body, done: make(chan struct{})}
-	go func() {
-		defer close(b.done)
-		_, b.err = io.CopyN(&b.head, body, peekBytes)
-	}()
-	return b
 }
 
 func (b *peekedBody) Read(p []byte) (int, error) {

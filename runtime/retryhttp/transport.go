@@ -1,18 +1,14 @@
 package retryhttp
 
 import (
-	"maps"
 	"net/http"
 	"net/http/httptrace"
 	"strings"
 
-	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 	"github.com/retrygen/retrygen/runtime/retry"
 )
-
-const keyHeader = "Idempotency-Key"
 
 func init() { layers.EnableTracking() }
 
@@ -73,7 +69,8 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	switch {
 	case verdict.Class != classify.Transient:
-		if onlyReads(req.Method) {
+		switch req.Method {
+		case "", http.MethodGet, http.MethodHead, http.MethodOptions:
 			request.WroteNothing()
 		}
 	case verdict.Final:
@@ -83,10 +80,6 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		request.WroteNothing()
 	}
 	return resp, nil
-}
-
-func onlyReads(method string) bool {
-	return method == "" || method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
 }
 
 // CloseIdleConnections closes those of Base, if it can. It is what
@@ -107,34 +100,6 @@ func (t Transport) base() http.RoundTripper {
 // isSDKRetry reads the headers in which SDKs count their tries: AWS's says
 // "attempt=2; max=3", and that of OpenAI and Anthropic counts from 0.
 func isSDKRetry(h http.Header) bool {
-	_, rest, ok := strings.Cut(h.Get("Amz-Sdk-Request"), "attempt=")
-	attempt, _, _ := strings.Cut(rest, ";")
-	count := h.Get("X-Stainless-Retry-Count")
-	return ok && attempt != "1" || count != "" && count != "0"
-}
-
-// withKey returns the header of req with the call's key, in a copy if that changes it.
-func withKey(req *http.Request) http.Header {
-	ctx, header := req.Context(), req.Header
-	key, ours, spelling := retry.IdempotencyKey(ctx), true, keyHeader
-	if key == "" {
-		return header
-	}
-	for name, values := range header {
-		if strings.EqualFold(name, keyHeader) { // net/http sends any spelling
-			if len(values) == 0 {
-				return header
-			}
-			spelling = name
-			key, ours = callctx.From(ctx).Keys.Replace(values[0], req.Method+" "+req.URL.Path)
-			break
-		}
-	}
-	if ours {
-		key = layers.EscapeKey(key)
-	}
-	keyed := http.Header{}
-	maps.Copy(keyed, header)
-	keyed[spelling] = []string{key}
-	return keyed
+	aws, count := h.Get("Amz-Sdk-Request"), h.Get("X-Stainless-Retry-Count")
+	return aws != "" && !strings.Contains(aws+";", "attempt=1;") || count != "" && count != "0"
 }

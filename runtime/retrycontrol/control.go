@@ -40,7 +40,8 @@ func (c *Control) Set(text string) error {
 	lines, err := parse(text)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.refused = err; err != nil {
+	c.refused = err
+	if err != nil {
 		return fmt.Errorf("retrycontrol: %w", err)
 	}
 	if text == c.text {

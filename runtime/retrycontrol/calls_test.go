@@ -3,6 +3,7 @@ package retrycontrol_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -33,6 +34,7 @@ func TestPrecedence(t *testing.T) {
 func TestTheLaterControlCounts(t *testing.T) {
 	first, second := retrycontrol.New(), retrycontrol.New()
 	s := service{"Get": retry.New(retry.Policy{Name: "Get", Safety: retry.Idempotent}, first.Option(), second.Option(), second.Option())}
+	defer runtime.KeepAlive(s)
 	set(t, second, "max-attempts 1")
 	set(t, first, "timeout 1s")
 	equal(t, s.attempts(t, "Get"), 1)
@@ -91,6 +93,7 @@ func TestQueuedCallsLeaveAGuardThatIsRemoved(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := retrycontrol.New()
 		s := newService(c, "shop.Payments")
+		defer runtime.KeepAlive(s)
 		set(t, c, "rate-limit 1/h")
 		var callers sync.WaitGroup
 		for range 10 {
@@ -110,6 +113,7 @@ func TestHedges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := retrycontrol.New()
 		s := newService(c, "shop.Payments", retry.Policy{Name: "Get", Safety: retry.Idempotent, Hedge: time.Minute})
+		defer runtime.KeepAlive(s)
 		for text, want := range map[string]int64{"": 0, "hedge 1s": 2, "hedge 1s; max-attempts 1": 0, "hedge off": 0} {
 			set(t, c, text)
 			before := find(t, c, "shop.Payments.Get").Total.Hedges
@@ -152,6 +156,7 @@ func TestBreakerOpenHoldsWorkersUntilItIsRemoved(t *testing.T) {
 func TestAControlledSuccessAllocatesNothing(t *testing.T) {
 	c := retrycontrol.New()
 	s := newService(c, "shop.Payments")
+	defer runtime.KeepAlive(s)
 	for _, text := range []string{"", "max-attempts 1; breaker failures=3; bulkhead 10"} {
 		set(t, c, text)
 		equal(t, testing.AllocsPerRun(100, func() { _ = retry.Do(t.Context(), s["Get"], succeed) }), 0)

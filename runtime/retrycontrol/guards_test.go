@@ -80,6 +80,7 @@ func TestTheDefaultGuardAndBudgetKeepTheirState(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := retrycontrol.New()
 		s := newService(c, "shop.Payments")
+		defer runtime.KeepAlive(s)
 		for find(t, c, "shop.Payments.Get").Guards.OpenFor == 0 {
 			time.Sleep(time.Millisecond)
 			s.attempts(t, "Get")

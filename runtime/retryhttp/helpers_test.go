@@ -2,6 +2,7 @@ package retryhttp_test
 
 import (
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -38,11 +39,19 @@ func serve(t *testing.T, handle http.HandlerFunc) *server {
 	return s
 }
 
+// answer and hangUp read the whole request first. Otherwise the client's error would depend on
+// whether it was still writing.
 func answer(code int) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.WriteHeader(code)
+	}
 }
 
-func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+func hangUp(_ http.ResponseWriter, r *http.Request) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	panic(http.ErrAbortHandler)
+}
 
 // deadAddr returns an address that refuses connections. It is the near end of an
 // open connection, so nothing else can start listening there.

@@ -85,7 +85,6 @@ func TestReplayByNetHTTPMayHaveBeenApplied(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := serve(t, func(w http.ResponseWriter, r *http.Request) {
 				if r.URL.Path == "/write" {
-					_, _ = io.Copy(io.Discard, r.Body)
 					hangUp(w, r)
 				}
 			})

@@ -64,7 +64,7 @@ func (b *breaker) record(p guard.Permit, r guard.Result) (action string) {
 	quiet := now.Sub(b.contacted)
 	_, adaptive := b.Opener.(*guard.Adaptive) // which stays open while it probes
 	switch {
-	case after == guard.Closed && before != guard.Closed:
+	case r.Outcome == guard.Healthy && after == guard.Closed && before != guard.Closed:
 		action = "close"
 	case r.Outcome != guard.Failed:
 		return ""

@@ -2,6 +2,7 @@ package retryredis_test
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -89,4 +90,33 @@ type spent struct{ *canned }
 func (s spent) EvalSha(context.Context, string, []string, ...any) *redis.Cmd {
 	time.Sleep(time.Duration(s.delay.Load()))
 	return redis.NewCmdResult([]any{int64(0), int64(0)}, nil)
+}
+
+// A booking Redis keeps a rate limit as the script does. Half of its delay passes each way.
+type booking struct {
+	*canned
+	mu    sync.Mutex
+	next  time.Time
+	total int64
+	asked atomic.Int64
+}
+
+func (b *booking) EvalSha(_ context.Context, _ string, _ []string, args ...any) *redis.Cmd {
+	b.asked.Add(1)
+	time.Sleep(time.Duration(b.delay.Load()) / 2)
+	defer time.Sleep(time.Duration(b.delay.Load()) / 2)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	arg := func(i int) time.Duration { return time.Duration(args[i].(float64) * 1000) }
+	interval, saved, patience, span := arg(1), arg(2), arg(4), arg(5)
+	if end := time.Now().Add(arg(6)); arg(6) > 0 && end.After(b.next) {
+		b.next = end
+	}
+	wait, granted := max(time.Until(b.next), -saved), int64(0)
+	if wanted := int64(args[3].(int)); wanted > 0 && wait <= patience {
+		granted = min(wanted, 1+int64((span-min(wait, 0))/interval))
+		b.next = time.Now().Add(wait + time.Duration(granted)*interval)
+	}
+	b.total += granted
+	return redis.NewCmdResult([]any{granted, wait.Microseconds(), int64(0), b.total, int64(1)}, nil)
 }

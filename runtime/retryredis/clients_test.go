@@ -23,7 +23,7 @@ func exercise(t *testing.T, round string, connect func() redis.UniversalClient) 
 	for _, name := range []string{"a", "b", "c", "{d}", "}", "f"} {
 		var limited, guarded [2]*retry.Method
 		for i, rdb := range clients {
-			option := retryredis.SharePatiently(rdb, round+name, 2*time.Second)
+			option := retryredis.SharePatiently(rdb, round+name, patience)
 			limited[i] = method(retry.Policy{RateLimit: hourly(1)}, option, log.option())
 			guarded[i] = method(retry.Policy{Breaker: opensAfter(2, time.Hour)}, option, log.option())
 		}

@@ -3,6 +3,7 @@ package retryredis_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"testing"
 	"time"
 
@@ -74,9 +75,10 @@ func TestAShorterLiveCooldownCutsShortTheFleets(t *testing.T) {
 func TestASnapshotShowsWhatTheFleetHasDone(t *testing.T) {
 	s, control := startRedis(t), retrycontrol.New()
 	policy := func() retry.Policy {
-		return retry.Policy{RateLimit: perSecond(1000), MaxAttempts: 21, MaxHint: time.Hour}
+		return retry.Policy{RateLimit: perSecond(1000), MaxAttempts: 21, MaxHint: time.Hour, NoBreaker: true}
 	}
 	m := method(policy(), share(s.client()), control.Option())
+	defer runtime.KeepAlive(m) // a control does not
 	guards := func() retrycontrol.Guards { return control.Snapshot().Methods[0].Guards }
 
 	start := time.Now()

@@ -2,6 +2,7 @@ package retryredis_test
 
 import (
 	"flag"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 // The tests of this file run real processes against a real Redis. Ordinarily they are
-// short, give Redis a second to answer, and assert only what holds on a busy machine.
+// short, give Redis long to answer, and assert only what holds on a busy machine.
 var measure = flag.Bool("measure", false, "run the fleets at length with the real wait for Redis, and check rates and times")
 
 func pick[T any](ordinary, measured T) T {
@@ -81,7 +82,8 @@ func (v *vendor) expectRate(t *testing.T, when string, callers int) {
 	start, length := time.Now(), pick(time.Second, 10*time.Second)
 	rate := float64(v.count(start, start.Add(length))) / length.Seconds()
 	t.Logf("%s: %.1f requests a second", when, rate)
-	if rate < pick(20.0, 190) || rate > pick(240+float64(callers), 210) {
+	eventually(t, "requests go on", func() bool { return v.count(start, time.Now()) >= 20 })
+	if rate < pick(0.0, 190) || rate > pick(240+float64(callers), 210) {
 		t.Errorf("%s: %.1f requests a second, want 200", when, rate)
 	}
 }
@@ -96,13 +98,19 @@ func TestProcessesShareARateLimitAndAPause(t *testing.T) {
 			throttled <- time.Now()
 		}
 	})
-	f := job{Redis: startRedis(t).addr, URL: v.url, Rate: 200, Callers: 2}.start(t, 8)
+	s := startRedis(t)
+	f := job{Redis: s.addr, URL: v.url, Rate: 200, Callers: 2}.start(t, 8)
 	v.awaitProcesses(t, 8)
 	v.expectRate(t, "8 processes", 16)
 
 	throttle.Store(true)
 	at := <-throttled
-	noticed := at.Add(pick(500*time.Millisecond, 100*time.Millisecond))
+	rdb := s.client()
+	eventually(t, "the pause is in Redis", func() bool {
+		paused, _ := rdb.HGet(t.Context(), "retrygen:v1:{shop}:rate:Get", "paused").Float64()
+		return paused > 0
+	})
+	noticed := pick(time.Now(), at).Add(100 * time.Millisecond)
 	before, during := v.count(at, noticed), v.count(noticed, at.Add(time.Second))
 	t.Logf("Retry-After of 1s: %d requests in its first %v, and %d in the rest", before, noticed.Sub(at), during)
 	if during > pick(16, 0) {
@@ -144,8 +152,11 @@ func TestProcessesThatLiveBrieflyShareABudget(t *testing.T) {
 	if got := run("", 10, 10); got != 3 {
 		t.Errorf("%v attempts a call with nothing shared, want 3", got)
 	}
-	if got := run(startRedis(t).addr, 200, 10); got < 1.1 || got > 1.2 {
-		t.Errorf("%v attempts a call, want 1.1 to 1.2", got)
+	// The budget has 100 tokens, and gains one each second.
+	start, clients := time.Now(), pick(40, 200)
+	retries := math.Round((run(startRedis(t).addr, clients, 10) - 1) * float64(5*clients))
+	if most := 100 + time.Since(start).Seconds(); retries < 100 || retries > pick(most, 200) {
+		t.Errorf("%v retries, want 100 to %.0f", retries, most)
 	}
 	// So many starts starve a small machine's Redis, and each client retries until it has an answer.
 	if *measure && run(startRedis(t).addr, 200, 50) >= 3 {
@@ -174,7 +185,8 @@ func TestProcessesOutliveRedis(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s, v := startRedis(t), startVendor(t, flaky)
 			// The limit is far off, so what a call spends outside its attempts is for Redis.
-			f := job{Redis: s.addr, URL: v.url, Rate: 100_000, NoBackoff: true, Rest: 10 * time.Millisecond}.start(t, pick(2, 8))
+			f := job{Redis: s.addr, URL: v.url, Rate: 100_000, NoBackoff: true, Rest: 10 * time.Millisecond, Patience: time.Second}.
+				start(t, pick(2, 8))
 			v.awaitProcesses(t, len(f))
 			phase := pick(200*time.Millisecond, 4*time.Second)
 			time.Sleep(phase)
@@ -223,7 +235,7 @@ func TestProcessesLoadRedisWithFailuresAndNotWithCalls(t *testing.T) {
 	r = job{Redis: s.addr, URL: startVendor(t, healthy).url, Calls: calls, Callers: 4, Rate: 100_000}.start(t, 4).finish(t)
 	each := float64(r.Trips) / 4 / time.Since(start).Seconds()
 	t.Logf("under a rate limit: %d round trips for %d calls, %.0f a second from each process", r.Trips, r.Calls, each)
-	if r.Failed > 0 || r.Trips > r.Calls/2 {
+	if r.Failed > 0 || *measure && r.Trips > r.Calls/2 { // a slow machine makes too few calls to batch
 		t.Fail()
 	}
 }

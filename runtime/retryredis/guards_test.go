@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/retry"
+	"github.com/retrygen/retrygen/runtime/retrycontrol"
 )
 
 func TestABurstIsOneForTheFleet(t *testing.T) {
@@ -49,29 +50,34 @@ func TestAWaitThatCannotFitIsRefusedAndBooksNothing(t *testing.T) {
 
 func TestCallersThatGiveUpHoldNoTurns(t *testing.T) {
 	s := startRedis(t)
+	expect(t, method(retry.Policy{RateLimit: hourly(1)}, share(s.client())), nil, 1, nil)
 	for range 5 {
-		m := method(retry.Policy{RateLimit: retry.NewRateLimit(retry.RateLimitConfig{Count: 1, Per: time.Hour})}, share(s.client()))
+		control, limit := retrycontrol.New(), retry.NewRateLimit(retry.RateLimitConfig{Count: 1, Per: time.Hour})
+		rdb := s.client()
+		members := func() int64 { return rdb.ZCard(t.Context(), "retrygen:v1:{shop}:members:shop.Store.Get").Val() }
+		m, before := method(retry.Policy{RateLimit: limit}, share(rdb), control.Option()), members()
 		ctx, cancel := context.WithCancel(t.Context())
-		time.AfterFunc(100*time.Millisecond, cancel)
 		var callers sync.WaitGroup
 		for range 20 {
 			callers.Go(func() { _ = retry.Do(ctx, m, func(context.Context) error { return nil }) })
 		}
+		eventually(t, "all wait, and the process has asked", func() bool {
+			return control.Snapshot().Methods[0].Guards.Waiting == 20 && members() > before
+		})
+		cancel()
 		callers.Wait()
 	}
-	rdb := s.client()
-	booked := func() string { return rdb.HGet(t.Context(), "retrygen:v1:{shop}:rate:shop.Store.Get", "total").Val() }
-	if eventually(t, "a turn is booked", func() bool { return booked() != "" }); booked() != "1" {
-		t.Errorf("%s turns are booked, want 1", booked())
+	if total := s.client().HGet(t.Context(), "retrygen:v1:{shop}:rate:shop.Store.Get", "total").Val(); total != "1" {
+		t.Errorf("%q turns are booked, want 1", total)
 	}
 }
 
 func TestAPauseIsInRedisWhenItsCallReturns(t *testing.T) {
 	s := startRedis(t)
 	limited := func() *retry.Method {
-		return method(retry.Policy{RateLimit: perSecond(1000), MaxAttempts: 1, Deadline: 10 * time.Second}, share(s.client()))
+		return method(retry.Policy{RateLimit: perSecond(1000), MaxAttempts: 1, MaxHint: time.Hour, Deadline: 10 * time.Minute}, share(s.client()))
 	}
-	expect(t, limited(), []error{retry.After(errDown, 25*time.Second)}, 1, retry.ErrExhausted)
+	expect(t, limited(), []error{retry.After(errDown, time.Hour)}, 1, retry.ErrExhausted)
 	expect(t, limited(), nil, 0, retry.ErrRateLimited)
 }
 
@@ -140,8 +146,8 @@ func guarded(s *server, cooldown time.Duration) *retry.Method {
 func TestAProcessThatGetsAnswersIgnoresAnothersOpenBreaker(t *testing.T) {
 	s := startRedis(t)
 	earlier, later := guarded(s, time.Hour), guarded(s, time.Hour)
-	expect(t, earlier, nil, 1, nil)
-	time.Sleep(500 * time.Millisecond) // the start of an outage is known only to within a round trip
+	expect(t, earlier, failing(1), 2, nil) // which connects, so that its next round trip is short
+	time.Sleep(time.Second)                // the start of an outage is known only to within a round trip
 	expect(t, guarded(s, time.Hour), failing(5), 3, retry.ErrBreakerOpen)
 	expect(t, later, nil, 1, nil)
 

@@ -19,8 +19,11 @@ import (
 
 var errDown = retry.Transient(errors.New("down"))
 
+// patience is how long tests wait for Redis, so that a busy machine does not pass for an outage.
+const patience = 20 * time.Second
+
 func share(rdb redis.UniversalClient) retry.Option {
-	return retryredis.SharePatiently(rdb, "shop", 2*time.Second)
+	return retryredis.SharePatiently(rdb, "shop", patience)
 }
 
 // method returns an idempotent method that retries without a wait.

@@ -17,7 +17,7 @@ import (
 func TestKeysAreAsDocumentedAndExpire(t *testing.T) {
 	s := startRedis(t)
 	rdb := s.client()
-	m := method(retry.Policy{RateLimit: hourly(5), Breaker: opensAfter(2, time.Hour)}, retryredis.SharePatiently(rdb, "a {b}:c", 2*time.Second))
+	m := method(retry.Policy{RateLimit: hourly(5), Breaker: opensAfter(2, time.Hour)}, retryredis.SharePatiently(rdb, "a {b}:c", patience))
 	expect(t, m, failing(5), 2, retry.ErrBreakerOpen)
 	expect(t, m, nil, 1, nil, retrywrap.Partition("acme"))
 	expect(t, m, nil, 1, nil, retrywrap.Partition(7))
@@ -109,7 +109,7 @@ func TestAGuardFromAnOptionIsOneForAllMethodsAndPartitions(t *testing.T) {
 func TestNamesAreApart(t *testing.T) {
 	rdb := startRedis(t).client()
 	for _, name := range []string{"a", "a ", "a+", "A", "{a}", "}", "\xff"} {
-		if got := admitted(method(retry.Policy{RateLimit: hourly(1)}, retryredis.SharePatiently(rdb, name, 2*time.Second)), 2); got != 1 {
+		if got := admitted(method(retry.Policy{RateLimit: hourly(1)}, retryredis.SharePatiently(rdb, name, patience)), 2); got != 1 {
 			t.Errorf("%q admitted %d calls, want 1", name, got)
 		}
 	}

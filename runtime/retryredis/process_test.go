@@ -1,6 +1,7 @@
 package retryredis_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -144,9 +145,7 @@ type fleet []*process
 
 // start starts n processes that do j.
 func (j job) start(t *testing.T, n int) (f fleet) {
-	if !*measure {
-		j.Patience = time.Second
-	}
+	j.Patience = pick(cmp.Or(j.Patience, patience), 0)
 	text, err := json.Marshal(j)
 	check(t, err)
 	for range n {

@@ -63,11 +63,16 @@ func newServer(t *testing.T, readyLine string) *server {
 	return s
 }
 
+// portsTried starts at random, so that two runs at once seldom meet.
+var portsTried = rand.IntN(2000)
+
 // freePort picks a port below the range that kernels hand out, so that no other socket
 // is given it while the server is down, and below that of the other modules' tests.
+// It never picks one that it has just handed out, which may not be in use yet.
 func freePort(t *testing.T) string {
 	for range 100 {
-		port := strconv.Itoa(10000 + rand.IntN(2000))
+		portsTried++
+		port := strconv.Itoa(10000 + portsTried%2000)
 		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
 			check(t, l.Close())
 			return port

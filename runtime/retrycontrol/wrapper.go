@@ -64,7 +64,10 @@ func (m *method) choose(all []*line) {
 	m.lines, m.policy = nil, m.source
 	for _, l := range all {
 		fits := l.covers(m) && (l.Off && l.Name != "hedge" || m.Fits(l.Name) == nil)
-		if !fits || l.Name == "backoff" && !setBackoff(&m.policy, l.Backoff) {
+		if fits && l.Name == "backoff" {
+			fits = setBackoff(&m.policy, l.Backoff)
+		}
+		if !fits {
 			continue
 		}
 		if l.Name != "backoff" || l.Backoff.Kind != "" {

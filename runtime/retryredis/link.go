@@ -148,7 +148,8 @@ func await(remaining time.Duration, f func()) {
 // time remaining. Until send reports success, it is tried again each second with what is left.
 func announce(remaining, lasts time.Duration, send func(left time.Duration) bool) {
 	await(remaining, func() {
-		if lasts > 0 && !send(lasts) {
+		sent := send(lasts)
+		if !sent && lasts > time.Second {
 			time.AfterFunc(time.Second, func() { announce(0, lasts-time.Second, send) })
 		}
 	})

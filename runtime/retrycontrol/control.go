@@ -40,8 +40,7 @@ func (c *Control) Set(text string) error {
 	lines, err := parse(text)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.refused = err
-	if err != nil {
+	if c.refused = err; err != nil {
 		return fmt.Errorf("retrycontrol: %w", err)
 	}
 	if text == c.text {

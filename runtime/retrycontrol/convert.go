@@ -13,6 +13,9 @@ import (
 
 // optionFor returns the option for d, which is no backoff. A guard in it is new.
 func optionFor(d *directive.Directive) retry.Option {
+	if off, ok := withoutGuard[d.Name]; ok && d.Off {
+		return off
+	}
 	switch b := d.Breaker; d.Name {
 	case "max-attempts":
 		if d.Count == directive.Unlimited {
@@ -20,9 +23,6 @@ func optionFor(d *directive.Directive) retry.Option {
 		}
 		return retry.WithMaxAttempts(d.Count)
 	case "breaker":
-		if d.Off {
-			return retry.WithBreaker(nil)
-		}
 		if b.Open {
 			return retry.WithBreaker(heldOpen{})
 		}
@@ -30,22 +30,18 @@ func optionFor(d *directive.Directive) retry.Option {
 			Rate: b.Percent / 100, Min: b.Min, Window: b.Window, Failures: b.Failures, Cooldown: b.Cooldown, Probes: b.Probes,
 		}))
 	case "budget":
-		if d.Off {
-			return retry.WithBudget(nil)
-		}
 		return retry.WithBudget(retry.NewBudget(retry.BudgetConfig{Ratio: d.Budget.Percent / 100, Burst: d.Budget.Burst}))
 	case "bulkhead":
-		if d.Off {
-			return retry.WithBulkhead(nil)
-		}
 		return retry.WithBulkhead(retry.NewBulkhead(d.Bulkhead.Slots, d.Bulkhead.Wait))
 	case "rate-limit":
-		if d.Off {
-			return retry.WithRateLimit(nil)
-		}
 		return retry.WithRateLimit(retry.NewRateLimit(retry.RateLimitConfig(d.RateLimit)))
 	}
 	return durations[d.Name](d.Duration)
+}
+
+var withoutGuard = map[string]retry.Option{
+	"breaker": retry.WithBreaker(nil), "budget": retry.WithBudget(nil),
+	"bulkhead": retry.WithBulkhead(nil), "rate-limit": retry.WithRateLimit(nil),
 }
 
 var durations = map[string]func(time.Duration) retry.Option{

@@ -1,6 +1,7 @@
 package retrycontrol
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,7 +28,7 @@ const (
 var healths = []Health{Down, Degraded, Flaky, Healthy, Idle}
 
 func (h Health) compare(other Health) int {
-	return slices.Index(healths, h) - slices.Index(healths, other)
+	return cmp.Compare(slices.Index(healths, h), slices.Index(healths, other))
 }
 
 // enough calls or attempts make a pattern.
@@ -36,55 +37,80 @@ const enough = 5
 // lost returns how many calls the wrapper ended without an answer.
 func (c Counts) lost() int64 { return c.GaveUp + c.Refused }
 
-// A Diagnosis is the health of a method or a partition.
-type Diagnosis struct {
-	Health   Health   `json:"health"`
-	Problems []string `json:"problems,omitempty"` // what is wrong, for people
-}
-
-// note adds a problem if it was found, and lowers the health to h.
-func (d *Diagnosis) note(found bool, h Health, format string, values ...any) {
-	if found {
-		d.Problems = append(d.Problems, fmt.Sprintf(format, values...))
-		if h.compare(d.Health) < 0 {
-			d.Health = h
+// judge returns the health of guards, and what is wrong with them, the breaker first.
+func (g Guards) judge() (Health, []string) {
+	var problems []string
+	add := func(found bool, format string, values ...any) {
+		if found {
+			problems = append(problems, fmt.Sprintf(format, values...))
 		}
 	}
-}
-
-// diagnose returns what is wrong with guards, the breaker first.
-func (g Guards) diagnose() Diagnosis {
-	d := Diagnosis{Health: Idle}
-	d.note(g.Breaker == "open", Down, "breaker open, next probe in %v", g.OpenFor.Round(time.Second/10))
-	d.note(g.Breaker == "half-open", Degraded, "breaker half-open")
-	d.note(g.Limit > 0, Degraded, "overloaded: limited to %d in flight", g.Limit)
-	d.note(g.Pace > 0, Degraded, "throttled: paced at %.1f/s", g.Pace)
-	d.note(g.Paused > 0, Degraded, "paused by the server for %v", g.Paused.Round(time.Millisecond))
-	d.note(g.Slots > 0 && g.SlotsUsed >= g.Slots, Degraded, "bulkhead full")
-	d.note(g.MaxTokens > 0 && g.Tokens < 1, Degraded, "retry budget spent")
-	return d
-}
-
-// noteCalls adds what recent calls show.
-func (d *Diagnosis) noteCalls(c Counts) {
-	if c.Calls > 0 && d.Health == Idle {
-		d.Health = Healthy
+	add(g.Breaker == "open", "breaker open, next probe in %v", g.OpenFor.Round(time.Second/10))
+	add(g.Breaker == "half-open", "breaker half-open")
+	add(g.Limit > 0, "overloaded: limited to %d in flight", g.Limit)
+	add(g.Pace > 0, "throttled: paced at %.1f/s", g.Pace)
+	add(g.Paused > 0, "paused by the server for %v", g.Paused.Round(time.Millisecond))
+	add(g.Slots > 0 && g.SlotsUsed >= g.Slots, "bulkhead full")
+	add(g.MaxTokens > 0 && g.Tokens < 1, "retry budget spent")
+	switch {
+	case g.Breaker == "open":
+		return Down, problems
+	case problems != nil:
+		return Degraded, problems
 	}
-	lost, reasons := c.lost(), strings.Join(slices.Sorted(maps.Keys(c.Reasons)), ", ")
-	d.note(lost > 0, flakyUnless(100*lost >= c.Calls), "%d of %d calls failed: %s", lost, c.Calls, reasons)
-	d.note(lost >= enough && c.Succeeded+c.Errors == 0, Down, "no call got an answer")
-	d.note(lost == 0 && c.FailedAttempts > 0, Flaky, "failed attempts: %d", c.FailedAttempts)
-	d.note(lost == 0 && c.Succeeded == 0 && c.Errors+c.FailedAttempts >= enough, Degraded, "no call succeeded")
+	return Idle, nil
+}
 
+// note adds a problem, and lowers m's health to h.
+func (m *Method) note(h Health, format string, values ...any) {
+	if h.compare(m.Health) < 0 {
+		m.Health = h
+	}
+	m.Problems = append(m.Problems, fmt.Sprintf(format, values...))
+}
+
+// judge adds what m's partitions and recent calls show to what its guards did.
+func (m *Method) judge() {
+	if n := len(m.Unhealthy); n > 0 && n == m.Partitions && m.Unhealthy[n-1].Health == Down {
+		m.note(Down, "every partition is down")
+	} else if n > 0 {
+		m.note(Degraded, "%d of %d partitions unhealthy", n, m.Partitions)
+	}
+	c := m.Recent
+	lost, answers := c.lost(), c.Succeeded+c.Errors
+	switch {
+	case lost > 0:
+		level := Flaky
+		if answers == 0 && lost >= enough {
+			level = Down
+		} else if 100*lost >= c.Calls {
+			level = Degraded
+		}
+		m.note(level, "%s of calls failed: %s", percent(lost, c.Calls), strings.Join(slices.Sorted(maps.Keys(c.Reasons)), ", "))
+	case c.FailedAttempts >= enough && answers == 0: // workers never give up
+		m.note(Degraded, "every attempt failed")
+	case c.Errors >= enough && c.Succeeded == 0:
+		m.note(Degraded, "every call returned an error that is not retried")
+	case c.FailedAttempts > 0:
+		m.note(Flaky, "%s of attempts failed", percent(c.FailedAttempts, c.FailedAttempts+answers))
+	case c.Calls > 0 && m.Health == Idle:
+		m.Health = Healthy
+	}
 	// Such errors may be an outage or only answers, and the reader can say which.
-	d.note(c.Unrecognised >= enough && 100*c.Unrecognised >= c.Calls, flakyUnless(c.Unrecognised > c.Succeeded),
-		"%d of %d calls returned an error that nothing recognises: name it in //retry:transient or //retry:permanent",
-		c.Unrecognised, c.Calls)
+	if c.Unrecognised >= enough && 100*c.Unrecognised >= c.Calls && c.Succeeded > 0 {
+		level := Flaky
+		if c.Unrecognised > c.Succeeded {
+			level = Degraded
+		}
+		m.note(level, "%s of calls returned an error that nothing recognises: name it in //retry:transient or //retry:permanent",
+			percent(c.Unrecognised, c.Calls))
+	}
 }
 
-func flakyUnless(degraded bool) Health {
-	if degraded {
-		return Degraded
+// percent rounds down, so that 100% is all.
+func percent(part, whole int64) string {
+	if p := 100 * part / whole; p > 0 {
+		return fmt.Sprintf("%d%%", p)
 	}
-	return Flaky
+	return "under 1%"
 }

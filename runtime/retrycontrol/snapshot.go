@@ -32,9 +32,10 @@ type Line struct {
 
 // A Method is the state of one method of one wrapper.
 type Method struct {
-	Name    string `json:"name"`    // such as "billing.Payments.Charge"
-	Wrapper int    `json:"wrapper"` // counted from 1, in the order in which they were made
-	Diagnosis
+	Name     string   `json:"name"`    // such as "billing.Payments.Charge"
+	Wrapper  int      `json:"wrapper"` // counted from 1, in the order in which they were made
+	Health   Health   `json:"health"`
+	Problems []string `json:"problems,omitempty"` // what is wrong, for people
 
 	Safety string    `json:"safety"`
 	Policy []Setting `json:"policy"`
@@ -58,9 +59,10 @@ type Setting struct {
 
 // A Partition is the state of the guards for one value of a partition directive.
 type Partition struct {
-	Value string `json:"value"`
-	Diagnosis
-	Guards Guards `json:"guards"`
+	Value    string   `json:"value"`
+	Health   Health   `json:"health"`
+	Problems []string `json:"problems"`
+	Guards   Guards   `json:"guards"`
 }
 
 // Guards is the state of a method's or a partition's guards. A guard that is not
@@ -159,22 +161,21 @@ func (m *method) describe() Method {
 		d.Policy = append(d.Policy, Setting{Text: "a limiter from WithLimiter"})
 	}
 	d.Total, d.Recent, d.LastError = m.counter.read()
-	d.Diagnosis = d.Guards.diagnose()
+	d.Health, d.Problems = d.Guards.judge()
 	if m.policy.Breaker == (heldOpen{}) { // and so are those of all partitions
+		d.Health, partitions = Down, nil
 		d.Problems = []string{fmt.Sprintf("breaker held open by line %d", nearest(m.lines, "breaker").number)}
-		partitions = nil
 	}
 	for _, status := range partitions {
 		guards := m.describeGuards(status)
-		if found := guards.diagnose(); found.Problems != nil {
-			d.Unhealthy = append(d.Unhealthy, Partition{status.Partition, found, guards})
+		if health, problems := guards.judge(); problems != nil {
+			d.Unhealthy = append(d.Unhealthy, Partition{status.Partition, health, problems, guards})
 		}
 	}
 	slices.SortFunc(d.Unhealthy, func(a, b Partition) int {
 		return cmp.Or(a.Health.compare(b.Health), cmp.Compare(a.Value, b.Value))
 	})
-	d.note(d.Unhealthy != nil, Degraded, "%d of %d partitions unhealthy", len(d.Unhealthy), d.Partitions)
-	d.noteCalls(d.Recent)
+	d.judge()
 	return d
 }
 

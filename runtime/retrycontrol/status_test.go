@@ -65,7 +65,7 @@ func TestTheLeastHealthyComeFirst(t *testing.T) {
 		for range 200 {
 			_, _ = s.call(t.Context(), "B", nil)
 			_, _ = s.call(t.Context(), "C", nil)
-			_, _ = s.call(t.Context(), "D", retry.Permanent(errors.New("who are you?")))
+			_, _ = s.call(t.Context(), "D", errors.New("who are you?"))
 			_, _ = s.call(t.Context(), "F", nil)
 		}
 		for _, name := range strings.Split("CFFFG", "") {
@@ -80,12 +80,12 @@ func TestTheLeastHealthyComeFirst(t *testing.T) {
 			got = append(got, fmt.Sprint(m.Name, " ", m.Health, " ", m.Problems))
 		}
 		equal(t, strings.Join(got, "\n"), strings.Join([]string{
-			"G down [breaker open, next probe in 1h0m0s 1 of 1 calls failed: circuit breaker open]",
+			"G down [breaker open, next probe in 1h0m0s 100% of calls failed: circuit breaker open]",
 			"H down [breaker held open by line 3]",
-			"F degraded [3 of 203 calls failed: no attempts left]",
-			"E degraded [1 of 2 partitions unhealthy 1 of 2 calls failed: circuit breaker open]",
-			"D degraded [no call succeeded]",
-			"C flaky [1 of 201 calls failed: no attempts left]",
+			"F degraded [1% of calls failed: no attempts left]",
+			"E degraded [1 of 2 partitions unhealthy 50% of calls failed: circuit breaker open]",
+			"D degraded [every call returned an error that is not retried]",
+			"C flaky [under 1% of calls failed: no attempts left]",
 			"B healthy []",
 			"A idle []",
 		}, "\n"))
@@ -104,7 +104,7 @@ func TestUnrecognisedErrorsShow(t *testing.T) {
 		}
 	}
 	equal(t, find(t, c, "A").Health, retrycontrol.Degraded)
-	equal(t, strings.HasPrefix(find(t, c, "A").Problems[0], "30 of 40 calls returned an error that nothing recognises"), true)
+	equal(t, strings.HasPrefix(find(t, c, "A").Problems[0], "75% of calls returned an error that nothing recognises"), true)
 	equal(t, find(t, c, "B").Health, retrycontrol.Healthy)
 	runtime.KeepAlive(s)
 }

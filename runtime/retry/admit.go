@@ -49,8 +49,7 @@ func (c *Loop) awaitAdmission() *Error {
 			}
 			c.sleep(wait)
 		case c.attempts == 0 && c.s.AlwaysAttempt:
-			c.attempts = 1
-			c.attempt = attempt{number: 1, running: true}
+			c.startAttempt(false, 0)
 			return nil
 		default:
 			return stop
@@ -99,11 +98,15 @@ func (c *Loop) admit(hedge bool) *Error {
 
 // startAttempt makes a new attempt the call's latest, and returns its pass to be filled in.
 func (c *Loop) startAttempt(hedge bool, limit time.Duration) *guard.Pass {
+	a := &c.attempt
+	if c.attempts > 0 {
+		*a = attempt{token: c.token}
+		c.token, c.stream.free = guard.Permit{}, false
+	}
 	c.attempts++
-	c.attempt = attempt{number: c.attempts, hedge: hedge, running: true, token: c.token, limit: limit}
-	c.attempt.timed = !c.clock.start.IsZero()
-	c.token, c.stream.free = guard.Permit{}, false
-	return &c.attempt.pass
+	a.number, a.hedge, a.running = c.attempts, hedge, true
+	a.timed, a.limit = c.clock.start != 0, limit
+	return &a.pass
 }
 
 // checkStart says why the call's own limits allow no attempt now, or returns nil.

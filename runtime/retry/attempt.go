@@ -35,18 +35,17 @@ type attempt struct {
 	discarded bool        // its results have been closed
 }
 
-// adopt takes over a first attempt that the shortcut has run.
-func (c *Loop) adopt(ticket guard.Ticket, began time.Time) {
-	c.attempts, c.clock.start = 1, began
-	a := &c.attempt
-	a.number, a.running, a.expires = 1, true, c.s.firstLimit
-	a.timed, a.limit = !began.IsZero(), cmp.Or(c.s.firstLimit, forever)
-	if deadline, ok := c.ctx.Deadline(); ok && a.timed {
-		a.limit = min(a.limit, deadline.Sub(began))
+// adopt takes over the first attempt, which began on the shortcut.
+func (c *Loop) adopt(first Shortcut) {
+	c.clock.start = first.began
+	limit := cmp.Or(c.s.firstLimit, forever)
+	if deadline, ok := c.ctx.Deadline(); ok && first.began != 0 {
+		limit = min(limit, time.Until(deadline)+guard.Now()-first.began)
 	} else if ok {
-		a.limit = 0 // it is not known
+		limit = 0 // it is not known
 	}
-	a.pass.Adopt(c.guards, ticket)
+	c.startAttempt(false, limit).Adopt(c.guards, first.ticket)
+	c.attempt.expires = c.s.firstLimit
 	c.args.Start(c.ctx)
 }
 
@@ -74,12 +73,12 @@ func (c *Loop) begin() {
 			a.scope.Keep()
 		}
 	case limit > 0:
-		ctx, a.cancel = context.WithDeadline(ctx, c.clock.start.Add(a.expires))
+		ctx, a.cancel = context.WithTimeout(ctx, limit)
 	default:
 		ctx, a.cancel = context.WithCancel(ctx)
 	}
 	if a.number > 1 || c.nested || c.keys != nil || outlives || c.args.Cancels {
-		ctx = &callctx.Attempt{Context: ctx, Number: a.number, Keys: c.keys.Attempt(), Scope: a.scope}
+		ctx = callctx.New(ctx, a.number, c.keys, a.scope)
 	}
 	a.ctx = c.args.Start(ctx)
 }

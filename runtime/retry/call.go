@@ -2,11 +2,11 @@ package retry
 
 import (
 	"context"
-	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
+	"github.com/retrygen/retrygen/runtime/internal/hold"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
@@ -24,16 +24,19 @@ func Call[T any](ctx context.Context, m *Method, fn func(context.Context) (T, er
 		return run(ctx, s, fn, args, nil)
 	}
 
-	// The one shortcut: a first attempt that needs nothing set up but its time limit runs
+	// The one shortcut: a first attempt that needs nothing set up but its context runs
 	// at once. If it succeeds, the call has built no state and written no shared memory.
 	if s.firstLimit > 0 {
-		return callLimited(ctx, s, fn, args, ticket)
+		return callLimited(ctx, Shortcut{s, ticket, guard.Now()}, fn, args)
+	}
+	if s.Outlives {
+		return callScoped(ctx, Shortcut{s: s, ticket: ticket}, fn, args)
 	}
 	v, err := fn(ctx)
 	if err == nil && s.guards.Idle() {
 		return v, nil
 	}
-	return run(ctx, s, fn, args, &firstAttempt[T]{ticket: ticket, v: v, err: err})
+	return run(ctx, s, fn, args, &firstAttempt[T]{Shortcut{s: s, ticket: ticket}, nil, v, err})
 }
 
 // Do is [Call] for a function that returns only an error.
@@ -53,26 +56,41 @@ func (s *settings) isPlain(args []Arg) bool {
 }
 
 // callLimited is the shortcut under a time limit.
-func callLimited[T any](
-	ctx context.Context, s *settings, fn func(context.Context) (T, error), args []Arg, ticket guard.Ticket,
-) (T, error) {
-	began := time.Now()
-	limited, cancel := context.WithDeadline(ctx, began.Add(s.firstLimit))
+func callLimited[T any](ctx context.Context, first Shortcut, fn func(context.Context) (T, error), args []Arg) (T, error) {
+	limit := first.s.firstLimit
+	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	v, err := fn(limited)
-	if err == nil && s.guards.Idle() && time.Since(began) <= s.firstLimit/2 { // a slow answer may mean a queue
+	if err == nil && first.Idle() && guard.Now()-first.began <= limit/2 { // a slow answer may mean a queue
 		return v, nil
 	}
 	cancel()
-	return run(ctx, s, fn, args, &firstAttempt[T]{ticket, began, v, err})
+	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, nil, v, err})
+}
+
+// callScoped is the shortcut for results that have to be closed unless the caller gets them.
+func callScoped[T any](ctx context.Context, first Shortcut, fn func(context.Context) (T, error), args []Arg) (T, error) {
+	scoped, returned := callctx.Scoped(ctx), false
+	defer func() {
+		if !returned {
+			(&attempt{scope: scoped.Scope}).discard(ctx, forever)
+		}
+	}()
+	v, err := fn(scoped)
+	returned = true
+	if err == nil && first.Idle() {
+		scoped.Scope.Take(nil)
+		return v, nil
+	}
+	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, scoped.Scope, v, err})
 }
 
 // A firstAttempt is the result of an attempt that ran before the call's state was built.
 type firstAttempt[T any] struct {
-	ticket guard.Ticket
-	began  time.Time // zero if the clock was not read
-	v      T
-	err    error
+	Shortcut
+	scope *hold.Scope
+	v     T
+	err   error
 }
 
 // run is the loop. first is nil unless the shortcut has made an attempt.
@@ -83,8 +101,8 @@ func run[T any](
 	c.init(ctx, s, args)
 	defer c.Close()
 	if first != nil {
-		c.adopt(first.ticket, first.began)
-		v = first.v
+		c.adopt(first.Shortcut)
+		c.attempt.scope, v = first.scope, first.v
 		c.Done(first.err)
 	}
 	for c.Next() {

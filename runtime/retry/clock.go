@@ -1,10 +1,13 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"time"
+
+	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
 const forever = time.Duration(math.MaxInt64)
@@ -12,17 +15,15 @@ const forever = time.Duration(math.MaxInt64)
 // A clock is a call's time. Reading it is most of the cost of a quick call, so a
 // step uses the last reading unless time has passed.
 type clock struct {
-	start   time.Time     // the first reading
+	start   time.Duration // the first reading of guard.Now; 0 before that
 	elapsed time.Duration // from then to the latest
 	exempt  time.Duration // the part of that which a stream's limits do not count
 }
 
 func (c *clock) read() {
-	if c.start.IsZero() {
-		c.start = time.Now()
-	} else {
-		c.elapsed = time.Since(c.start)
-	}
+	now := guard.Now()
+	c.start = cmp.Or(c.start, now)
+	c.elapsed = now - c.start
 }
 
 // until returns what is left of a limit, which is 0 for none.

@@ -20,8 +20,7 @@ import (
 // A hedge spends an attempt and a token of the budget. A call that is not
 // idempotent, or has an argument to rewind, runs as it would in Call.
 func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, error), args ...Arg) (v T, err error) {
-	h := &hedger[T]{fn: fn}
-	h.running, h.losers = h.room[:0:1], h.room[1:1]
+	h := hedger[T]{fn: fn, seen: new(hold.Seen), ended: make(chan *runner[T])}
 	c := &h.loop
 	c.init(ctx, m.settings.Load(), args)
 	c.hedging = c.s.Hedge > 0 && c.safety == Idempotent && c.args.Shared()
@@ -38,19 +37,21 @@ func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, e
 	return result(c, v)
 }
 
-// A hedger is the attempts of one hedged call. Only the caller's goroutine uses its loop.
+// A hedger is the attempts of one hedged call. Only the caller's goroutine uses it.
 type hedger[T any] struct {
 	loop    Loop
 	fn      func(context.Context) (T, error)
 	running []*runner[T]
-	ended   chan *runner[T]
-	over    chan struct{} // closed when nobody waits for an attempt any more
+	seen    *hold.Seen
 
 	// losers are the attempts of this race that have ended, and that the call does not go on
 	// with. They may share a result with the winner, so none is closed before that is known.
 	losers []*runner[T]
-	seen   hold.Seen
-	room   [2]*runner[T] // for running and losers, in a call that needs no hedge
+
+	ended   chan *runner[T] // gets nil when a timer fires
+	senders int             // runners and timers that have yet to send on it
+	timer   *time.Timer
+	due     time.Duration // the next hedge, on the call's clock
 }
 
 // A runner is an attempt on a goroutine of its own.
@@ -68,32 +69,29 @@ func (h *hedger[T]) race() T {
 	c := &h.loop
 	h.discardLosers() // nothing won the race before
 	h.start()
-	timer := time.NewTimer(c.s.Hedge)
-	defer timer.Stop()
+	defer h.stopHedging()
 
 	var best *runner[T]
 	var hint time.Duration // what any attempt was told binds the whole call
 	var final, settled bool
 	for len(h.running) > 0 && !settled {
-		select {
-		case <-timer.C:
-			if h.hedge() {
-				timer.Reset(c.s.Hedge)
-			}
-		case r := <-h.ended:
-			h.done(r)
-			// A server may refuse a key that it is still working on for another attempt,
-			// so only a success ends a keyed call while one is in flight.
-			keyed := c.keys.Key() != "" && c.stop == nil
-			settled = c.over && (!keyed || r.outcome.err == nil)
-			if best == nil || !keyed || settled || r.outranks(best) {
-				best = r
-			}
-			hint = max(hint, r.outcome.Hint)
-			final = final || r.outcome.Final
-			if c.over || final || hint > 0 {
-				timer.Stop()
-			}
+		r := <-h.ended
+		h.senders--
+		if r == nil {
+			h.hedge()
+			continue
+		}
+		h.done(r)
+		// A server may refuse a key that it is still working on for another attempt,
+		// so only a success ends a keyed call while one is in flight.
+		keyed := c.keys.Key() != "" && c.stop == nil
+		settled = c.over && (!keyed || r.outcome.err == nil)
+		hint, final = max(hint, r.outcome.Hint), final || r.outcome.Final
+		if best == nil || !keyed || settled || r.outranks(best) {
+			best = r
+		}
+		if c.over || final || hint > 0 {
+			h.stopHedging()
 		}
 	}
 	h.losers = slices.DeleteFunc(h.losers, func(r *runner[T]) bool { return r == best })
@@ -103,41 +101,46 @@ func (h *hedger[T]) race() T {
 	return best.v
 }
 
-// hedge starts another attempt if the limits and the guards allow one at once.
-func (h *hedger[T]) hedge() (started bool) {
+// hedge starts another attempt if that is due, and the limits and the guards allow one at once.
+func (h *hedger[T]) hedge() {
 	c := &h.loop
 	c.clock.read()
-	if c.s.Hedge == 0 || c.outOfAttempts() || c.reserve() != nil || c.admit(true) != nil {
+	if c.clock.elapsed < h.due || c.outOfAttempts() || c.reserve() != nil || c.admit(true) != nil {
 		c.returnToken()
-		return false
+		return
 	}
 	c.begin()
 	h.start()
-	return true
 }
 
-// start takes the loop's latest attempt, and runs it.
-func (h *hedger[T]) start() {
-	if h.ended == nil {
-		h.ended, h.over = make(chan *runner[T]), make(chan struct{})
+func (h *hedger[T]) stopHedging() {
+	h.due = forever
+	if h.timer != nil && h.timer.Stop() {
+		h.senders--
 	}
-	r, call := &runner[T]{attempt: h.loop.attempt}, h.loop.ctx
-	r.attempt.seen = &h.seen
-	h.loop.attempt = attempt{}
+}
+
+// start takes the loop's latest attempt and runs it. It also sets the timer for the next.
+func (h *hedger[T]) start() {
+	c := &h.loop
+	r, fn, ended := &runner[T]{attempt: c.attempt}, h.fn, h.ended
+	r.attempt.seen = h.seen
+	c.attempt = attempt{}
 	h.running = append(h.running, r)
+	h.senders++
+	if c.s.Hedge > 0 { // or live settings have switched it off
+		h.timer, h.due = time.AfterFunc(c.s.Hedge, func() { ended <- nil }), c.clock.elapsed+c.s.Hedge
+		h.senders++
+	}
 	go func() {
 		defer func() {
 			if !r.returned {
 				r.panicked = recover()
 			}
 			r.outcome.err = r.attempt.end(r.outcome.err)
-			select {
-			case h.ended <- r:
-			case <-h.over:
-				r.lose(call)
-			}
+			ended <- r
 		}()
-		r.v, r.outcome.err = h.fn(r.attempt.ctx)
+		r.v, r.outcome.err = fn(r.attempt.ctx)
 		r.returned = true
 	}()
 }
@@ -168,9 +171,6 @@ func (h *hedger[T]) discardLosers() {
 
 // close ends the call, and then the attempts that it did not return.
 func (h *hedger[T]) close() {
-	if h.over != nil {
-		defer close(h.over)
-	}
 	for _, r := range h.running {
 		r.attempt.scope.Cancel()
 		if r.attempt.cancel != nil {
@@ -179,11 +179,24 @@ func (h *hedger[T]) close() {
 	}
 	h.loop.Close()
 	h.discardLosers()
-	if h.loop.args.Borrowed {
-		for range h.running {
-			r := <-h.ended
-			r.lose(h.loop.ctx)
+	for range h.senders {
+		if h.loop.args.Borrowed {
+			defer awaitLoser(h.loop.ctx, h.ended) // so that one's panic does not skip the others
+		} else {
+			go awaitLoser(h.loop.ctx, h.ended)
 		}
+	}
+}
+
+// awaitLoser cleans up after an attempt that ends after its call was decided.
+func awaitLoser[T any](call context.Context, ended chan *runner[T]) {
+	r := <-ended
+	if r == nil {
+		return
+	}
+	r.attempt.abandon(call)
+	if r.panicked != nil { // a panic must not be lost
+		panic(r.panicked)
 	}
 }
 
@@ -195,12 +208,4 @@ func (r *runner[T]) outranks(other *runner[T]) bool {
 		return other.outcome.Conflict
 	}
 	return r.attempt.number < other.attempt.number
-}
-
-// lose cleans up after an attempt that ended after its call was decided.
-func (r *runner[T]) lose(call context.Context) {
-	r.attempt.abandon(call)
-	if r.panicked != nil { // a panic must not be lost
-		panic(r.panicked)
-	}
 }

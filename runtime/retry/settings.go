@@ -15,8 +15,8 @@ import (
 type settings struct {
 	// These follow from the rest.
 	guards     *guard.Set    // for calls that name no partition
-	bare       bool          // a first attempt needs nothing set up, unless its results outlive it
-	plain      bool          // a first attempt needs nothing set up but firstLimit
+	bare       bool          // a first attempt needs nothing set up
+	plain      bool          // a first attempt needs nothing set up but firstLimit, if that
 	firstLimit time.Duration // the nearer of Timeout and Deadline; 0 if there is neither
 	timed      bool          // even a call that succeeds needs the clock
 	reporting  bool          // something is told of events
@@ -80,9 +80,9 @@ func (s *settings) derive() {
 	s.reporting = s.observers != nil || s.logger != nil || s.decider != nil
 	s.timed = max(s.Timeout, s.Deadline, s.MaxElapsed, s.Hedge) > 0 || s.observers != nil || s.decider != nil
 	s.firstLimit = min(cmp.Or(s.Timeout, s.Deadline), cmp.Or(s.Deadline, s.Timeout))
-	limitAlone := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext
+	limitAlone := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext && !s.Outlives
 	s.bare = !s.timed && s.Safety < KeyAuto
-	s.plain = (s.bare || limitAlone && s.observers == nil && s.Safety < KeyAuto) && !s.Outlives
+	s.plain = s.bare || limitAlone && s.observers == nil && s.Safety < KeyAuto
 	s.poll = forever
 	if s.control != nil || s.WaitOut > 0 {
 		s.poll = time.Second

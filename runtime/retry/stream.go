@@ -6,7 +6,6 @@ import (
 
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
-	"github.com/retrygen/retrygen/runtime/internal/hold"
 )
 
 // A stream that has delivered nothing is healthy once it has been open for steadyTime.
@@ -32,7 +31,7 @@ type streamState struct {
 type Shortcut struct {
 	s      *settings
 	ticket guard.Ticket
-	began  time.Time
+	began  time.Duration // by guard.Now, or 0 if the clock was not read
 }
 
 // Shortcut admits such an attempt, unless the call needs something set up or reported.
@@ -42,7 +41,7 @@ func (m *Method) Shortcut(ctx context.Context) (Shortcut, bool) {
 	if !admitted || !s.bare || ctx.Err() != nil || callctx.From(ctx) != nil {
 		return Shortcut{}, false
 	}
-	return Shortcut{s, ticket, time.Now()}, true
+	return Shortcut{s, ticket, guard.Now()}, true
 }
 
 // Idle reports whether the guards need not hear of the attempt's progress or success.
@@ -52,11 +51,10 @@ func (s Shortcut) Idle() bool { return s.s.guards.Idle() }
 func (s Shortcut) Loop(ctx context.Context, opened bool) *Loop {
 	c := new(Loop)
 	c.init(ctx, s.s, nil)
-	c.adopt(s.ticket, s.began)
+	c.adopt(s)
 	c.args.Stream, c.stream.opened = true, opened
-	a := &c.attempt
-	a.open, a.scope = opened, new(hold.Scope)
-	a.ctx = &callctx.Attempt{Context: ctx, Number: 1, Scope: a.scope}
+	scoped := callctx.Scoped(ctx)
+	c.attempt.open, c.attempt.ctx, c.attempt.scope = opened, scoped, scoped.Scope
 	return c
 }
 

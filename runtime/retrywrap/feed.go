@@ -26,11 +26,11 @@ func Feed(
 	ctx context.Context, m *retry.Method, resume Resume, feed func(context.Context, *Stream) error, args ...retry.Arg,
 ) error {
 	f := newFlow(ctx, m, resume, args)
-	defer f.closeUnless(func() bool { return false })
+	defer f.closeUnless(new(bool))
 	for ctx, s := f.begin(); s != nil; ctx, s = f.next() {
-		s.adopt(struct{}{}, nil, nil)
-		if attempt := callctx.From(ctx); s.start == 0 && attempt != nil {
-			f.sinkKeys = attempt.Keys
+		adopt[struct{}](s, struct{}{}, nil)
+		if s.start == 0 && f.loop != nil {
+			f.sinkKeys = callctx.Derive(ctx).Keys
 		}
 		err := s.feed(ctx, feed)
 		if err == nil && f.quiet() {
@@ -85,13 +85,14 @@ func (s *Stream) Deliver(sink func() error) (err error) {
 		return retryarg.ErrAttemptOver
 	case s.sink.returned || s.cause != nil:
 		return sink()
-	case s.flow.loop == nil:
-		before := s.flow.position.open()
-		err = sink()
-		s.shut(before)
-	default:
-		s.flow.loop.Exempt(func() { pass(s, 0, func(int) { err = sink() }) })
 	}
+	before := s.flow.position.open()
+	if s.flow.loop == nil {
+		err = sink()
+	} else {
+		s.flow.loop.Exempt(func() { err = sink() })
+	}
+	s.shut(before)
 	s.sink.refused = s.sink.refused || err != nil
 	return err
 }

@@ -89,16 +89,15 @@ func (p *puller) close(end func(source any)) {
 type Receiver[S, T any] struct {
 	puller
 
-	// The attempt that Receive last used, and its fields with their types.
-	s      *Stream
-	source S
-	note   func(T)
+	s       *Stream // the attempt that Receive uses; nil until it has looked
+	source  S       // of s
+	counted *int64  // nil unless counting is all that the next item needs
 }
 
 // HoldRecv is [HoldSeq] for a stream with a method Recv. Unless it returns nil, the
 // attempt must return an S whose methods call the Receiver's.
 func HoldRecv[S interface{ Recv() (T, error) }, T any](s *Stream, source S, note func(T)) *Receiver[S, T] {
-	if !s.adopt(source, note, (*S)(nil)) {
+	if isNil(source) || !adopt[S](s, source, note) {
 		return nil
 	}
 	r := new(Receiver[S, T])
@@ -114,20 +113,29 @@ func Refused[S, T any](err error) *Receiver[S, T] {
 
 // Receive gets the next item with recv, from whichever stream is current.
 func (r *Receiver[S, T]) Receive(recv func(S) (T, error)) (item T, err error) {
-	for r.flow.lost == nil {
-		if s := r.flow.current.Load(); s != r.s {
-			r.s, r.source, r.note = s, s.source.(S), s.note.(func(T))
+	for {
+		if r.s == nil {
+			if r.flow.lost != nil {
+				return item, r.flow.lost
+			}
+			r.s = r.flow.current.Load()
+			r.source = r.s.source.(S)
 		}
 		item, err = recv(r.source)
-		if err == nil {
-			pass(r.s, item, r.note)
+		switch {
+		case err != nil:
+		case r.counted != nil:
+			*r.counted++
+			return item, nil
+		default:
+			r.counted = pass(r.s, item)
 			return item, nil
 		}
+		r.s, r.counted = nil, nil
 		if err = r.recover(err); err != nil {
 			return item, err
 		}
 	}
-	return item, r.flow.lost
 }
 
 // Current returns the stream of the latest attempt, for methods that take no item.
@@ -146,7 +154,7 @@ func (r *Receiver[S, T]) Close(end func(S)) {
 // range or length there shows that the new body is not the rest of the old.
 func HoldReader[R io.Reader](s *Stream, body *R, result any) {
 	s.object = describe(result)
-	if !s.adopt(*body, nil, (*R)(nil)) {
+	if isNil(*body) || !adopt[R](s, *body, nil) {
 		return
 	}
 	r := new(reader)

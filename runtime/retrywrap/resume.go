@@ -79,21 +79,19 @@ func (p *position) movedPast(count int64) bool {
 	return p.count > count && (p.resume != ByField || p.marked && !p.repeated)
 }
 
-// pass says that an item goes to the caller. note may be nil.
-func pass[T any](s *Stream, item T, note func(T)) {
-	if note != nil || !s.progressed {
-		passNoted(s, item, note)
-	} else {
-		s.flow.position.count++
-	}
-}
-
-func passNoted[T any](s *Stream, item T, note func(T)) {
+// pass says that an item goes to the caller. It returns the count if adding to that is all
+// that further items of the attempt need, and otherwise nil.
+func pass[T any](s *Stream, item T) *int64 {
+	note, _ := s.note.(func(T))
 	before := s.flow.position.open()
 	if note != nil {
 		note(item)
 	}
 	s.shut(before)
+	if note != nil || !s.progressed {
+		return nil
+	}
+	return &s.flow.position.count
 }
 
 // A before is how a position stood ahead of an item.

@@ -2,6 +2,7 @@ package retrywrap
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/retrygen/retrygen/runtime/retry"
 )
@@ -11,7 +12,7 @@ import (
 func OpenSeq[S ~func(func(T, error) bool), T any](
 	ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) S, args ...retry.Arg,
 ) S {
-	seq, err := Open(ctx, m, resume, func(ctx context.Context, s *Stream) (S, error) { return open(ctx, s), nil }, args...)
+	seq, err := openWith(newFlow(ctx, m, resume, args), seqOpener[S](open))
 	if err == nil {
 		return seq
 	}
@@ -21,69 +22,113 @@ func OpenSeq[S ~func(func(T, error) bool), T any](
 	}
 }
 
+type seqOpener[S any] func(context.Context, *Stream) S
+
+func (f seqOpener[S]) open(ctx context.Context, s *Stream) (S, error) { return f(ctx, s), nil }
+
+func (f seqOpener[S]) reopen(ctx context.Context, s *Stream) error {
+	f(ctx, s)
+	return nil
+}
+
 // HoldSeq says that *seq is the attempt's stream, and replaces it by one that goes on
 // across attempts. note, which may be nil, is called with each item before the caller
 // gets it, to call [Mark] or [Stream.Count].
 func HoldSeq[S ~func(func(T, error) bool), T any](s *Stream, seq *S, note func(T)) {
-	if f := s.flow; s.adopt((func(func(T, error) bool))(*seq), note, (*S)(nil)) {
-		*seq = func(yield func(T, error) bool) { walk(f, yield) }
+	if *seq != nil && adopt[S](s, iterator[T](*seq), note) {
+		w := &walker[T]{flow: s.flow, first: *seq}
+		*seq = w.walk
 	}
 }
 
-// walk runs the iterators of the attempts, one after another. A second loop runs the last alone.
-func walk[T any](f *flow, yield func(T, error) bool) {
-	var zero T
-	if f.walked.Swap(true) {
-		if s := f.current.Load(); s.start > 0 || s.discarded.Load() {
-			yield(zero, &retry.Error{Method: f.method.Policy().Name, Reason: retry.ErrUnsafe, Err: errSecondLoop})
-		} else {
-			s.source.(func(func(T, error) bool))(yield)
-		}
+type iterator[T any] = func(func(T, error) bool)
+
+// A walker is the iterators of all attempts as one.
+type walker[T any] struct {
+	flow   *flow // it may be another call's once the first loop is over, unless broken is set
+	first  iterator[T]
+	walked atomic.Bool // a loop has begun
+	broken atomic.Bool // an iterator has failed
+
+	// These are the first loop's.
+	yield   func(T, error) bool
+	s       *Stream
+	counted *int64 // nil unless counting is all that the next item needs
+	stopped bool   // the iterator of s is to yield no more
+	again   bool   // since another is to take its place
+}
+
+// walk runs the iterators of the attempts, one after another.
+func (w *walker[T]) walk(yield func(T, error) bool) {
+	if w.walked.Swap(true) {
+		w.walkAgain(yield)
 		return
 	}
-	defer f.closeUnless(func() bool { return false })
-	w := &walker[T]{yield: yield}
-	for {
-		w.s = f.current.Load()
-		w.note, _ = w.s.note.(func(T))
-		w.again, w.stopped = false, false
-		w.s.source.(func(func(T, error) bool))(w.pass)
-		if w.again {
-			if err := f.resume(); err != nil {
-				yield(zero, err)
-				return
-			}
+	f := w.flow
+	ended := false
+	defer f.closeUnless(&ended)
+	w.yield = yield
+	for w.s != f.current.Load() {
+		w.s, w.again, w.stopped = f.current.Load(), false, false
+		w.s.source.(iterator[T])(w.pass)
+		w.counted, w.stopped = nil, true
+		if !w.again {
+			continue
 		}
-		if f.current.Load() == w.s {
-			_ = f.quit()
+		if err := f.resume(); err != nil {
+			var zero T
+			yield(zero, err)
 			return
 		}
 	}
+	_ = f.quit()
+	ended = true
+	if f.loop == nil && !w.broken.Load() { // so nothing else refers to it
+		*f = flow{}
+		flows.Put(f)
+	}
 }
 
-// A walker is one loop over the iterators of a call.
-type walker[T any] struct {
-	yield func(T, error) bool
-	s     *Stream
-	note  func(T)
-
-	stopped bool // the iterator of s is to yield no more
-	again   bool // since another is to take its place
+// walkAgain runs the latest attempt's iterator alone.
+func (w *walker[T]) walkAgain(yield func(T, error) bool) {
+	if !w.broken.Load() {
+		w.first(yield)
+	} else if s := w.flow.current.Load(); s.start == 0 && !s.discarded.Load() {
+		s.source.(iterator[T])(yield)
+	} else {
+		var zero T
+		yield(zero, &retry.Error{Method: w.flow.method.Policy().Name, Reason: retry.ErrUnsafe, Err: errSecondLoop})
+	}
 }
 
 func (w *walker[T]) pass(item T, err error) bool {
+	if w.counted == nil || err != nil {
+		return w.passSlowly(item, err)
+	}
+	*w.counted++
+	if w.yield(item, nil) {
+		return true
+	}
+	w.counted, w.stopped = nil, true
+	return false
+}
+
+func (w *walker[T]) passSlowly(item T, err error) bool {
 	if w.stopped {
 		return false
 	}
+	f := w.flow
 	if err == nil {
-		pass(w.s, item, w.note)
-		w.stopped = !w.yield(item, nil)
-		return !w.stopped
+		w.counted = pass(w.s, item)
+	} else {
+		w.counted = nil
+		w.broken.Store(true)
+		w.again, err = f.broke(err)
+		if err == nil || err == errEnd { //nolint:errorlint // returned bare
+			w.stopped = true
+			return false
+		}
 	}
-	w.again, err = w.s.flow.broke(err)
-	w.stopped = err == nil || err == errEnd //nolint:errorlint // returned bare
-	if !w.stopped {
-		w.stopped = !w.yield(item, err) || w.s.flow.lost != nil
-	}
+	w.stopped = !w.yield(item, err) || f.lost != nil
 	return !w.stopped
 }

@@ -20,7 +20,7 @@ import (
 type flow struct {
 	ctx      context.Context
 	method   *retry.Method
-	opener   opener
+	opener   reopener
 	position position
 	sinkKeys *keys.Scope            // of the attempt that delivered the first item
 	first    *Stream                // the attempt whose results the caller has; nil before that
@@ -35,12 +35,12 @@ type flow struct {
 	cancelled error // the call's, if its context ended while nobody was reading
 	lost      error // all that is left to read, since the source was closed for a retry that never came
 
-	walked    atomic.Bool // a loop over the iterator has begun
 	closed    atomic.Bool
 	interrupt atomic.Pointer[hold.Scope] // ends the waits and attempts that follow a break
 }
 
-// A Stream is one attempt's part in a call made by [Open], [OpenSeq] or [Feed].
+// A Stream is one attempt's part in a call made by [Open], [OpenSeq] or [Feed]. It must not
+// be used once the attempt and its stream have ended.
 type Stream struct {
 	flow  *flow
 	scope *hold.Scope // nil for a fallback, and while the call has no loop
@@ -65,23 +65,47 @@ type Stream struct {
 // That may be after Open has returned, so args must have none from [Rewind].
 func Open[T any](
 	ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) (T, error), args ...retry.Arg,
-) (v T, err error) {
-	f := newFlow(ctx, m, resume, args)
+) (T, error) {
+	return openWith(newFlow(ctx, m, resume, args), openFunc[T](open))
+}
+
+// A reopener makes a later attempt, whose results the caller does not get.
+type reopener interface {
+	reopen(context.Context, *Stream) error
+}
+
+// An opener also makes the attempts whose results the caller may get.
+type opener[T any] interface {
+	reopener
+	open(context.Context, *Stream) (T, error)
+}
+
+type openFunc[T any] func(context.Context, *Stream) (T, error)
+
+func (f openFunc[T]) open(ctx context.Context, s *Stream) (T, error) { return f(ctx, s) }
+
+func (f openFunc[T]) reopen(ctx context.Context, s *Stream) error {
+	_, err := f(ctx, s)
+	return err
+}
+
+func openWith[T any, O opener[T]](f *flow, o O) (v T, err error) {
 	f.turn.Lock()
 	defer f.turn.Unlock()
-	defer f.closeUnless(func() bool { return f.first != nil })
+	opened := false
+	defer f.closeUnless(&opened)
 	for ctx, s := f.begin(); s != nil; ctx, s = f.next() {
-		v, err = open(ctx, s)
-		if f.opened(s, err) {
-			f.first, f.opener = s, openFunc[T](open)
+		v, err = o.open(ctx, s)
+		opened = f.opened(s, err)
+		if opened {
+			f.first, f.opener = s, o
 			_, f.position.alone = s.slot.(*T)
 			return v, nil
 		}
 	}
 	err = f.finish()
-	if m.ShouldFallBack(err) {
-		f.current.Store(nil)
-		fallback, failure := open(m.FallbackContext(ctx, err), &Stream{flow: f, cause: err})
+	if m := f.method; m.ShouldFallBack(err) {
+		fallback, failure := o.open(m.FallbackContext(f.ctx, err), &Stream{flow: f, cause: err})
 		return fallback, m.FellBack(err, unjudged(failure))
 	}
 	if s := f.current.Load(); s != nil && s.discarded.Load() {
@@ -91,20 +115,12 @@ func Open[T any](
 	return v, err
 }
 
-// An opener makes a later attempt, whose results the caller does not get.
-type opener interface {
-	reopen(context.Context, *Stream) error
-}
-
-type openFunc[T any] func(context.Context, *Stream) (T, error)
-
-func (open openFunc[T]) reopen(ctx context.Context, s *Stream) error {
-	_, err := open(ctx, s)
-	return err
-}
+// flows has those of iterators that ran to their end with no failure, since a flow's size is half of what one costs.
+var flows = sync.Pool{New: func() any { return new(flow) }}
 
 func newFlow(ctx context.Context, m *retry.Method, resume Resume, args []retry.Arg) *flow {
-	f, ok := &flow{ctx: ctx, method: m, position: position{resume: resume}}, false
+	f, ok := flows.Get().(*flow), false
+	f.ctx, f.method, f.position.resume = ctx, m, resume
 	if len(args) == 0 {
 		f.shortcut, ok = m.Shortcut(ctx)
 	}
@@ -164,13 +180,10 @@ func (f *flow) quiet() bool { return f.loop == nil && f.shortcut.Idle() }
 // the first item. Then the function must call its fallback, with this error.
 func (s *Stream) Cause() error { return s.cause }
 
-// adopt makes source the one that the attempt delivers from. It reports whether the caller
+// adopt makes source, an S, the one that the attempt delivers from. It reports whether the caller
 // is to get a stand-in in its place.
-func (s *Stream) adopt(source, note, slot any) (standIn bool) {
-	if isNil(source) {
-		return false
-	}
-	s.source, s.note, s.slot = source, note, slot
+func adopt[S any](s *Stream, source, note any) (standIn bool) {
+	s.source, s.note, s.slot = source, note, (*S)(nil)
 	s.flow.current.Store(s)
 	if s.scope != nil {
 		s.scope.Add(hold.Result{Value: s, Close: discard})
@@ -239,7 +252,7 @@ func (s *Stream) passed(before int64) {
 // has an attempt to take its place. If not, it returns the error for the caller, or nil
 // if the fallback has supplied another source.
 func (f *flow) broke(err error) (again bool, _ error) {
-	defer f.closeUnless(func() bool { return again })
+	defer f.closeUnless(&again)
 	switch {
 	case f.over:
 		return false, err
@@ -265,7 +278,7 @@ func (f *flow) broke(err error) (again bool, _ error) {
 // resume makes the attempt that broke has allowed, and more, until one has a stream.
 func (f *flow) resume() (err error) {
 	opened := false
-	defer f.closeUnless(func() bool { return opened })
+	defer f.closeUnless(&opened)
 	for again := true; again; again = f.loop.Next() {
 		s := f.newStream()
 		opened = f.opened(s, f.opener.reopen(f.loop.Context(), s))
@@ -317,8 +330,8 @@ func (f *flow) finish() error {
 }
 
 // closeUnless is deferred, to clean up after a panic.
-func (f *flow) closeUnless(sound func() bool) {
-	if !f.over && f.loop != nil && !sound() {
+func (f *flow) closeUnless(sound *bool) {
+	if !*sound && !f.over && f.loop != nil {
 		f.over = true
 		f.loop.Close()
 	}

@@ -19,6 +19,19 @@ type Attempt struct {
 	HasOptions bool        // retry.WithOptions has put some into the context
 }
 
+// New returns the context of an attempt of a call that has the given keys, which may be nil.
+func New(ctx context.Context, number int, k *keys.Keys, scope *hold.Scope) *Attempt {
+	if k == nil {
+		return &Attempt{Context: ctx, Number: number, Scope: scope}
+	}
+	both := &struct { // one allocation
+		attempt Attempt
+		keys    keys.Scope
+	}{keys: keys.Scope{Keys: k}}
+	both.attempt = Attempt{Context: ctx, Number: number, Keys: &both.keys, Scope: scope}
+	return &both.attempt
+}
+
 type key struct{}
 
 // Value implements [context.Context].
@@ -54,4 +67,14 @@ func Scope(ctx context.Context) *hold.Scope {
 		return a.Scope
 	}
 	return nil
+}
+
+// Scoped returns the context of a first attempt that has a scope, and no keys.
+func Scoped(ctx context.Context) *Attempt {
+	both := new(struct { // one allocation
+		attempt Attempt
+		scope   hold.Scope
+	})
+	both.attempt = Attempt{Context: ctx, Number: 1, Scope: &both.scope}
+	return &both.attempt
 }

@@ -71,7 +71,7 @@ func (g *Adaptive) dispatch() {
 		g.grant(e, g.admit())
 		g.used = g.now
 	}
-	g.wakeAt(g.next, g.dispatch)
+	g.wakeAt(g.next, g)
 
 	var word uint64
 	if g.answers < 16 || g.failures.usual > 4 || g.now-g.strained < memory {
@@ -100,7 +100,8 @@ func (g *Adaptive) lock() {
 
 // Acquire implements [Guard].
 func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
-	if idle(g.word.Load()) {
+	word := g.word.Load()
+	if idle(word) || word == watching && r.After != None && !r.Patient {
 		return Permit{}, nil
 	}
 	g.lock()
@@ -128,7 +129,7 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 		wait += max(hint+hint/5, 0)
 	}
 	g.used = g.now
-	return g.wait(ctx, r, min(wait+r.Backoffs, r.Queue), refusal, g.dispatch)
+	return g.wait(ctx, g, r, min(wait+r.Backoffs, r.Queue), refusal)
 }
 
 // admits reports whether the restriction has room for an attempt.

@@ -22,20 +22,24 @@ func (b *Bulkhead) Acquire(ctx context.Context, r Request) (Permit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.used == b.Slots {
-		return b.wait(ctx, r, min(b.Wait, r.Patience), ErrBulkheadFull, func() {})
+		return b.wait(ctx, b, r, min(b.Wait, r.Patience), ErrBulkheadFull)
 	}
 	b.used++
 	return Permit{}, nil
 }
 
-// Release implements [Guard]. It hands the slot to the first in line.
+// Release implements [Guard].
 func (b *Bulkhead) Release(Permit, Result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if first := b.places.Front(); first != nil {
-		b.grant(first, Permit{})
-	} else {
-		b.used--
+	b.used--
+	b.dispatch()
+}
+
+func (b *Bulkhead) dispatch() {
+	if b.used < b.Slots && b.places.Len() > 0 {
+		b.used++
+		b.grant(b.places.Front(), Permit{})
 	}
 }
 

@@ -12,21 +12,26 @@ const (
 	century = 36500 * day // as good as forever, and two can be added
 )
 
+// origin lies further back than any jump that a clock believes.
+var origin = time.Now().Add(-2 * longestStep)
+
+const longestStep = 365 * day
+
+// Now returns the time since a fixed moment. Unlike time.Now, it reads only the monotonic clock.
+func Now() time.Duration { return time.Since(origin) }
+
 // A clock is a guard's time. It never goes back, and 0 on it is long ago.
 //
 // A guard may be made on one clock and used on another, as when tests share a wrapper and
 // some of them run under testing/synctest. Such a jump counts as a day.
-type clock struct {
-	read time.Time
-	now  time.Duration
-}
+type clock struct{ read, now time.Duration }
 
-// advance brings c up to the present, and returns by how much. Unlike time.Now, it mostly reads one clock.
+// advance brings c up to the present, and returns by how much.
 func (c *clock) advance() time.Duration {
-	passed := time.Since(c.read)
-	c.read = c.read.Add(passed)
-	if passed < 0 || passed > 365*day {
-		c.read, passed = time.Now(), day
+	passed := Now() - c.read
+	c.read += passed
+	if passed < 0 || passed > longestStep {
+		passed = day
 	}
 	c.now += passed
 	return passed
@@ -40,6 +45,10 @@ func times(n int, d time.Duration) time.Duration {
 // Sleep waits for d, and reports whether a signal on wake or the end of ctx cut that short.
 func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) (woken bool) {
 	if d <= 0 {
+		return false
+	}
+	if ctx.Done() == nil && wake == nil {
+		time.Sleep(d) // which allocates nothing
 		return false
 	}
 	timer := time.NewTimer(d)

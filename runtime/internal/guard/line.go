@@ -24,25 +24,27 @@ type place struct {
 	permit *Permit       // nil unless it is admitted
 }
 
-// wait holds an attempt in line for up to d. dispatch admits the attempts that may go.
-// The caller holds the lock, which is free meanwhile.
-func (l *line) wait(ctx context.Context, r Request, d time.Duration, refusal error, dispatch func()) (Permit, error) {
+// A dispatcher is a guard with a line. dispatch admits the attempts that may go, and needs the lock.
+type dispatcher interface{ dispatch() }
+
+// wait holds an attempt in g's line for up to d. The caller holds the lock, which is free meanwhile.
+func (l *line) wait(ctx context.Context, g dispatcher, r Request, d time.Duration, refusal error) (Permit, error) {
 	if d <= 0 {
 		return Permit{}, refusal
 	}
 	self := &place{until: l.now + min(d, century), left: make(chan struct{})}
 	e := l.places.PushBack(self)
-	dispatch()
+	g.dispatch()
 	l.mu.Unlock()
 	err := r.Await(ctx, d, self.left, refusal)
 	l.lock()
-	dispatch() // its turn may have come just now
+	g.dispatch() // its turn may have come just now
 	if self.permit != nil {
 		return *self.permit, nil
 	}
 	l.places.Remove(e)
 	l.gaveUp = l.now
-	dispatch()
+	g.dispatch()
 	return Permit{Waited: true}, cmp.Or(err, refusal)
 }
 
@@ -58,8 +60,8 @@ func (l *line) grant(e *list.Element, permit Permit) {
 	l.answer(e).permit = &permit
 }
 
-// wakeAt has dispatch called at the given time in place of any earlier one, if attempts are waiting.
-func (l *line) wakeAt(at time.Duration, dispatch func()) {
+// wakeAt has g dispatch at the given time in place of any earlier one, if attempts are waiting.
+func (l *line) wakeAt(at time.Duration, g dispatcher) {
 	if l.timer != nil {
 		l.timer.Stop()
 		l.timer = nil
@@ -68,7 +70,7 @@ func (l *line) wakeAt(at time.Duration, dispatch func()) {
 		l.timer = time.AfterFunc(at-l.now, func() {
 			l.lock()
 			defer l.mu.Unlock()
-			dispatch()
+			g.dispatch()
 		})
 	}
 }

@@ -52,7 +52,7 @@ func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
 	if l.turn(l.places.Len())-l.now > patience {
 		return Permit{}, ErrRateLimited
 	}
-	return l.wait(ctx, r, patience, ErrRateLimited, l.dispatch)
+	return l.wait(ctx, l, r, patience, ErrRateLimited)
 }
 
 // take spends the next turn, which may be late by slack and still count.
@@ -66,7 +66,7 @@ func (l *RateLimit) dispatch() {
 	for l.places.Len() > 0 && l.next <= l.now {
 		l.grant(l.places.Front(), l.take(timerSlack))
 	}
-	l.wakeAt(l.next, l.dispatch)
+	l.wakeAt(l.next, l)
 }
 
 // Release implements [Guard]. A hint pauses l. A turn that went unused is given back if it

@@ -138,12 +138,18 @@ func (s *Scope) Take(seen *Seen) (results []Result, had bool) {
 
 // Seen are the results of a hedged call that have been returned or closed. Attempts may
 // all return one value, as from a cache, and a loser must leave it be.
-type Seen struct{ values sync.Map }
+type Seen struct {
+	mu     sync.Mutex
+	values []any
+}
 
 func (s *Seen) repeats(r Result) bool {
 	if s == nil || !reflect.ValueOf(r.Value).Comparable() {
 		return false
 	}
-	_, repeated := s.values.LoadOrStore(r.Value, nil)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	repeated := slices.Contains(s.values, r.Value)
+	s.values = append(s.values, r.Value)
 	return repeated
 }

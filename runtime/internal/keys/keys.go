@@ -68,26 +68,18 @@ func For(method, param string, auto bool, outer *Scope) *Keys {
 // A Scope hands out keys to the calls made in one attempt or one fallback, or with
 // a key of the caller's. It is safe for concurrent use.
 type Scope struct {
-	Keys
+	*Keys
 	failed *Keys // of the call that this is the fallback of
 
 	mu       sync.Mutex
 	ordinals map[string]int // how often each method has been called
-	foreign  []string       // the keys that clients have put on its requests, in order
+	foreign  map[string]int // the place of each key that clients have put on its requests
 	replaced bool           // a call has been given the failed one's keys
 }
 
 // Supplied returns the scope of a key that the caller chose.
 func Supplied(key string) *Scope {
-	return &Scope{Keys: Keys{key: key, seed: key, claim: &claim{key: key}}}
-}
-
-// Attempt returns the scope for an attempt of the call, or nil if it has no keys.
-func (k *Keys) Attempt() *Scope {
-	if k == nil {
-		return nil
-	}
-	return &Scope{Keys: *k}
+	return &Scope{Keys: &Keys{key: key, seed: key, claim: &claim{key: key}}}
 }
 
 // Fallback returns the scope for the call's fallback. A fallback runs in some
@@ -95,9 +87,9 @@ func (k *Keys) Attempt() *Scope {
 // the outer order. The first call of a method with the same name is taken for the
 // same operation by another way, and gets the same keys.
 func (k *Keys) Fallback(method string) *Scope {
-	s := &Scope{Keys: *k, failed: k}
-	s.method = "fallback of " + method
-	return s
+	own := *k
+	own.method = "fallback of " + method
+	return &Scope{Keys: &own, failed: k}
 }
 
 func (s *Scope) next(method string, auto bool) *Keys {

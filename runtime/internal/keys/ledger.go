@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"sync"
 )
 
@@ -54,12 +53,13 @@ func (s *Scope) Replace(theirs, request string) (key string, ours bool) {
 		return theirs, false
 	}
 	s.mu.Lock()
-	if !slices.Contains(s.foreign, theirs) {
-		s.foreign = append(s.foreign, theirs)
+	if s.foreign == nil {
+		s.foreign = map[string]int{}
 	}
-	key = s.key
-	if place := slices.Index(s.foreign, theirs); place > 0 {
-		key = fmt.Sprint(key, "-", place+1)
+	place := cmp.Or(s.foreign[theirs], len(s.foreign)+1)
+	s.foreign[theirs], key = place, s.key
+	if place > 1 {
+		key = fmt.Sprint(key, "-", place)
 	}
 	s.mu.Unlock()
 

@@ -63,18 +63,21 @@ func (c *Loop) admit(hedge bool) *Error {
 	if stop := c.checkStart(); stop != nil {
 		return stop
 	}
-	if ticket, ok := c.guards.Admit(); ok {
+	ticket, admitted := c.guards.Admit()
+	if !admitted && c.attempts == 0 && c.guards.Watching() {
+		c.clock.read()
+		c.guards.NoteFirst(c.clock.latest())
+	}
+	if admitted || c.guards.Unrestricted() && !c.patient() {
 		c.startAttempt(hedge, c.limit()).Adopt(c.guards, ticket)
 		c.reportStart()
 		return nil
 	}
 	var pass guard.Pass
-	request, watched := c.request(hedge), c.guards.Watching()
+	request := c.request(hedge)
 	waited, refused := pass.Acquire(c.ctx, c.guards, request)
-	if waited || watched && !c.s.timed && c.attempts == 0 && refused == nil {
-		c.clock.read()
-	}
 	if waited {
+		c.clock.read()
 		stop := c.interruption()
 		if refused == nil {
 			stop = c.checkStart()
@@ -84,8 +87,8 @@ func (c *Loop) admit(hedge bool) *Error {
 			return stop
 		}
 	}
+	c.reportGuards()
 	if refused != nil {
-		c.reportGuards()
 		if refused == ErrBreakerOpen { //nolint:errorlint // set bare
 			return c.s.refusal
 		}
@@ -142,9 +145,7 @@ func (c *Loop) request(hedge bool) guard.Request {
 		r.Attempts = 1
 	default:
 		r.Attempts, r.MaxHint = min(c.s.maxAttempts()-c.used(), 100), c.s.MaxHint
-		if c.guards.State() != guard.Closed || c.guards.Shedding() != (guard.Shedding{}) {
-			r.Backoffs = c.backoffs(r.Attempts)
-		}
+		r.Backoffs = c.backoffs(r.Attempts)
 	}
 	return r
 }
@@ -163,10 +164,10 @@ func (c *Loop) reserve() (refused error) {
 	budget := c.guards.Active[guard.BudgetKind]
 	switch {
 	case c.token.IsToken() || c.stream.free:
-	case c.guards.Withholds(guard.Request{Limit: c.limit(), After: c.failure}):
+	case c.guards.Withholds(guard.Request{Now: c.clock.latest(), Limit: c.limit(), After: c.failure}):
 		return ErrOverloaded
 	case budget != nil && (c.s.Budget != nil || !c.worker()):
-		c.token, refused = budget.Acquire(c.ctx, guard.Request{Patience: c.remaining()})
+		c.token, refused = budget.Acquire(c.ctx, guard.Request{Now: c.clock.latest(), Patience: c.remaining()})
 	}
 	return refused
 }
@@ -182,7 +183,7 @@ func (c *Loop) returnToken() {
 // guardResult returns what the latest attempt showed of its dependency.
 func (c *Loop) guardResult() (r guard.Result) {
 	o := &c.outcome
-	r.Limit, r.After = c.attempt.limit, c.failure
+	r.Now, r.Limit, r.After = c.clock.latest(), c.attempt.limit, c.failure
 	if c.attempt.timed && !c.attempt.open && !c.stream.healthy { // a stream's length is no latency
 		r.Latency = c.clock.elapsed - c.attempt.began
 	}

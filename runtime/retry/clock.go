@@ -1,7 +1,6 @@
 package retry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -22,9 +21,14 @@ type clock struct {
 
 func (c *clock) read() {
 	now := guard.Now()
-	c.start = cmp.Or(c.start, now)
+	if c.start == 0 {
+		c.start = now
+	}
 	c.elapsed = now - c.start
 }
+
+// latest returns the latest reading, or 0 if there is none.
+func (c *clock) latest() time.Duration { return c.start + c.elapsed }
 
 // until returns what is left of a limit, which is 0 for none.
 func (c *clock) until(limit time.Duration) time.Duration {

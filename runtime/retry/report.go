@@ -1,14 +1,12 @@
 package retry
 
 import (
-	"log/slog"
 	"strconv"
 	"strings"
 	"time"
 )
 
 func (c *Loop) reportStart() {
-	c.reportGuards()
 	switch {
 	case !c.s.reporting:
 	case c.attempt.hedge:
@@ -62,14 +60,16 @@ func (c *Loop) reportGuards() {
 	}
 }
 
-func (c *Loop) event(kind EventKind) Event {
-	shedding := c.guards.Shedding()
-	return Event{
-		Kind: kind, Method: c.s.Name, Partition: c.guards.Partition, Args: argsText(c.args.Logged),
-		Attempt: c.attempts, Elapsed: c.clock.elapsed, Err: unmark(c.outcome.err), Class: c.outcome.class,
-		Breaker: BreakerState(c.guards.ReportedState()), Budget: (*Budget)(c.guards.Budget()),
-		Limit: shedding.Limit, Pace: shedding.Pace,
+func (c *Loop) event(kind EventKind) (e Event) {
+	e.Kind, e.Method, e.Partition = kind, c.s.Name, c.guards.Partition
+	e.Attempt, e.Elapsed, e.Err, e.Class = c.attempts, c.clock.elapsed, unmark(c.outcome.err), c.outcome.class
+	e.Breaker, e.Budget = BreakerState(c.guards.ReportedState()), (*Budget)(c.guards.Budget())
+	e.Limit, e.Pace = c.guards.Shedding()
+	for _, a := range c.args.Logged {
+		e.Args += " " + a.Key + "=" + quoteIfNeeded(a.Value.String())
 	}
+	e.Args = strings.TrimPrefix(e.Args, " ")
+	return e
 }
 
 func (c *Loop) emit(e Event) {
@@ -81,15 +81,10 @@ func (c *Loop) emit(e Event) {
 	}
 }
 
-func argsText(args []slog.Attr) string {
-	var words []string
-	for _, a := range args {
-		text := a.Value.String()
-		quoted := strconv.Quote(text)
-		if text == "" || len(quoted) != len(text)+2 || strings.ContainsAny(text, " =") {
-			text = quoted
-		}
-		words = append(words, a.Key+"="+text)
+func quoteIfNeeded(text string) string {
+	quoted := strconv.Quote(text)
+	if text == "" || len(quoted) != len(text)+2 || strings.ContainsAny(text, " =") {
+		return quoted
 	}
-	return strings.Join(words, " ")
+	return text
 }

@@ -153,7 +153,8 @@ var afterThrottle Backoff = Exponential{Base: setting.ThrottleBase}
 // backoff returns the policy's, or a longer one in place of the default while the dependency throttles.
 // Other failures then wait as long as throttles do, or a pool would spend most of its jobs on an outage.
 func (c *Loop) backoff() Backoff {
-	if (c.outcome.Throttled || c.guards.Throttling()) && c.outcome.Hint == 0 && c.s.Backoff == (Exponential{}) {
+	throttled := c.outcome.Throttled || c.guards.Throttling()
+	if throttled && c.outcome.Hint == 0 && c.s.Backoff == (Exponential{}) {
 		return afterThrottle
 	}
 	return c.s.Backoff

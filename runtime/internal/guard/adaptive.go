@@ -42,8 +42,8 @@ type Adaptive struct {
 	doubt   time.Duration // how long to go without after it has cost more
 	retryAt time.Duration // and when that is over
 
-	first   time.Duration // when a first attempt last came
-	retries int           // that have asked since
+	first   atomic.Int64 // the reading when a first attempt last came
+	retries atomic.Int32 // that have asked since
 }
 
 const (
@@ -90,8 +90,8 @@ func (g *Adaptive) dispatch() {
 
 func (g *Adaptive) overflowing() bool { return g.now-g.gaveUp < time.Second }
 
-func (g *Adaptive) lock() {
-	g.line.lock()
+func (g *Adaptive) lock(reading time.Duration) {
+	g.line.lock(reading)
 	g.now++ // so that no two events have one time
 	if g.now-g.used > max(5*time.Second, 2*g.timeout) {
 		g.limit, g.pace = 0, 0
@@ -100,15 +100,11 @@ func (g *Adaptive) lock() {
 
 // Acquire implements [Guard].
 func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
-	word := g.word.Load()
-	if idle(word) || word == watching && r.After != None && !r.Patient {
+	if idle(g.word.Load()) {
 		return Permit{}, nil
 	}
-	g.lock()
+	g.lock(r.Now)
 	defer g.unlock()
-	if r.After == None {
-		g.first, g.retries = g.now, 0
-	}
 	if r.Patient && g.failures.count >= leastFailures && !g.down {
 		g.startOutage()
 	}
@@ -152,7 +148,7 @@ func (g *Adaptive) admit() (p Permit) {
 		g.next = max(g.next, g.now-timerSlack) + time.Duration(1e9/g.pace)
 	case g.limit > 0:
 		g.inFlight++
-		p.ticket = uint64(g.now)
+		p.ticket = g.now
 	}
 	return p
 }
@@ -173,7 +169,7 @@ func (g *Adaptive) Release(p Permit, r Result) {
 	if r.Outcome != Failed && p.ticket == 0 && r.Latency <= r.Limit/2 && idle(g.word.Load()) {
 		return
 	}
-	g.lock()
+	g.lock(r.Now)
 	defer g.unlock()
 	if p.ticket != 0 {
 		g.inFlight--
@@ -192,7 +188,7 @@ func (g *Adaptive) Release(p Permit, r Result) {
 		g.down, g.round = false, round{began: g.now}
 	case g.outage() && (g.limit == 0 || r.Failure != TimedOut):
 		g.startOutage()
-	case g.limit == 0 || time.Duration(p.ticket) >= g.round.began: // or it shows an earlier limit
+	case g.limit == 0 || p.ticket >= g.round.began: // or it shows an earlier limit
 		g.count(r)
 	}
 }
@@ -202,7 +198,7 @@ func (g *Adaptive) State() State { return stateOf(g.word.Load()) }
 
 // Open implements [Opener].
 func (g *Adaptive) Open(d time.Duration) {
-	g.lock()
+	g.lock(0)
 	defer g.unlock()
 	g.startOutage()
 	g.next = g.now + min(d, lastProbeGap)
@@ -213,7 +209,7 @@ func (g *Adaptive) Open(d time.Duration) {
 func (g *Adaptive) Fresh() Guard { return new(Adaptive) }
 
 func (g *Adaptive) describe(s *Status) {
-	g.lock()
+	g.lock(0)
 	defer g.unlock()
 	s.Waiting += g.places.Len()
 	s.Limit, s.Pace, s.InFlight = int(math.Ceil(g.limit)), math.Ceil(g.pace), g.inFlight

@@ -59,6 +59,7 @@ func (g rig) want(what string, ok bool) {
 
 // try asks for an attempt that will not wait.
 func (g rig) try(limit time.Duration) (Permit, bool) {
+	(&Set{breaker: g.Adaptive}).NoteFirst(Now())
 	p, err := g.Acquire(g.Context(), Request{Limit: limit})
 	return p, err == nil
 }

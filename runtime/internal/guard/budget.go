@@ -46,10 +46,10 @@ func (b *Budget) Fresh() Guard { return NewBudget(b.Config()) }
 func (b *Budget) full() bool { return b == nil || b.spent.Load() == 0 }
 
 // Acquire implements [Guard].
-func (b *Budget) Acquire(context.Context, Request) (Permit, error) {
+func (b *Budget) Acquire(_ context.Context, r Request) (Permit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.add(int64(b.advance()))
+	b.add(int64(b.advance(r.Now)))
 	if b.spent.Load()+token > int64(b.burst)*token { // only holders of mu raise it
 		return Permit{}, ErrBudget
 	}
@@ -71,7 +71,7 @@ func (b *Budget) Release(p Permit, r Result) {
 func (b *Budget) Tokens() float64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.add(int64(b.advance()))
+	b.add(int64(b.advance(0)))
 	return float64(int64(b.burst)*token-b.spent.Load()) / float64(token)
 }
 
@@ -79,7 +79,7 @@ func (b *Budget) Tokens() float64 {
 func (b *Budget) SetTokens(n float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.advance()
+	b.advance(0)
 	b.spent.Store(int64(max(float64(b.burst)-max(n, 0), 0) * float64(token)))
 }
 

@@ -58,7 +58,7 @@ func (b *Circuit) Fresh() Guard { return &Circuit{Config: b.Config} }
 
 func (b *Circuit) lock() {
 	b.mu.Lock()
-	b.advance()
+	b.advance(0)
 }
 
 // State implements [Breaker].
@@ -97,7 +97,7 @@ func (b *Circuit) move(to State) {
 // Acquire implements [Guard].
 func (b *Circuit) Acquire(context.Context, Request) (Permit, error) {
 	if word := b.word.Load(); stateOf(word) == Closed {
-		return Permit{ticket: word}, nil
+		return Permit{word: word}, nil
 	}
 	b.lock()
 	defer b.mu.Unlock()
@@ -113,7 +113,7 @@ func (b *Circuit) Acquire(context.Context, Request) (Permit, error) {
 		b.cooled = b.now + min(b.Config.Cooldown, century)
 		b.probes++
 	}
-	return Permit{ticket: b.word.Load()}, nil
+	return Permit{word: b.word.Load()}, nil
 }
 
 // Release implements [Guard].
@@ -123,9 +123,9 @@ func (b *Circuit) Release(p Permit, r Result) {
 	}
 	b.lock()
 	defer b.mu.Unlock()
-	probe := stateOf(p.ticket) == HalfOpen
+	probe := stateOf(p.word) == HalfOpen
 	switch {
-	case p.ticket/generation != b.word.Load()/generation:
+	case p.word/generation != b.word.Load()/generation:
 	case probe && r.Outcome == Failed:
 		b.move(Open)
 	case probe && r.Outcome == Healthy:

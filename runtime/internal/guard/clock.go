@@ -26,10 +26,14 @@ func Now() time.Duration { return time.Since(origin) }
 // some of them run under testing/synctest. Such a jump counts as a day.
 type clock struct{ read, now time.Duration }
 
-// advance brings c up to the present, and returns by how much.
-func (c *clock) advance() time.Duration {
-	passed := Now() - c.read
-	c.read += passed
+// advance brings c up to the present, and returns by how much. The caller's recent reading
+// of Now will do, unless that is 0 or older than c's own.
+func (c *clock) advance(reading time.Duration) time.Duration {
+	if reading == 0 || reading < c.read {
+		reading = Now()
+	}
+	passed := reading - c.read
+	c.read = reading
 	if passed < 0 || passed > longestStep {
 		passed = day
 	}

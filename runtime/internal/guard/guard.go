@@ -61,6 +61,7 @@ func (s *Slot) Shared() *Slot { return s }
 
 // A Request is what a guard knows of an attempt besides its context.
 type Request struct {
+	Now      time.Duration // a recent reading, or 0
 	Patience time.Duration // how long the policy lets it wait; 0 for a hedge
 	Limit    time.Duration // how long the attempt may take, by the policy or the caller
 	After    Failure       // of the attempt before, or None for a first attempt
@@ -78,9 +79,10 @@ type Request struct {
 
 // A Permit is a guard's record of one admission.
 type Permit struct {
-	Waited bool // Acquire took time, whether or not it refused
-	Value  any  // for a guard of another package
-	ticket uint64
+	Waited bool          // Acquire took time, whether or not it refused
+	Value  any           // for a guard of another package
+	word   uint64        // of a Circuit, when it gave the permit
+	ticket time.Duration // a time on the clock of another guard, or 0
 }
 
 // A Result is how an attempt went.
@@ -88,8 +90,9 @@ type Result struct {
 	Outcome Outcome
 	Unsent  bool          // it never started, so it is Ignored
 	Latency time.Duration // 0 if it was not timed
-	Limit   time.Duration // as in its Request
-	After   Failure       // likewise
+	Now     time.Duration // these three are as in a Request
+	Limit   time.Duration
+	After   Failure
 
 	// These say more about a failure.
 	Failure   Failure

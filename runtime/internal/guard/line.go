@@ -37,7 +37,7 @@ func (l *line) wait(ctx context.Context, g dispatcher, r Request, d time.Duratio
 	g.dispatch()
 	l.mu.Unlock()
 	err := r.Await(ctx, d, self.left, refusal)
-	l.lock()
+	l.lock(0)
 	g.dispatch() // its turn may have come just now
 	if self.permit != nil {
 		return *self.permit, nil
@@ -68,14 +68,14 @@ func (l *line) wakeAt(at time.Duration, g dispatcher) {
 	}
 	if l.places.Len() > 0 && at > l.now {
 		l.timer = time.AfterFunc(at-l.now, func() {
-			l.lock()
+			l.lock(0)
 			defer l.mu.Unlock()
 			g.dispatch()
 		})
 	}
 }
 
-func (l *line) lock() {
+func (l *line) lock(reading time.Duration) {
 	l.mu.Lock()
-	l.advance()
+	l.advance(reading)
 }

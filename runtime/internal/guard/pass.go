@@ -8,16 +8,15 @@ import (
 // A Pass is one attempt's permits for the guards of a Set.
 type Pass struct {
 	set     *Set
-	held    [BudgetKind]bool
+	passed  Kind // it has a permit for each guard before this
 	permits [BudgetKind]Permit
 	probe   *time.Timer // see Open
 }
 
 // Adopt makes p the pass of an attempt that s has given a ticket.
 func (p *Pass) Adopt(s *Set, t Ticket) {
-	p.set = s
-	p.held[BreakerKind] = s.breaker != nil
-	p.permits[BreakerKind].ticket = uint64(t)
+	p.set, p.passed = s, BreakerKind+1
+	p.permits[BreakerKind].word = uint64(t)
 }
 
 // Acquire takes an attempt through the guards of s in order, or returns the reason of
@@ -29,12 +28,12 @@ func (p *Pass) Acquire(ctx context.Context, s *Set, r Request) (waited bool, ref
 			continue
 		}
 		p.permits[kind], refusal = g.Acquire(ctx, r)
-		p.held[kind] = refusal == nil
-		if p.permits[kind].Waited {
-			waited = true
-			if refusal == nil && r.outdated() {
-				refusal = ErrOutdated
-			}
+		waited = waited || p.permits[kind].Waited
+		if refusal == nil {
+			p.passed = Kind(kind) + 1
+		}
+		if refusal == nil && waited && r.outdated() {
+			refusal = ErrOutdated
 		}
 		if refusal != nil {
 			p.Release(Unsent)
@@ -48,20 +47,16 @@ func (p *Pass) Acquire(ctx context.Context, s *Set, r Request) (waited bool, ref
 // Release tells the guards how the attempt went. The breaker hears of a failure before
 // the bulkhead lets the next attempt in. Only the first call counts.
 func (p *Pass) Release(r Result) {
-	if p.probe != nil && !p.probe.Stop() {
+	if p.set == nil || p.probe != nil && !p.probe.Stop() {
 		return
 	}
-	switch s := p.set; {
-	case s == nil:
-	case r.Outcome == Failed:
-		s.failing.Store(true)
-	case r.Outcome == Healthy && s.failing.Load():
-		s.failing.Store(false)
-		s.recoveries.Add(1)
+	p.set.note(r.Outcome)
+	for kind, g := range p.set.Active[:p.passed] {
+		if g != nil {
+			g.Release(p.permits[kind], r)
+		}
 	}
-	for kind := range BudgetKind {
-		p.release(kind, r)
-	}
+	p.passed = 0
 }
 
 // probeTime is how long a quiet stream must stay open to pass as a probe.
@@ -71,17 +66,14 @@ const probeTime = 5 * time.Second
 // It frees the bulkhead's slot. If other attempts or a breaker of the user's own are waiting for
 // the result, that is Healthy after probeTime.
 func (p *Pass) Open() {
-	p.release(BulkheadKind, Result{Outcome: Ignored})
-	if p.set != nil && (p.set.State() != Closed || p.set.Shedding().Limit > 0 || p.permits[BreakerKind].Value != nil) {
+	if p.passed > BulkheadKind {
+		p.passed = BulkheadKind
+		p.set.Active[BulkheadKind].Release(p.permits[BulkheadKind], Result{Outcome: Ignored})
+	}
+	permit := p.permits[BreakerKind]
+	if p.set != nil && (p.set.State() != Closed || permit.ticket != 0 || permit.Value != nil) {
 		late := *p
 		p.probe = time.AfterFunc(probeTime, func() { late.Release(Result{Outcome: Healthy}) })
-	}
-}
-
-func (p *Pass) release(kind Kind, r Result) {
-	if p.held[kind] {
-		p.held[kind] = false
-		p.set.Active[kind].Release(p.permits[kind], r)
 	}
 }
 

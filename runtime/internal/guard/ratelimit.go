@@ -40,7 +40,7 @@ func (l *RateLimit) turn(before int) time.Duration { return l.next + times(befor
 
 // Acquire implements [Guard].
 func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
-	l.lock()
+	l.lock(0)
 	defer l.mu.Unlock()
 	if l.next <= l.now && l.places.Len() == 0 {
 		return l.take(0), nil
@@ -59,7 +59,7 @@ func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
 func (l *RateLimit) take(slack time.Duration) Permit {
 	saved := max(times(l.Burst-1, l.Interval), slack)
 	l.next = max(l.next, l.now-saved) + l.Interval
-	return Permit{ticket: uint64(l.next)}
+	return Permit{ticket: l.next}
 }
 
 func (l *RateLimit) dispatch() {
@@ -75,9 +75,9 @@ func (l *RateLimit) Release(p Permit, r Result) {
 	if r.Pause > 0 {
 		l.Pause(r.Pause)
 	} else if r.Unsent {
-		l.lock()
+		l.lock(0)
 		defer l.mu.Unlock()
-		if p.ticket == uint64(l.next) && l.places.Len() == 0 {
+		if p.ticket == l.next && l.places.Len() == 0 {
 			l.next = max(l.next-l.Interval, l.paused)
 		}
 	}
@@ -86,7 +86,7 @@ func (l *RateLimit) Release(p Permit, r Result) {
 // Pause lets nothing through for d, or for a day if that is less. Waiting attempts whose turn
 // then comes too late are refused at once.
 func (l *RateLimit) Pause(d time.Duration) {
-	l.lock()
+	l.lock(0)
 	defer l.mu.Unlock()
 	l.paused = max(l.paused, l.now+min(d, day))
 	l.next = max(l.next, l.paused)
@@ -103,14 +103,14 @@ func (l *RateLimit) Pause(d time.Duration) {
 
 // Paused returns what is left of the pause.
 func (l *RateLimit) Paused() time.Duration {
-	l.lock()
+	l.lock(0)
 	defer l.mu.Unlock()
 	return max(l.paused-l.now, 0)
 }
 
 func (l *RateLimit) describe(s *Status) {
 	s.Paused = l.Paused()
-	l.lock()
+	l.lock(0)
 	defer l.mu.Unlock()
 	s.Waiting += l.places.Len() + int(l.Elsewhere.Load())
 }

@@ -1,6 +1,9 @@
 package guard
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // A Kind is a guard's place in a [Set]. An attempt passes the guards in this order.
 type Kind uint8
@@ -26,13 +29,12 @@ type Set struct {
 	Local  [Kinds]Guard // nil where there is none
 	Active [Kinds]Guard // what calls use: Local, or a decorator's guards around those
 
-	method     *Method        // nil but in Own
-	word       *atomic.Uint64 // the breaker's
-	alone      bool           // a first attempt has nothing else to pass
-	failing    atomic.Bool    // the latest attempt failed
-	recoveries atomic.Uint32
-	budget     *Budget
-	breaker    Breaker
+	method  *Method        // nil but in Own
+	word    *atomic.Uint64 // the breaker's
+	alone   bool           // a first attempt has nothing else to pass
+	turns   atomic.Uint32  // between answers and failures, so it is odd after a failure
+	budget  *Budget
+	breaker Breaker
 }
 
 // noWord stands for the word of a breaker that is not there, or is the user's own.
@@ -69,13 +71,34 @@ func (s *Set) Admit() (Ticket, bool) {
 	return Ticket(word), idle(word)
 }
 
+// Unrestricted reports whether the only guard in an attempt's way is a default one that merely watches.
+func (s *Set) Unrestricted() bool {
+	_, ok := s.breaker.(*Adaptive)
+	return ok && s.alone && s.word.Load()&^throttling == watching
+}
+
+// NoteFirst tells the default guard of a first attempt, to which retries are to yield.
+func (s *Set) NoteFirst(reading time.Duration) {
+	if g, ok := s.breaker.(*Adaptive); ok {
+		g.first.Store(int64(reading))
+		g.retries.Store(0)
+	}
+}
+
 // Idle reports whether the guards are counting nothing, so that the success of an attempt
 // with a [Ticket] need not be recorded.
-func (s *Set) Idle() bool { return idle(s.word.Load()) && s.budget.full() && !s.failing.Load() }
+func (s *Set) Idle() bool { return idle(s.word.Load()) && s.budget.full() && s.turns.Load()%2 == 0 }
 
 // Recoveries counts the answers that have followed a failure. So a call that has failed sees
 // it change once any other attempt has been answered.
-func (s *Set) Recoveries() uint32 { return s.recoveries.Load() }
+func (s *Set) Recoveries() uint32 { return s.turns.Load() / 2 }
+
+func (s *Set) note(o Outcome) {
+	turns := s.turns.Load()
+	if o == Failed && turns%2 == 0 || o == Healthy && turns%2 == 1 {
+		s.turns.CompareAndSwap(turns, turns+1)
+	}
+}
 
 // State returns the state of the breaker, or Closed if there is none.
 func (s *Set) State() State {

@@ -156,15 +156,15 @@ const futile = 0.75
 
 // withholds reports whether a retry or a hedge is likely to take the place of a first attempt.
 func (g *Adaptive) withholds(r Request) bool {
-	g.lock()
+	g.lock(r.Now)
 	defer g.mu.Unlock()
-	g.retries++
+	retries, lull := g.retries.Add(1), g.read-time.Duration(g.first.Load())
 	strained := g.now-g.strained < memory
 	switch {
 	case strained && g.failing[None] > 0.2 && g.failing[r.After] > futile:
 		g.failing[r.After] *= 0.9998 // one goes now and then, to see whether that still holds
 		return true
-	case g.retries > 4 && g.now-g.first > max(g.took, g.timeout)*7/8: // there are no first attempts to yield to
+	case retries > 4 && lull > max(g.took, g.timeout)*7/8: // there are no first attempts to yield to
 		return false
 	case strained && g.busy > 0.43:
 		return true

@@ -50,25 +50,19 @@ func (s *Set) ReportedState() State {
 	return State(s.breaker.Shared().reported.Load())
 }
 
-// Shedding is how far the default guard holds attempts back. Both are 0 if it does not.
-type Shedding struct {
-	Limit int     // attempts that may be in flight
-	Pace  float64 // attempts that may start each second
-}
-
-// Shedding returns how far the default guard holds attempts back.
-func (s *Set) Shedding() Shedding {
+// Shedding returns the default guard's limit on attempts in flight and its pace, each 0 if it has none.
+func (s *Set) Shedding() (limit int, pace float64) {
 	if s.word.Load()&shedding == 0 {
-		return Shedding{}
+		return 0, 0
 	}
 	status := s.Status()
-	return Shedding{status.Limit, status.Pace}
+	return status.Limit, status.Pace
 }
 
 // A notice is a report of shedding.
 type notice struct {
-	Shedding
-	at time.Time
+	amount float64 // the limit or the pace
+	at     time.Time
 }
 
 // SheddingChanged reports, once, that shedding has begun or ended, and at most every 10 s that
@@ -78,10 +72,11 @@ func (s *Set) SheddingChanged() bool {
 	if !ok {
 		return false
 	}
-	was, now := g.notice.Load(), s.Shedding()
-	if now == (Shedding{}) {
+	limit, pace := s.Shedding()
+	was, amount := g.notice.Load(), float64(limit)+pace
+	if amount == 0 {
 		return was != nil && g.notice.CompareAndSwap(was, nil)
 	}
-	due := was == nil || was.Shedding != now && time.Since(was.at) >= 10*time.Second
-	return due && g.notice.CompareAndSwap(was, &notice{now, time.Now()})
+	due := was == nil || was.amount != amount && time.Since(was.at) >= 10*time.Second
+	return due && g.notice.CompareAndSwap(was, &notice{amount, time.Now()})
 }

@@ -110,7 +110,7 @@ func (e *methodExplained) addDirectives(m *model.Method) {
 	flags := map[string]*bool{"fallback": &e.Fallback, "errors": &e.ErrorsLast, "result-error": &e.ResultError}
 	for _, s := range m.Directives() {
 		switch {
-		case s.Name == "budget" && m.Policy.Safety == model.Unmarked: // it only feeds the budget
+		case s.Name == "budget" && !m.Policy.Retried(): // it only feeds the budget
 		case s.Name == "timeout":
 			e.Timeout = s.Value
 		case s.Name == "deadline":

@@ -10,7 +10,7 @@ import (
 func valueNotes(m *model.Method) (notes []string) {
 	p := m.Policy
 	for _, s := range m.Replayed {
-		if p.Safety != model.Unmarked || p.Fallback {
+		if p.Repeats() {
 			notes = append(notes, s.Label+" "+argumentNotes[s.Use])
 		}
 	}

@@ -41,7 +41,7 @@ func longestCall(p *model.Policy, hint time.Duration) (waits, call float64) {
 		if p.OnResult == nil && p.Hedge == 0 { // or several attempts can come before a failure
 			attempts, waits = 1, 0
 		}
-		if p.Safety != model.Unmarked {
+		if p.Retried() {
 			attempts++
 		}
 		waits += float64(p.WaitOut)
@@ -70,7 +70,7 @@ func earlyEnds(m *model.Method) (ends []string) {
 		}
 	}
 	attempts := p.Attempts()
-	retried := attempts != 1 || p.WaitOut > 0 && p.Safety != model.Unmarked
+	retried := attempts != 1 || p.WaitOut > 0 && p.Retried()
 	if !retried && m.ResultError == model.LastResult {
 		return nil // its one attempt is always made
 	}

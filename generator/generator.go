@@ -53,11 +53,11 @@ func Run(opts Options, patterns ...string) error {
 	var sound []*model.Package
 	reported := map[model.Diagnostic]bool{} // several packages may share a dependency's
 	for _, pkg := range packages {
-		for _, d := range slices.Concat(pkg.Warnings, pkg.Errors) {
+		for _, d := range slices.Concat(pkg.Warnings, pkg.Errors) { // a package has only one kind
 			d.Pos.Filename = relative(dir, d.Pos.Filename)
 			switch {
 			case reported[d]:
-			case d.Warning:
+			case pkg.Errors == nil:
 				fmt.Fprintln(opts.Stderr, d)
 			default:
 				errs = append(errs, errors.New(d.String()))

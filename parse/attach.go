@@ -10,7 +10,8 @@ import (
 
 // An annotated type is one that has a directive, on itself or on a method.
 type annotated struct {
-	spec *ast.TypeSpec
+	source *source
+	spec   *ast.TypeSpec
 	comments
 	model model.Interface // which others may point to before it is built
 }
@@ -50,13 +51,12 @@ func (s *source) attach() {
 }
 
 func (s *source) misplaced(d *directive.Directive, reason, fix string) {
-	d.Err = &directive.Error{Pos: d.Pos, Reason: reason, Fix: fix}
-	s.problems = append(s.problems, d)
+	s.problems = append(s.problems, &directive.Error{Pos: d.Pos, Reason: reason, Fix: fix})
 }
 
 func (s *source) attachType(spec *ast.TypeSpec, doc *ast.CommentGroup, placed map[*ast.CommentGroup]bool) {
 	placed[doc], placed[spec.Comment] = true, true
-	a := &annotated{spec: spec, comments: readComments(doc, spec.Comment, spec)}
+	a := &annotated{source: s, spec: spec, comments: readComments(doc, spec.Comment, spec)}
 	a.model.Name = spec.Name.Name
 	nameWrapper(&a.model, prefixed("Retrying", "retrying", a.model.Name))
 	wrapped := a.marked()

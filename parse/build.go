@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 )
 
@@ -18,38 +18,41 @@ func (r *run) build(d *packageDir) {
 		if s.pkg == nil {
 			// go generate does not pass its -tags on.
 			if filepath.Base(s.Path) == os.Getenv("GOFILE") && s.Syntax().Name.Name == os.Getenv("GOPACKAGE") && len(s.interfaces) > 0 {
-				d.report.Error(s.interfaces[0].spec.Pos(), diag.Newf("build constraints leave this file out").Fixf("add -tags to the go:generate line"))
+				d.Errorf(s.interfaces[0].spec.Pos(), "build constraints leave this file out; "+
+					"add -tags to the go:generate line")
 			}
 			continue
 		}
-		reportAll(d.report, s.problems)
+		reportAll(d.Reporter, s.problems)
 		syntax := s.Syntax()
 		file := &model.File{
 			Output: outputPath(s.Path), Package: syntax.Name.Name, Declared: d.declared[syntax.Name.Name],
 			Constraint: buildConstraint(syntax), Aliases: importAliases(syntax),
 		}
 		if len(s.interfaces) > 0 && r.isTaken(file.Output) {
-			d.report.Error(s.interfaces[0].spec.Pos(), diag.Newf("%s exists and retrygen did not write it", filepath.Base(file.Output)).
-				Fixf("rename that file or this one"))
+			d.Errorf(s.interfaces[0].spec.Pos(), "%s exists and retrygen did not write it; rename that file or this one",
+				filepath.Base(file.Output))
 		}
 		if cycle := s.pkg.Cycle(); cycle != nil {
-			d.report.Error(cycle.Pos, diag.Newf("%s", cycle.Msg).Fixf("pass the type parameter on as it is"))
+			d.Errorf(cycle.Pos, "%s; pass the type parameter on as it is", cycle.Msg)
 			continue
 		}
 		writer := &typesource.Writer{Package: s.pkg.Check(), Dir: d.Path, Declared: file.Declared}
+		siblings := d.siblings(writer.Package)
 		for _, a := range s.interfaces {
-			b := &builder{run: r, source: s, spec: a.spec, report: d.report, writer: writer}
-			before := d.report.Errors()
-			if !b.build(a) {
+			iface := &policy.Interface{Reporter: d.Reporter, Writer: writer, Loaded: s.pkg, Pos: a.spec.Name.Pos(), Model: &a.model}
+			b := &builder{Interface: iface, annotated: a, run: r, siblings: siblings}
+			before := len(d.Errors)
+			if !b.build() {
 				continue
 			}
 			for _, fn := range s.pkg.GenericMethods(a.spec.Name.Name) {
-				d.report.Warn(a.spec.Name.Pos(), diag.Newf("the wrapper lacks %s, which is generic", fn.Name()).
-					Fixf("call it on the value itself, or list the methods that you need in an interface"))
+				d.Warnf(b.Pos, "the wrapper lacks %s, which is generic; "+
+					"call it on the value itself, or list the methods that you need in an interface", fn.Name())
 			}
 			b.claimNames(generated)
-			if d.report.Errors() == before {
-				file.Interfaces = append(file.Interfaces, b.model)
+			if len(d.Errors) == before {
+				file.Interfaces = append(file.Interfaces, b.Model)
 			}
 		}
 		d.Files = append(d.Files, file)

@@ -8,22 +8,21 @@ import (
 	"unicode/utf8"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 )
 
 // claimNames names the wrapper and its constructor, and checks that the names are free.
 func (b *builder) claimNames(generated map[string]bool) {
-	m, pos := b.model, b.spec.Name.Pos()
-	for _, e := range b.defaults.Entries {
+	m, pos := b.Model, b.Pos
+	for _, e := range b.Defaults {
 		if e.Name == "wrap" && e.Names != nil {
 			nameWrapper(m, e.Names[0].Text)
 			pos = e.Names[0].Pos
 		}
 	}
 	claim := func(name, remedy string) {
-		key := b.writer.Package.Name() + "." + name
-		if generated[key] || b.source.pkg.Declares(name) || types.Universe.Lookup(name) != nil || name == "init" || name == "main" {
-			b.report.Error(pos, diag.Newf("the name %s is taken", name).Fixf("%s", remedy))
+		key := b.Package.Name() + "." + name
+		if generated[key] || b.Loaded.Declares(name) || types.Universe.Lookup(name) != nil || name == "init" || name == "main" {
+			b.Errorf(pos, "the name %s is taken; %s", name, remedy)
 		}
 		generated[key] = true
 	}

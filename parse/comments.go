@@ -14,7 +14,7 @@ import (
 // comments is what the comments on one declaration hold.
 type comments struct {
 	directives []*directive.Directive // those that parse
-	problems   []*directive.Directive // the others
+	problems   []*directive.Error     // what is wrong with the others
 	doc        []string               // the lines of text, without comment markers or any tool's directives
 }
 
@@ -56,7 +56,7 @@ func readComments(doc, line *ast.CommentGroup, decl ast.Node) (c comments) {
 
 func (c *comments) add(d *directive.Directive) {
 	if d.Err != nil {
-		c.problems = append(c.problems, d)
+		c.problems = append(c.problems, d.Err)
 	} else {
 		c.directives = append(c.directives, d)
 	}
@@ -90,9 +90,9 @@ func parameters(decl ast.Node) map[string]bool {
 }
 
 // reportAll reports the errors of directives.
-func reportAll(report *diag.Reporter, problems []*directive.Directive) {
-	for _, d := range problems {
-		report.Error(d.Err.Pos, diag.Problem{Reason: d.Err.Reason, Fix: d.Err.Fix})
+func reportAll(report *diag.Reporter, problems []*directive.Error) {
+	for _, err := range problems {
+		report.Errorf(err.Pos, "%v", err)
 	}
 }
 

@@ -31,7 +31,7 @@ type packageDir struct {
 	sources  []*source                  // the files with directives, for any platform
 	outputs  []*loader.Source           // the generated files on disk
 	declared map[string]map[string]bool // by package clause: its package-level names
-	report   *diag.Reporter
+	*diag.Reporter
 }
 
 // A source is a file with directives.
@@ -39,7 +39,7 @@ type source struct {
 	*loader.Source
 	pkg        *loader.Package // nil if build constraints leave it out
 	interfaces []*annotated
-	problems   []*directive.Directive // those with errors, which count only if it is built
+	problems   []*directive.Error // in its directives, which count only if it is built
 }
 
 func (s *source) site() site { return site{s.pkg, s.Source} }
@@ -75,7 +75,7 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 		Package:  &model.Package{Path: pkg.PkgPath, Dir: pkg.Dir},
 		declared: map[string]map[string]bool{},
 	}
-	d.report = diag.NewReporter(r.sources.Fset, d.Package)
+	d.Reporter = diag.NewReporter(r.sources.Fset, d.Package)
 	var files []*loader.Source
 	entries, _ := os.ReadDir(pkg.Dir) // the go command has reported any failure
 	for _, e := range entries {
@@ -90,7 +90,7 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 		}
 	}
 	if len(files)+len(d.outputs) == 0 && len(pkg.Errors) > 0 && !r.wasEmptied(pkg) {
-		d.report.ErrorAt(token.Position{}, diag.Problem{Reason: pkg.Errors[0].Msg})
+		d.ErrorAt(token.Position{}, pkg.Errors[0].Msg)
 		return d
 	}
 	if len(d.outputs) == 0 && !slices.ContainsFunc(files, mayHaveDirectives) {
@@ -148,7 +148,8 @@ func (d *packageDir) read(file *loader.Source) *source {
 	loader.Declarations(syntax, func(name *ast.Ident, _ ast.Node) { names[name.Name] = true })
 
 	s := &source{Source: file}
-	if s.attach(); len(s.interfaces)+len(s.problems) == 0 {
+	s.attach()
+	if len(s.interfaces)+len(s.problems) == 0 {
 		return nil
 	}
 	return s
@@ -159,7 +160,7 @@ func (d *packageDir) read(file *loader.Source) *source {
 func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Package) {
 	var list scanner.ErrorList
 	if !errors.As(file.Err, &list) {
-		d.report.ErrorAt(token.Position{Filename: file.Path, Line: 1, Column: 1}, diag.Problem{Reason: file.Err.Error()})
+		d.ErrorAt(token.Position{Filename: file.Path, Line: 1, Column: 1}, file.Err.Error())
 		return
 	}
 	newer := pkg.Module != nil && file.Syntax().Package.IsValid() && version.IsValid(runtime.Version()) &&
@@ -172,6 +173,6 @@ func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Pa
 	})
 	list.RemoveMultiples()
 	for _, e := range list[:min(len(list), maxSyntaxErrors)] {
-		d.report.ErrorAt(e.Pos, diag.Problem{Reason: e.Msg, Fix: "fix the syntax, and save the file as UTF-8"})
+		d.ErrorAt(e.Pos, e.Msg+"; fix the syntax, and save the file as UTF-8")
 	}
 }

@@ -1,22 +1,19 @@
 package parse
 
 import (
-	"go/ast"
 	"go/types"
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
-	"github.com/retrygen/retrygen/parse/internal/policy"
 )
 
 // buildFunction makes the model of a function type, which is its own only method.
-func (b *builder) buildFunction(sig *types.Signature, directives []*directive.Directive) {
-	b.model.Kind = model.Function
-	fn := types.NewFunc(b.spec.Name.Pos(), b.writer.Package, b.model.Name, sig)
+func (b *builder) buildFunction(sig *types.Signature) {
+	b.Model.Kind = model.Function
+	fn := types.NewFunc(b.Pos, b.Package, b.Model.Name, sig)
 	var onType, onMethod []*directive.Directive
-	for _, d := range directives {
+	for _, d := range b.directives {
 		if d.Name == "wrap" {
 			onType = append(onType, d)
 		} else {
@@ -24,41 +21,39 @@ func (b *builder) buildFunction(sig *types.Signature, directives []*directive.Di
 		}
 	}
 	b.prepare([]*types.Func{fn}, onType)
-	own := policy.Entries(b.report, onMethod, true)
-	b.names.resolve(b.source.site(), own)
+	own := b.Entries(true, onMethod...)
+	b.resolve(b.source.site(), own)
 	b.addMethod(fn, nil, own)
 }
 
 // buildConcrete makes the model of an alias of a concrete type, and reports whether it has methods.
-func (b *builder) buildConcrete(t types.Type, directives []*directive.Directive) bool {
-	b.model.Kind = model.Concrete
-	name := b.spec.Name
-	methods := b.source.pkg.ExportedMethods(name.Name)
-	target := b.writer.String(types.Unalias(t))
+func (b *builder) buildConcrete(t types.Type) bool {
+	b.Model.Kind = model.Concrete
+	methods := b.Loaded.ExportedMethods(b.Model.Name)
+	target := b.TypeString(types.Unalias(t))
 	_, isNamed := types.Unalias(t).(*types.Named)
 	if len(methods) == 0 {
-		problem := diag.Newf("%s has no exported methods", target).Fixf("name a type that has some")
+		fix := "name a type that has some"
 		if isNamed {
-			problem.Fix = "if its methods are on the pointer, write " + name.Name + " = *" + target
+			fix = "if its methods are on the pointer, write " + b.Model.Name + " = *" + target
 		}
-		b.report.Error(name.Pos(), problem)
+		b.Errorf(b.Pos, "%s has no exported methods; %s", target, fix)
 		return false
 	}
 	// Nobody can leave a method out of an alias, so one that cannot be written is no error.
 	methods = slices.DeleteFunc(methods, func(fn *types.Func) bool {
-		_, err := b.writer.Signature(fn)
+		_, err := b.WriteSignature(fn.Name(), fn.Signature())
 		if err != nil {
-			b.report.Warn(name.Pos(), diag.Newf("the wrapper lacks %s, which cannot be written in this package: %v",
-				fn.Name(), err).
-				Fixf("call it on the %s itself, or list the methods that you need in an interface", target))
+			b.Warnf(b.Pos, "the wrapper lacks %s, which cannot be written in this package: %v; "+
+				"call it on the %s itself, or list the methods that you need in an interface", fn.Name(), err, target)
 		}
 		return err != nil
 	})
-	b.prepare(methods, directives)
+	b.prepare(methods, b.directives)
 	for _, fn := range methods {
 		var doc []string
 		if decl, ok := b.run.methods[fn.Pos()]; ok && !decl.Package.Std() {
-			doc = readField(&ast.Field{Doc: decl.Field.Doc}).doc
+			doc = readComments(decl.Field.Doc, nil, nil).doc
 		}
 		b.addMethod(fn, doc, nil)
 	}

@@ -7,96 +7,41 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
-	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
-	"github.com/retrygen/retrygen/parse/internal/values"
 )
 
 // addMethod makes the model of one method, which has the given doc and directives of its own.
 func (b *builder) addMethod(fn *types.Func, doc []string, own []policy.Entry) {
 	// A fault is reported where it is, if a directive can be written there, and
 	// otherwise on the type that brought it in.
-	foreign := fn.Pkg() != b.writer.Package || b.model.Kind == model.Concrete
-	position := func(obj types.Object) token.Pos {
-		if foreign || obj.Pkg() != b.writer.Package || !obj.Pos().IsValid() {
-			return b.spec.Name.Pos()
-		}
-		return obj.Pos()
+	foreign := fn.Pkg() != b.Package || b.Model.Kind == model.Concrete
+	pos := fn.Pos()
+	if foreign {
+		pos = b.Pos
 	}
 
-	signature, err := b.writer.Signature(fn)
-	m := &model.Method{Signature: signature, Doc: doc}
-	directives := b.defaults.For(m.Name, own)
+	signature, err := b.WriteSignature(fn.Name(), fn.Signature())
+	m := b.NewMethod(&model.Method{Signature: signature, Doc: doc}, fn.Signature(), own)
+	b.Model.Methods = append(b.Model.Methods, m.Method)
 	switch decl := b.run.methods[fn.Pos()]; {
 	case errors.Is(err, typesource.ErrInvalid) && decl.Field != nil:
-		b.reportInvalid(decl.Package, decl.Field, position(fn), m.Name)
-	case errors.Is(err, typesource.ErrInvalid) && b.model.Kind == model.Function:
-		b.reportInvalid(b.source.pkg, b.spec, position(fn), m.Name)
+		b.reportInvalid(decl.Package, decl.Field, pos, m.Name)
+	case errors.Is(err, typesource.ErrInvalid) && b.Model.Kind == model.Function:
+		b.reportInvalid(b.Loaded, b.spec, pos, m.Name)
 	case err != nil:
-		b.report.Error(position(fn), diag.Aboutf(m.Name, "cannot be written in this package: %v", err).
-			Fixf("if a public alias names that type, declare the method again with it, "+
-				"or else wrap an interface without this method"))
+		b.Errorf(pos, "%s cannot be written in this package: %v; if a public alias names that type, "+
+			"declare the method again with it, or else wrap an interface without this method", m.Name, err)
 	default:
-		sig := fn.Signature()
-		method := values.Method{
-			Method: m, Type: sig, In: shape.Types(sig.Params()), Out: shape.Types(sig.Results()),
-			Directives: directives, Foreign: foreign, Position: position,
+		b.values.Guard(m, foreign)
+		if m.Policy == nil {
+			b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && m.HoldsError()
+			m.ResultError = model.NoResultError
 		}
-		b.guard(method)
-		directives.RecordReach(m)
-		b.wrapResults(method)
-		b.checkBuiltins(m, position(fn))
+		m.RecordReach()
+		b.wrapResults(m)
+		b.checkBuiltins(m.Method, pos)
 	}
-	m.Notes = directives.Notes
-	b.model.Methods = append(b.model.Methods, m)
-}
-
-// guard gives m its policy, unless it goes straight through.
-func (b *builder) guard(m values.Method) {
-	sig := signature{m, b.selectors(), b.names}
-	m.Context = shape.ContextOf(m.In)
-	m.Policy = m.Directives.Choose(sig, m.Context, b.streams.Admit(m, sig.findError()))
-	if m.Policy == nil {
-		b.holdsErrors = b.holdsErrors || m.ResultError == model.NoResultError && sig.holdsError()
-		m.ResultError = model.NoResultError
-		return
-	}
-	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
-		m.Directives.Notes = append(m.Directives.Notes,
-			"the context is "+m.Param(c.Param).Label+".Context()")
-	}
-	m.StatusAt, m.Judged = statusAt(m.Out)
-	m.Stream = b.streams.Find(m)
-	if m.Stream != nil {
-		b.streams.Analyse(m)
-	}
-	if m.Stream != nil || m.Policy == nil {
-		return
-	}
-	analysis := b.values.Analyse(m)
-	if m.ResultError == model.LastResult {
-		m.Directives.Notes = append(m.Directives.Notes,
-			"no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
-		analysis.Obstacles.Hedge = diag.Aboutf(m.Name,
-			"returns a result that cannot be made for a call that ends with attempts in flight")
-	}
-	m.Directives.ChooseLimits(m.Policy, m.Context, analysis.Obstacles)
-	analysis.Finish()
-}
-
-// statusAt returns the result that is an HTTP response, or else the first that has a status.
-func statusAt(results []types.Type) (result int, found bool) {
-	for i, t := range results {
-		if shape.PointsTo(t, "net/http", "Response") {
-			return i, true
-		}
-		if !found && shape.HasStatus(t) {
-			result, found = i, true
-		}
-	}
-	return result, found
 }
 
 // checkBuiltins checks that the package does not hide a name that the method's code needs.
@@ -131,9 +76,9 @@ func (b *builder) checkBuiltins(m *model.Method, pos token.Pos) {
 // needBuiltins reports those of the predeclared names that the package hides.
 func (b *builder) needBuiltins(pos token.Pos, wrapped string, names ...string) {
 	for _, name := range names {
-		if b.writer.Declared[name] {
-			problem := diag.Newf("the wrapper of %s needs the predeclared %s, which this package hides", wrapped, name)
-			b.report.Error(pos, problem.Fixf("rename the package's own"))
+		if b.Declared[name] {
+			b.Errorf(pos, "the wrapper of %s needs the predeclared %s, which this package hides; "+
+				"rename the package's own", wrapped, name)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
 	"maps"
@@ -11,7 +12,6 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/internal/suggest"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/loader"
 )
 
@@ -50,33 +50,32 @@ func (s site) receiver(n directive.Name) types.Type {
 }
 
 // home returns the package in which n should be declared, or else what is wrong.
-func (r *run) home(at site, n directive.Name) (*loader.Package, diag.Problem) {
+func (r *run) home(at site, n directive.Name) (*loader.Package, error) {
 	if n.Qualifier == "" {
 		for _, dep := range at.imports(at.file)["."] {
 			if token.IsExported(n.Ident) && !at.pkg.Declares(n.Ident) && dep.Declares(n.Ident) {
-				return dep, diag.None
+				return dep, nil
 			}
 		}
-		return at.pkg, diag.None
+		return at.pkg, nil
 	}
 	if deps := at.imports(at.file)[n.Qualifier]; len(deps) == 1 {
-		return deps[0], diag.None
+		return deps[0], nil
 	}
 	all := at.imports(at.pkg.Files()...)
 	switch deps := all[n.Qualifier]; {
 	case len(deps) == 1:
-		return deps[0], diag.None
+		return deps[0], nil
 	case len(deps) > 1:
-		return nil, diag.Newf("%s could be %s or %s", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath).
-			Fixf("write the full import path")
+		return nil, fmt.Errorf("%s could be %s or %s; write the full import path", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath)
 	case n.Qualifier == at.pkg.Name || n.Qualifier == at.pkg.PkgPath:
-		return at.pkg, diag.None
+		return at.pkg, nil
 	case n.Qualifier == "retry", n.Qualifier == "retryhttp": // the output imports it, if nothing else does
 		n.Qualifier = path.Join(path.Dir(model.Runtime), n.Qualifier)
 	}
 	dep := r.program.Package(n.Qualifier)
 	if dep != nil && dep.Name != "" {
-		return dep, diag.None
+		return dep, nil
 	}
 	isPattern := slices.Contains([]string{"all", "cmd", "main", "std", "tool", "work"}, n.Qualifier) ||
 		strings.HasSuffix(n.Qualifier, ".go")
@@ -84,8 +83,8 @@ func (r *run) home(at site, n directive.Name) (*loader.Package, diag.Problem) {
 	if _, known := r.tried[n.Qualifier]; dep == nil && !known && !isPattern && !isDeclared {
 		r.tried[n.Qualifier] = false
 	}
-	return nil, diag.Newf("%q is neither an import of this package nor a package in its module graph", n.Qualifier).
-		Fixf("%s", suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)),
+	return nil, fmt.Errorf("%q is neither an import of this package nor a package in its module graph; %s", n.Qualifier,
+		suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)),
 			"import it, or write its full import path, as in database/sql.ErrNoRows"))
 }
 

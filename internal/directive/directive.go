@@ -157,3 +157,8 @@ func split(at token.Pos, text string) (words []Word) {
 	}
 	return words
 }
+
+// Has reports whether one of the words is text.
+func Has(words []Word, text string) bool {
+	return slices.ContainsFunc(words, func(w Word) bool { return w.Text == text })
+}

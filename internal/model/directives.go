@@ -32,7 +32,7 @@ func (m *Method) Directives() (list []directive.Setting) {
 		return nil
 	}
 	add := func(name, value string) { list = append(list, directive.Setting{Name: name, Value: value}) }
-	for _, s := range p.List(p.Safety != Unmarked) {
+	for _, s := range p.List(p.Retried()) {
 		if s.Value != "" {
 			list = append(list, s)
 		}

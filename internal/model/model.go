@@ -20,29 +20,20 @@ type Package struct {
 	Files   []*File
 	Orphans []string // generated files whose source has no directives
 
-	Errors, Warnings []Diagnostic
+	Errors, Warnings []Diagnostic // which may repeat
 }
 
 // A Diagnostic is a mistake in source.
 type Diagnostic struct {
 	Pos     token.Position
-	Reason  string // what is wrong
-	Fix     string // what to write instead; "" for the go command's own errors
-	Warning bool   // the package is generated all the same
+	Message string // what is wrong, and what to write instead
 }
 
 func (d Diagnostic) String() string {
-	text := d.Reason
-	if d.Fix != "" {
-		text += "; " + d.Fix
-	}
-	if d.Warning {
-		text = "warning: " + text
-	}
 	if d.Pos.Filename == "" {
-		return text
+		return d.Message
 	}
-	return d.Pos.String() + ": " + text
+	return d.Pos.String() + ": " + d.Message
 }
 
 // A File is the output for one source file.

@@ -26,6 +26,12 @@ type Policy struct {
 	Uninterruptible bool // no attempt can be given a context that expires
 }
 
+// Retried reports whether a call may get more than one attempt.
+func (p *Policy) Retried() bool { return p.Safety != Unmarked }
+
+// Repeats reports whether a retry or the fallback may need the arguments again.
+func (p *Policy) Repeats() bool { return p.Retried() || p.Fallback }
+
 // A Condition is a function that says of a parameter whether the call is idempotent.
 type Condition struct {
 	Func  Piece

@@ -14,7 +14,7 @@ var Unbounded = math.Inf(1)
 
 // Attempts returns how many attempts may count, or [directive.Unlimited].
 func (p *Policy) Attempts() int {
-	if p.Safety == Unmarked {
+	if !p.Retried() {
 		return 1
 	}
 	return cmp.Or(p.MaxAttempts, setting.MaxAttempts)

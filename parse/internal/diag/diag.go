@@ -2,108 +2,91 @@
 package diag
 
 import (
-	"cmp"
 	"fmt"
 	"go/token"
+	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
 
-// A Problem says what is wrong, and what to write instead. The zero Problem is none.
+// A Problem is an obstacle to a directive: what is wrong, and what to write instead.
 type Problem struct {
 	Subject string // the method that Reason goes on from, or ""
 	Reason  string
 	Fix     string
 
 	// These are about an obstacle to a default. A surprising one is worth a warning, and a
-	// routine one not even a note. A question is an error all the same, since only the author can answer it.
-	Surprising, Routine, Question bool
+	// routine one not even a note.
+	Surprising, Routine bool
+	question            bool
 }
 
-// None is the absence of a problem.
-var None Problem
-
-// Newf returns a problem with the given reason.
-func Newf(format string, args ...any) Problem { return Problem{Reason: fmt.Sprintf(format, args...)} }
-
-// Aboutf returns a problem whose reason goes on from a method's name, as in "has no
-// error result". Where methods are listed together, "it" stands for the name.
-func Aboutf(method, format string, args ...any) Problem {
-	return Problem{Subject: method, Reason: fmt.Sprintf(format, args...)}
+// Newf returns a problem with the given reason. Its fix is to remove the directive.
+func Newf(format string, args ...any) *Problem {
+	return &Problem{Reason: fmt.Sprintf(format, args...), Fix: "remove the directive"}
 }
 
-// Fixf returns p with the given fix.
-func (p Problem) Fixf(format string, args ...any) Problem {
+// Fixf gives p another fix.
+func (p *Problem) Fixf(format string, args ...any) *Problem {
 	p.Fix = fmt.Sprintf(format, args...)
 	return p
 }
 
-// Asks is Fixf for a problem that is a question.
-func (p Problem) Asks(format string, args ...any) Problem {
-	p.Question = true
+// Asks is Fixf for a question, which is an error even for a default, since only the author can answer it.
+func (p *Problem) Asks(format string, args ...any) *Problem {
+	p.question = true
 	return p.Fixf(format, args...)
 }
 
-// Explains returns p as the reason for a fact: "timeout cannot apply: Get takes no context".
-// If p has no fix, the directive that it is an obstacle to must go.
-func (p Problem) Explains(fact string) Problem {
-	return Problem{Reason: fact + ": " + p.why(), Fix: cmp.Or(p.Fix, "remove the directive")}
-}
+// IsQuestion reports whether p, which may be nil, is a question.
+func (p *Problem) IsQuestion() bool { return p != nil && p.question }
 
-// Note returns p as the reason for a fact, without the method's name or the fix.
-func (p Problem) Note(fact string) string {
-	if p.Subject != "" {
-		p.Subject = "it"
+// AsSurprise marks p, which may be nil, as surprising.
+func (p *Problem) AsSurprise() *Problem {
+	if p != nil {
+		p.Surprising = true
 	}
-	return fact + ": " + p.why()
+	return p
 }
 
-func (p Problem) why() string {
+func (p *Problem) String() string { return strings.TrimSpace(p.Subject+" "+p.Reason) + "; " + p.Fix }
+
+// Note returns the reason for a list of methods, where "it" stands for the name.
+func (p *Problem) Note() string {
 	if p.Subject == "" {
 		return p.Reason
 	}
-	return p.Subject + " " + p.Reason
+	return "it " + p.Reason
 }
 
-// A Reporter adds diagnostics to a package, each once.
+// A Reporter adds diagnostics to a package. Each message reads "what is wrong; what to write".
 type Reporter struct {
-	fset   *token.FileSet
-	pkg    *model.Package
-	seen   map[model.Diagnostic]bool
-	errors int
+	fset *token.FileSet
+	pkg  *model.Package
 }
 
 // NewReporter returns a Reporter for pkg.
-func NewReporter(fset *token.FileSet, pkg *model.Package) *Reporter {
-	return &Reporter{fset: fset, pkg: pkg, seen: map[model.Diagnostic]bool{}}
-}
+func NewReporter(fset *token.FileSet, pkg *model.Package) *Reporter { return &Reporter{fset, pkg} }
 
 // Position returns where pos is in its file, whatever //line comments say.
 func (r *Reporter) Position(pos token.Pos) token.Position { return r.fset.PositionFor(pos, false) }
 
-// Error reports a mistake, which leaves the package as it was.
-func (r *Reporter) Error(pos token.Pos, p Problem) { r.ErrorAt(r.Position(pos), p) }
+// Errorf reports a mistake, which leaves the package as it was.
+func (r *Reporter) Errorf(pos token.Pos, format string, args ...any) {
+	r.ErrorAt(r.Position(pos), fmt.Sprintf(format, args...))
+}
 
-// ErrorAt is Error for a place that has no [token.Pos].
-func (r *Reporter) ErrorAt(pos token.Position, p Problem) {
-	r.errors++
+// ErrorAt reports a mistake at a place that has no [token.Pos].
+func (r *Reporter) ErrorAt(pos token.Position, message string) {
 	r.pkg.Warnings = nil
-	r.add(&r.pkg.Errors, model.Diagnostic{Pos: pos, Reason: p.why(), Fix: p.Fix})
+	r.pkg.Errors = append(r.pkg.Errors, model.Diagnostic{Pos: pos, Message: message})
 }
 
-// Errors returns how many errors have been reported, repeats included.
-func (r *Reporter) Errors() int { return r.errors }
-
-// Warn reports something that generates, but not as its author would expect. A package
+// Warnf reports something that generates, but not as its author would expect. A package
 // with errors has no warnings, since they may only follow from those.
-func (r *Reporter) Warn(pos token.Pos, p Problem) {
-	if r.errors == 0 {
-		r.add(&r.pkg.Warnings, model.Diagnostic{Pos: r.Position(pos), Reason: p.why(), Fix: p.Fix, Warning: true})
-	}
-}
-
-func (r *Reporter) add(list *[]model.Diagnostic, d model.Diagnostic) {
-	if !r.seen[d] {
-		r.seen[d], *list = true, append(*list, d)
+func (r *Reporter) Warnf(pos token.Pos, format string, args ...any) {
+	if r.pkg.Errors == nil {
+		warning := model.Diagnostic{Pos: r.Position(pos), Message: "warning: " + fmt.Sprintf(format, args...)}
+		r.pkg.Warnings = append(r.pkg.Warnings, warning)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // ContextKind says whether t is a context or an *http.Request.
 func ContextKind(t types.Type) model.ContextKind {
-	if PointsTo(t, "net/http", "Request") {
+	if IsRequest(t) {
 		return model.RequestContext
 	}
 	deadline, value := Method(t, "Deadline"), Method(t, "Value")

@@ -25,7 +25,7 @@ func (s Shape) Method(name string) *types.Signature {
 	if !ok {
 		return nil
 	}
-	if fields, _ := StructOf(s.t); len(index) > 1 && fields != nil && Visible(fields.Field(index[0]), s.from) {
+	if fields := StructOf(s.t); len(index) > 1 && fields != nil && Visible(fields.Field(index[0]), s.from) {
 		return nil
 	}
 	return fn.Signature()

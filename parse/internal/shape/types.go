@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/loader"
 )
 
@@ -36,6 +35,12 @@ func Is(t types.Type, path string, names ...string) bool {
 func PointsTo(t types.Type, path string, names ...string) bool {
 	return Is(Pointee(t), path, names...)
 }
+
+// IsRequest reports whether t is *http.Request.
+func IsRequest(t types.Type) bool { return PointsTo(t, "net/http", "Request") }
+
+// IsResponse reports whether t is *http.Response.
+func IsResponse(t types.Type) bool { return PointsTo(t, "net/http", "Response") }
 
 // IsTypeParam reports whether t is a type parameter.
 func IsTypeParam(t types.Type) bool {
@@ -95,9 +100,9 @@ func IsStruct(t types.Type) bool {
 }
 
 // StructOf returns the struct that t is or points to, or nil.
-func StructOf(t types.Type) (fields *types.Struct, pointer bool) {
-	fields, _ = Deref(t).Underlying().(*types.Struct)
-	return fields, IsPointer(t)
+func StructOf(t types.Type) *types.Struct {
+	fields, _ := Deref(t).Underlying().(*types.Struct)
+	return fields
 }
 
 // Addressed returns the type that has all the methods of a variable of type t.
@@ -184,7 +189,7 @@ func HasStatus(t types.Type) bool {
 		field := v.Type()
 		headers := Is(field, "net/http", "Header") || IsMap(field) && strings.HasPrefix(v.Name(), "Header") ||
 			v.Embedded() && Field(field, "Header") != nil
-		if v.Exported() && (PointsTo(field, "net/http", "Response") || headers && Field(t, "StatusCode") != nil) {
+		if v.Exported() && (IsResponse(field) || headers && Field(t, "StatusCode") != nil) {
 			return true
 		}
 	}
@@ -193,7 +198,7 @@ func HasStatus(t types.Type) bool {
 
 // FieldsOf returns those of the struct that t is or points to, or nil.
 func FieldsOf(t types.Type) []*types.Var {
-	if fields, _ := StructOf(t); fields != nil {
+	if fields := StructOf(t); fields != nil {
 		return slices.Collect(fields.Fields())
 	}
 	return nil
@@ -214,7 +219,7 @@ func IsSync(t types.Type) bool {
 
 // IsMessage reports whether t is or points to a struct that protoc has generated.
 func IsMessage(t types.Type) bool {
-	fields, _ := StructOf(t)
+	fields := StructOf(t)
 	for i, v := range FieldsOf(t) {
 		state, ok := types.Unalias(v.Type()).(*types.Named)
 		if ok && state.Obj().Name() == "MessageState" || strings.HasPrefix(fields.Tag(i), "protobuf") {
@@ -222,11 +227,6 @@ func IsMessage(t types.Type) bool {
 		}
 	}
 	return false
-}
-
-// HoldsError reports whether t keeps an error inside, as a go-redis command does.
-func HoldsError(t types.Type) bool {
-	return HasGetter(t, "Err", Error) && ContextKind(t) == model.NoContext
 }
 
 // IsSettable reports whether t is a pointer whose new, zero value can be given an error
@@ -238,13 +238,13 @@ func IsSettable(t types.Type) bool {
 	}
 	for _, name := range []string{"Err", "SetErr"} {
 		_, index := loader.Lookup(t, name)
-		outer, _ := StructOf(t)
+		outer := StructOf(t)
 		for _, i := range index[:len(index)-1] {
 			field := outer.Field(i).Type()
 			if IsPointer(field) || types.IsInterface(field) {
 				return false
 			}
-			outer, _ = StructOf(field)
+			outer = StructOf(field)
 		}
 	}
 	return true

@@ -43,7 +43,7 @@ func (s *printer) write(t types.Type) {
 	case *types.Basic:
 		s.basic(t)
 	case *types.Alias:
-		if _, err := s.Name(t.Obj()); !shape.IsValid(t) || err != nil {
+		if _, err := s.WriteName(t.Obj()); !shape.IsValid(t) || err != nil {
 			s.write(t.Rhs())
 		} else {
 			s.named(t.Obj(), t.TypeArgs())
@@ -104,7 +104,7 @@ func (s *printer) basic(t *types.Basic) {
 }
 
 func (s *printer) named(obj types.Object, args *types.TypeList) {
-	name, err := s.Name(obj)
+	name, err := s.WriteName(obj)
 	s.fail(err)
 	s.pieces = append(s.pieces, name)
 	if args.Len() == 0 {
@@ -156,7 +156,7 @@ func (s *printer) tuple(t *types.Tuple, variadic bool) {
 
 // member checks that a field or method of a literal would be the same one if written here.
 func (s *printer) member(obj types.Object) {
-	if !shape.Visible(obj, s.Package) {
+	if !s.Sees(obj) {
 		s.fail(fmt.Errorf("a type literal has the unexported member %s of package %s", obj.Name(), obj.Pkg().Name()))
 	}
 }

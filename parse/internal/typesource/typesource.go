@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // Limits on one type as it is written out.
@@ -27,8 +29,8 @@ type Writer struct {
 	Declared map[string]bool // its package-level names, on any platform
 }
 
-// Name returns how the output refers to a package-level or predeclared object.
-func (w *Writer) Name(obj types.Object) (model.Piece, error) {
+// WriteName returns how the output refers to a package-level or predeclared object.
+func (w *Writer) WriteName(obj types.Object) (model.Piece, error) {
 	pkg := obj.Pkg()
 	switch {
 	case pkg == nil && w.Declared[obj.Name()]:
@@ -54,8 +56,8 @@ func importable(pkg *types.Package, from string) bool {
 	return i < 0 || i > 0 && strings.HasPrefix("/"+from+"/", path[:i+1])
 }
 
-// String returns t as a message shows it.
-func (w *Writer) String(t types.Type) string {
+// TypeString returns t as a message shows it.
+func (w *Writer) TypeString(t types.Type) string {
 	return types.TypeString(t, func(pkg *types.Package) string {
 		if pkg == w.Package {
 			return ""
@@ -64,24 +66,23 @@ func (w *Writer) String(t types.Type) string {
 	})
 }
 
-// Type returns the source for t, or why it cannot be written in this package.
-func (w *Writer) Type(t types.Type) (model.Type, error) {
+// WriteType returns the source for t, or why it cannot be written in this package.
+func (w *Writer) WriteType(t types.Type) (model.Type, error) {
 	s := &printer{Writer: w}
 	s.write(t)
 	return s.pieces, s.err
 }
 
-// Signature returns the source for a method's name and type.
-func (w *Writer) Signature(fn *types.Func) (model.Signature, error) {
-	sig := fn.Signature()
-	s := model.Signature{Name: fn.Name(), Variadic: sig.Variadic()}
+// WriteSignature returns the source for a method's name and type.
+func (w *Writer) WriteSignature(name string, sig *types.Signature) (model.Signature, error) {
+	s := model.Signature{Name: name, Variadic: sig.Variadic()}
 	vars := func(tuple *types.Tuple, variadic bool) (vars []model.Var, err error) {
 		for i := range tuple.Len() {
 			t := tuple.At(i).Type()
 			if slice, ok := t.(*types.Slice); ok && variadic && i == tuple.Len()-1 {
 				t = slice.Elem()
 			}
-			source, err := w.Type(t)
+			source, err := w.WriteType(t)
 			if err != nil {
 				return nil, err
 			}
@@ -95,4 +96,12 @@ func (w *Writer) Signature(fn *types.Func) (model.Signature, error) {
 		s.Results, err = vars(sig.Results(), false)
 	}
 	return s, err
+}
+
+// Sees reports whether the package can refer to a field or method.
+func (w *Writer) Sees(obj types.Object) bool { return shape.Visible(obj, w.Package) }
+
+// VisibleFields returns the fields that the package can select in the struct that t is or points to.
+func (w *Writer) VisibleFields(t types.Type) []*types.Var {
+	return slices.DeleteFunc(shape.FieldsOf(t), func(v *types.Var) bool { return !w.Sees(v) || v.Name() == "_" })
 }

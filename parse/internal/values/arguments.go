@@ -2,8 +2,8 @@ package values
 
 import (
 	"cmp"
-	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/directive"
@@ -34,7 +34,7 @@ var harm = map[kind]string{
 func (f *Finder) inputKind(t types.Type) kind {
 	s := f.shape(t)
 	switch {
-	case shape.PointsTo(t, "net/http", "Request"):
+	case shape.IsRequest(t):
 		return request
 	case shape.ContextKind(t) != model.NoContext:
 		return nothing
@@ -53,18 +53,16 @@ func (f *Finder) inputKind(t types.Type) kind {
 	return kindIf(buffer, s.IsReader() || s.IsWriter())
 }
 
-func (a *Analysis) repeated() bool { return a.Policy.Safety != model.Unmarked || a.Policy.Fallback }
-
 // findReplayed finds the arguments that a retry or the fallback would need again,
 // and refuses those that cannot be put back.
-func (a *Analysis) findReplayed() {
-	resets := a.findResets(a.repeated())
+func (a *analysis) findReplayed() {
+	resets := a.findResets()
 	for i, t := range a.In {
 		if isContext(t) {
 			continue
 		}
 		at := a.Param(i)
-		if a.repeated() {
+		if a.Policy.Repeats() {
 			a.findData(at, t, true) // first, since a struct is restored before a reader is put in it
 			a.findCallbacks(at, t)
 		}
@@ -73,26 +71,26 @@ func (a *Analysis) findReplayed() {
 	a.checkReplayable()
 	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
 	if resets != nil {
-		a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share %s, which is reset between them", a.resets[0])
+		a.unhedgeable = diag.Newf("attempts in flight cannot share %s, which is reset between them", resets[0].Label)
 	}
 	data := dataOf(a.Type)
-	a.Moves = a.repeated() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
+	a.Moves = a.Policy.Repeats() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
 		shape.Returns(a.Type, shape.Int, shape.Error)
 	if a.Moves {
-		a.Obstacles.Hedge = diag.Aboutf(a.Name, "moves bytes, as a reader or a writer does")
+		a.unhedgeable = a.Problemf("moves bytes, as a reader or a writer does")
 	}
 }
 
-func (a *Analysis) findConsumed(at model.Place, t types.Type) {
+func (a *analysis) findConsumed(at model.Place, t types.Type) {
 	for _, f := range a.inputs.find(at, t, a.typeVouched) {
 		switch {
-		case a.repeated() && a.seenTo(f.Label):
+		case a.Policy.Repeats() && a.seenTo(f.Label):
 		case !f.unreachable && f.kind == request: // also if not repeated: a call that is refused must close the body
 			a.Replayed = append(a.Replayed, f.Place)
 			a.requests = append(a.requests, f.Place)
-		case !a.repeated():
+		case !a.Policy.Repeats():
 		case !f.unreachable && f.kind == reader:
-			a.Obstacles.Hedge = diag.Newf("attempts in flight cannot share the reader %s", f.Label).
+			a.unhedgeable = diag.Newf("attempts in flight cannot share the reader %s", f.Label).
 				Fixf("pass bytes, or remove the directive")
 			if !types.IsInterface(f.typ) && shape.Method(f.typ, "Seek") == nil {
 				f.Use, f.Unset = model.Once, unsetOf(f.typ)
@@ -105,12 +103,12 @@ func (a *Analysis) findConsumed(at model.Place, t types.Type) {
 	}
 }
 
-func (a *Analysis) refuse(f finding) {
-	safety := a.Directives.Nearest(directive.Safety)
-	pos, verb, out := a.Position(a.Type.Params().At(f.Var)), "is", "mark "+a.Name+" //retry:once"
-	if a.Policy.Safety == model.Unmarked {
+func (a *analysis) refuse(f finding) {
+	safety := a.Safety()
+	pos, verb, out := a.paramPos(f.Var), "is", "mark "+a.Name+" //retry:once"
+	if !a.Policy.Retried() {
 		out = "write //retry:fallback off"
-	} else if a.Foreign && !safety.Own {
+	} else if a.foreign && !safety.Own {
 		pos, out = safety.Pos, "add //retry:once methods="+a.Name
 	}
 	why := cmp.Or(harm[f.kind], "it cannot be rewound there")
@@ -126,23 +124,26 @@ func (a *Analysis) refuse(f finding) {
 	if reset := a.suggestReset(f); reset != "" {
 		out = reset + ", " + out
 	}
-	a.report.Error(pos, diag.Aboutf(a.Name, "cannot be repeated: parameter %s (%s) %s %s, and %s",
-		f.Label, a.source.String(f.typ), verb, f.kind, why).
-		Fixf("%s, or vouch for it with //retry:replayable %s", out, f.Label))
+	a.Errorf(pos, "%s cannot be repeated: parameter %s (%s) %s %s, and %s; "+
+		"%s, or vouch for it with //retry:replayable %s",
+		a.Name, f.Label, a.TypeString(f.typ), verb, f.kind, why, out, f.Label)
 }
 
-// CheckTransaction refuses to retry the methods of a transaction itself. The
-// interface has type t, and is declared at pos.
-func (f *Finder) CheckTransaction(t types.Type, pos token.Pos, defaults *policy.Defaults) {
+// CheckTransaction refuses to retry the methods of a transaction itself. iface has the type t.
+func CheckTransaction(iface *policy.Interface, t types.Type) {
+	name := iface.Model.Name
 	var retried []string
-	for _, m := range f.iface.Methods {
-		if m.Policy != nil && m.Policy.Safety != model.Unmarked {
+	for _, m := range iface.Model.Methods {
+		if m.Policy != nil && m.Policy.Retried() {
 			retried = append(retried, m.Name)
 		}
 	}
-	if name := f.iface.Name; retried != nil && !defaults.Names("replayable", name) && f.shape(t).IsTransaction() {
-		f.report.Error(pos, diag.Newf("%s has Commit and Rollback, so it is a transaction, and %s cannot be repeated: %s",
-			name, strings.Join(retried, ", "), harm[transaction]).
-			Fixf("retry a method that runs the whole transaction, or vouch for it with //retry:replayable %s", name))
+	vouched := slices.ContainsFunc(iface.Defaults, func(e policy.Entry) bool {
+		return e.Name == "replayable" && directive.Has(e.Names, name)
+	})
+	if retried != nil && !vouched && shape.Of(t, iface.Package).IsTransaction() {
+		iface.Errorf(iface.Pos, "%s has Commit and Rollback, so it is a transaction, and %s cannot be repeated: %s; "+
+			"retry a method that runs the whole transaction, or vouch for it with //retry:replayable %[1]s",
+			name, strings.Join(retried, ", "), harm[transaction])
 	}
 }

@@ -2,7 +2,6 @@ package values
 
 import (
 	"cmp"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -46,11 +45,6 @@ func (f *Finder) isRepeatable(sig *types.Signature) bool {
 		return !answer && shape.Contains(data, result)
 	})
 	return updates || !slices.ContainsFunc(data, func(t types.Type) bool { return !shape.TraitsOf(t).IsTransaction() })
-}
-
-// IsSink reports whether t is a callback that is handed data.
-func (f *Finder) IsSink(t types.Type) bool {
-	return shape.IsFunc(t) && dataOf(shape.FuncOf(t)) != nil && f.callerKind(t) == callback
 }
 
 func typesOf(vars *types.Tuple) (list []types.Type) {
@@ -141,28 +135,27 @@ func (f *Finder) canSetReader(option *types.Signature) bool {
 }
 
 // findCallbacks has the callbacks in parameter i watched, and stops the call for those that cannot be.
-func (a *Analysis) findCallbacks(at model.Place, t types.Type) {
+func (a *analysis) findCallbacks(at model.Place, t types.Type) {
 	for _, f := range a.callers.find(at, t, a.typeVouched) {
 		sig, isFunc := f.typ.Underlying().(*types.Signature)
 		watchable := isFunc && !f.Indirect() && !f.unreachable
 		if watchable {
 			var err error
-			f.Func, err = a.source.Signature(types.NewFunc(token.NoPos, nil, "", sig))
+			f.Func, err = a.WriteSignature("", sig)
 			watchable, f.Fails = err == nil, shape.EndsInError(sig)
 		}
 		switch {
-		case f.Label == a.resumed():
-			a.markedReplayable(f.Label)
+		case a.Stream != nil && a.Stream.Pushed() && f.Label == a.Stream.Place.Label:
 			continue
 		case a.seenTo(f.Label):
 			// Its errors still end the call, unless they may be those of a download that it reads.
-			if !watchable || !shape.EndsInError(sig) || a.Stream != nil && !a.Stream.Pushed() ||
+			if !watchable || !f.Fails || a.Stream != nil && !a.Stream.Pushed() ||
 				slices.ContainsFunc(dataOf(sig), a.isUsedUp) {
 				continue
 			}
 			f.Use = model.WatchReplayable
 		case a.Policy.Safety == model.Atomic && isFunc &&
-			(dataOf(sig) != nil || shape.Returns(sig) || shape.Returns(sig, shape.Error)):
+			(dataOf(sig) != nil || returnsAtMostError(sig)):
 			continue // it is repeated only if nothing has happened, but a source may have been drained by then
 		case watchable:
 			f.Use = model.Watch

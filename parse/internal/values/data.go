@@ -35,7 +35,7 @@ func (f *Finder) buriedKind(t types.Type) kind {
 	k := nothing
 	for _, v := range shape.FieldsOf(t) {
 		switch {
-		case shape.Visible(v, f.source.Package):
+		case f.Sees(v):
 		case f.usedUp.has(v.Type()):
 			return hiddenReader
 		case f.opaque.has(v.Type()) || f.callerKind(v.Type()) == handler:
@@ -53,7 +53,7 @@ func opaqueKind(t types.Type) kind {
 
 // findData has what the value at may point to put back, and what it may hide looked for.
 // top says that it is a parameter, or is embedded in one.
-func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
+func (a *analysis) findData(at model.Place, t types.Type, top bool) {
 	add := func(use model.Use) {
 		at.Use = use
 		a.Replayed = append(a.Replayed, at)
@@ -83,7 +83,7 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 		add(model.Map)
 	}
 
-	fields, pointer := shape.StructOf(t)
+	fields, pointer := shape.StructOf(t), shape.IsPointer(t)
 	switch {
 	case a.buriedKind(t) != nothing, fields == nil && a.buried.has(t):
 		add(model.Hidden)
@@ -92,9 +92,8 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 		}
 	case fields != nil && (top || a.vouchedBelow(at.Label) || a.buried.has(t)) && len(at.Path) < maxFieldDepth &&
 		!a.isOthers(t):
-		for v := range fields.Fields() {
-			read := !pointer || a.isData(t) || a.opaque.has(v.Type()) || a.buried.has(v.Type())
-			if shape.Visible(v, a.source.Package) && v.Name() != "_" && read {
+		for _, v := range a.VisibleFields(t) {
+			if !pointer || a.isData(t) || a.opaque.has(v.Type()) || a.buried.has(v.Type()) {
 				a.findData(at.Field(v.Name(), pointer), v.Type(), top && v.Embedded() && !shape.IsPointer(v.Type()))
 			}
 		}

@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // findUnhedgeable finds the arguments of which attempts in flight can have neither a copy nor a share.
-func (a *Analysis) findUnhedgeable() {
+func (a *analysis) findUnhedgeable() {
 	var labels []string
 	for _, p := range a.requests {
 		sent := a.Context == model.Context{Kind: model.RequestContext, Param: p.Var} || a.Judged
@@ -26,15 +25,14 @@ func (a *Analysis) findUnhedgeable() {
 			labels = append(labels, label)
 		}
 	}
-	if labels != nil && a.Obstacles.Hedge == diag.None {
-		a.Obstacles.Hedge = diag.Aboutf(a.Name, "may write to %s, which cannot be copied for each attempt", labels[0]).
-			Fixf("if it is only read, write //retry:replayable %s", labels[0])
-		a.Obstacles.Hedge.Surprising = true
+	if labels != nil && a.unhedgeable == nil {
+		a.unhedgeable = a.Problemf("may write to %s, which cannot be copied for each attempt", labels[0]).
+			Fixf("if it is only read, write //retry:replayable %s", labels[0]).AsSurprise()
 	}
 }
 
 // findShared gives each attempt of a hedged call its own copy of what it could change.
-func (a *Analysis) findShared() {
+func (a *analysis) findShared() {
 	for _, p := range a.requests {
 		a.Cloned = append(a.Cloned, p.Var)
 	}

@@ -34,7 +34,7 @@ func (f *Finder) streamKind(t types.Type) kind {
 // The runtime keeps the context of any result that could use it, unless the method has
 // held results, and so is taken to say which do. It also shows such an attempt its
 // deadline, at which a server would end a stream. So streams must be named here too.
-func (a *Analysis) keep(canEnd bool) {
+func (a *analysis) keep(open openResults, canEnd bool) {
 	var kept []model.Place
 	streams := false
 	for i, t := range a.Out {
@@ -42,11 +42,11 @@ func (a *Analysis) keep(canEnd bool) {
 			continue
 		}
 		a.MayKeep = true
-		held := slices.IndexFunc(a.held, func(f finding) bool { return f.Var == i })
+		held := slices.IndexFunc(open.held, func(f finding) bool { return f.Var == i })
 		switch {
-		case held >= 0 && a.held[held].Path == nil:
+		case held >= 0 && open.held[held].Path == nil:
 			continue
-		case slices.Contains(a.kept, i), held < 0 && a.streams.has(t):
+		case slices.Contains(open.kept, i), held < 0 && a.streams.has(t):
 			streams = true
 		case !a.users.has(t) && (held >= 0 || !types.IsInterface(t)):
 			continue

@@ -21,7 +21,7 @@ func (f *Finder) mayHoldOperands(t types.Type) bool {
 }
 
 // findOperands finds the parameters that tell apart the calls of a method which may rely on a derived key.
-func (a *Analysis) findOperands() {
+func (a *analysis) findOperands() {
 	p := a.Policy
 	if p.Safety == model.Idempotent && p.If == nil || p.Safety == model.KeyParam || a.Context.Kind == model.NoContext {
 		return

@@ -13,22 +13,24 @@ import (
 )
 
 // findResets returns the methods that reset directives name.
-func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
+func (a *analysis) findResets() (resets []model.Place) {
 	var named []string
-	for _, e := range a.Directives.All("reset") {
+	for _, e := range a.All("reset") {
 		for _, w := range e.Names {
 			p, obstacle := a.resetMethod(w.Text)
-			if !repeated {
+			if !a.Policy.Repeats() {
 				obstacle = cmp.Or(obstacle,
-					diag.Aboutf(a.Name, "is unmarked and has no fallback, so nothing follows its one attempt").
+					a.Problemf("is unmarked and has no fallback, so nothing follows its one attempt").
 						Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive"))
 			}
-			if !a.Directives.Fits(e, obstacle) {
+			if !a.Fits(e, obstacle) {
 				continue
 			}
-			a.Directives.Use(w)
+			a.Used[w] = true
 			if !slices.Contains(named, w.Text) {
-				named, resets, a.resets = append(named, w.Text), append(resets, p), append(a.resets, p.Label)
+				named = append(named, w.Text)
+				resets = append(resets, p)
+				a.handled = append(a.handled, p.Label)
 			}
 		}
 	}
@@ -36,15 +38,15 @@ func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
 }
 
 // resetMethod resolves text, such as "in.Body.Rewind".
-func (a *Analysis) resetMethod(text string) (model.Place, diag.Problem) {
+func (a *analysis) resetMethod(text string) (model.Place, *diag.Problem) {
 	dot := strings.LastIndexByte(text, '.')
-	p, t, problem := a.selectors.Param(a.Name, a.Type, text[:dot])
-	if problem != diag.None {
+	p, t, problem := a.Select(text[:dot])
+	if problem != nil {
 		return p, problem
 	}
 	name := text[dot+1:]
-	obj, _ := a.selectors.Package.Select(t, name)
-	missing := diag.Newf("%s has no method %s", a.source.String(t), name)
+	obj, _ := a.Loaded.Select(t, name)
+	missing := diag.Newf("%s has no method %s", a.TypeString(t), name)
 	switch method, ok := obj.(*types.Func); {
 	case !ok && resetOf(t) != "":
 		return p, missing.Fixf("did you mean %s?", resetOf(t))
@@ -56,12 +58,12 @@ func (a *Analysis) resetMethod(text string) (model.Place, diag.Problem) {
 	}
 	nilable := shape.IsPointer(t) || shape.IsFunc(t) || types.IsInterface(t) && !shape.IsTypeParam(t)
 	p.Use, p.Path = model.Reset, append(p.Path, model.Step{Nilable: nilable, Field: name})
-	return p, diag.None
+	return p, nil
 }
 
 // canReset accepts a nil sig.
 func canReset(sig *types.Signature) bool {
-	return (shape.Returns(sig) || shape.Returns(sig, shape.Error)) && shape.Takes(sig)
+	return returnsAtMostError(sig) && shape.Takes(sig)
 }
 
 // resetOf returns the method that is likely to put a variable of type t back, or "".
@@ -81,7 +83,7 @@ func resetOf(t types.Type) string {
 }
 
 // suggestReset returns the advice to reset f, or "" if it has no method for that.
-func (a *Analysis) suggestReset(f finding) string {
+func (a *analysis) suggestReset(f finding) string {
 	name := resetOf(f.typ)
 	if name == "" || f.unreachable || f.kind == transaction || f.InList() {
 		return ""

@@ -18,7 +18,7 @@ const (
 func (f *Finder) outputKind(t types.Type) kind {
 	s := f.shape(t)
 	switch {
-	case shape.PointsTo(t, "net/http", "Response"):
+	case shape.IsResponse(t):
 		return resource
 	case shape.PointsTo(t, "bytes", "Buffer", "Reader"), shape.PointsTo(t, "strings", "Reader", "Builder"):
 		return nothing
@@ -30,11 +30,19 @@ func (f *Finder) outputKind(t types.Type) kind {
 	return nothing
 }
 
-// findHeld finds the results that outlive the call. It returns an obstacle to giving an
-// attempt a context that ends, if a result that came too late could not be given back.
-func (a *Analysis) findHeld() (obstacle diag.Problem) {
-	endless := func(what string) diag.Problem {
-		return diag.Aboutf(a.Name, "returns %s, and nothing tells when that is finished with", what).
+// openResults are those that outlive a call.
+type openResults struct {
+	held []finding
+	kept []int // the results with parts that use the context, but cannot be held
+
+	// endless is the obstacle to giving an attempt a context that ends, if a result
+	// that came too late could not be given back.
+	endless *diag.Problem
+}
+
+func (a *analysis) findOpen() (open openResults) {
+	endless := func(what string) *diag.Problem {
+		return a.Problemf("returns %s, and nothing tells when that is finished with", what).
 			Fixf("remove the directive, and let the caller's context bound the call")
 	}
 	for i, t := range a.Out {
@@ -43,7 +51,7 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		}
 		found := a.outputs.find(model.Place{Var: i}, t, nil)
 		if found == nil && shape.IsFunc(t) {
-			obstacle = endless("a function")
+			open.endless = endless("a function")
 		}
 		if found == nil && a.hasFuncField(t) {
 			found = []finding{{Place: model.Place{Var: i}, typ: t}}
@@ -52,20 +60,20 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 			switch {
 			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource &&
 				shape.IsMap(t), f.kind == tooLarge:
-				obstacle = endless(string(f.kind) + " (" + a.source.String(t) + ")")
+				open.endless = endless(string(f.kind) + " (" + a.TypeString(t) + ")")
 			case f.kind == context: // as a response has, in its request
 			case f.unreachable:
-				a.kept = append(a.kept, i)
+				open.kept = append(open.kept, i)
 			default:
-				a.held = append(a.held, f)
+				open.held = append(open.held, f)
 			}
 		}
 	}
-	return obstacle
+	return open
 }
 
 // hasFuncField reports whether t is a struct with a function that may use the context.
-func (a *Analysis) hasFuncField(t types.Type) bool {
+func (a *analysis) hasFuncField(t types.Type) bool {
 	for p := range a.outputs.parts(t) {
 		if p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) {
 			return true
@@ -82,23 +90,25 @@ func alreadyRead(t types.Type) bool {
 
 // hold has the held results kept alive. If the context can end, those of interface
 // type are wrapped, so that it is released as soon as they are finished with.
-func (a *Analysis) hold(canEnd bool) {
-	for _, f := range a.held {
+func (a *analysis) hold(open openResults) {
+	p := a.Policy
+	canEnd := !p.Uninterruptible && max(p.Timeout, p.Deadline, p.Hedge) > 0
+	for _, f := range open.held {
 		// What lies behind a pointer may be shared, and what the interface takes back
 		// must keep its dynamic type.
-		if canEnd && !f.Indirect() && !a.Takes(f.typ) {
+		if canEnd && !f.Indirect() && !a.takes(f.typ) {
 			f.Holder = a.holder(f.typ)
 		}
 		a.Held = append(a.Held, f.Place)
 	}
-	a.keep(canEnd)
+	a.keep(open, canEnd)
 }
 
 // holder returns the wrapper for results of type t, or nil if the runtime has
 // one of its own or none can be written.
 func (f *Finder) holder(t types.Type) *model.Holder {
 	iface, ok := t.Underlying().(*types.Interface)
-	source, err := f.source.Type(t)
+	source, err := f.WriteType(t)
 	if !ok || err != nil || shape.Is(t, "io", "Reader", "ReadCloser") || source[0].Kind == model.Literal ||
 		source[0].Kind == model.TypeParam {
 		return nil
@@ -116,7 +126,7 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 			return nil
 		}
 		if ends {
-			sig, err := f.source.Signature(fn)
+			sig, err := f.WriteSignature(fn.Name(), fn.Signature())
 			if err != nil {
 				return nil
 			}
@@ -126,7 +136,7 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 	if h.Ends == nil {
 		return nil
 	}
-	f.holders[key], f.iface.Holders = h, append(f.iface.Holders, h)
+	f.holders[key], f.wrapped.Holders = h, append(f.wrapped.Holders, h)
 	return h
 }
 
@@ -144,7 +154,7 @@ func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
 }
 
 // reads reports whether io.EOF from the method is likely to mean the end of its data.
-func (a *Analysis) reads() bool {
+func (a *analysis) reads() bool {
 	fills := shape.Contains(a.In, shape.Bytes) && shape.Returns(a.Type, shape.Int, shape.Error)
 	calls := slices.ContainsFunc(a.Replayed, func(p model.Place) bool { return p.Use == model.Watch })
 	return fills || calls || shape.StartsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")

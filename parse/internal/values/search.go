@@ -36,14 +36,14 @@ type search struct {
 	known  map[types.Type]kind   // what first returns
 }
 
-func newSearch(from *types.Package, kindOf func(types.Type) kind, skips func(types.Type) bool) *search {
-	return &search{from: from, kindOf: kindOf, skips: skips, known: map[types.Type]kind{}}
-}
+// Whether a search looks in other packages' unexported fields too.
+const (
+	visibleFields = false
+	allFields     = true
+)
 
-// withHidden has s look in other packages' unexported fields too.
-func (s *search) withHidden() *search {
-	s.hidden = true
-	return s
+func (f *Finder) newSearch(kindOf func(types.Type) kind, skips func(types.Type) bool, hidden bool) *search {
+	return &search{f.Package, kindOf, hidden, skips, map[types.Type]kind{}}
 }
 
 // has reports whether there is anything to find in t.

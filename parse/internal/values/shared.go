@@ -35,7 +35,7 @@ func isMessage(t types.Type) bool {
 
 // isData reports whether t points to what may be read and copied.
 func (f *Finder) isData(t types.Type) bool {
-	hidden := func(v *types.Var) bool { return !shape.Visible(v, f.source.Package) }
+	hidden := func(v *types.Var) bool { return !f.Sees(v) }
 	return shape.Pointee(t) != nil && !f.isOthers(t) && !slices.ContainsFunc(shape.FieldsOf(t), hidden)
 }
 

@@ -1,29 +1,27 @@
-// Package values finds the arguments that an attempt uses up, and the results that
-// outlive a call. It fills in a method's [model.Values].
+// Package values finds the arguments that an attempt uses up, the results that outlive a
+// call, and the streams through which one goes on. It fills in a method's [model.Values]
+// and [model.Stream].
 package values
 
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
-	"github.com/retrygen/retrygen/parse/internal/selector"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 )
 
 // A Finder looks at the methods of one interface.
 type Finder struct {
-	source    *typesource.Writer
-	selectors selector.Resolver
-	report    *diag.Reporter
-	iface     *model.Interface
-	params    typeutil.Map // the interfaces that its methods take
+	*typesource.Writer
+	wrapped *model.Interface
+	params  typeutil.Map // the interfaces that its methods take
 
 	inputs  *search // for what attempts consume
 	callers *search // for the caller's code, which they run
@@ -37,26 +35,26 @@ type Finder struct {
 	streams *search // for streams in unexported fields
 
 	holders map[string]*model.Holder // by type
+	proxies map[string]*model.Proxy  // likewise
 }
 
 // NewFinder returns a Finder for iface, which has the given methods.
-func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.Interface,
-	methods []*types.Func) *Finder {
-	source := selectors.Source
-	f := &Finder{source: source, selectors: selectors, report: report, iface: iface,
-		holders: map[string]*model.Holder{}}
-	from := source.Package
+func NewFinder(iface *policy.Interface, methods []*types.Func) *Finder {
+	f := &Finder{
+		Writer: iface.Writer, wrapped: iface.Model,
+		holders: map[string]*model.Holder{}, proxies: map[string]*model.Proxy{},
+	}
 	judged := func(t types.Type) bool { return f.isOthers(t) || f.inputKind(t) != nothing }
-	f.inputs = newSearch(from, f.inputKind, f.isService)
-	f.callers = newSearch(from, f.callerKind, f.holdsNoCallbacks)
-	f.opaque = newSearch(from, opaqueKind, judged)
-	f.usedUp = newSearch(from, f.usedUpKind, f.isOthers).withHidden()
-	f.buried = newSearch(from, f.buriedKind, judged)
-	f.shared = newSearch(from, sharedKind, isImmutable).withHidden()
-	f.outputs = newSearch(from, f.outputKind, nil)
-	f.keepers = newSearch(from, keeperKind, isMessage).withHidden()
-	f.users = newSearch(from, userKind, f.isOthers).withHidden()
-	f.streams = newSearch(from, f.streamKind, f.isOthers).withHidden()
+	f.inputs = f.newSearch(f.inputKind, f.isService, visibleFields)
+	f.callers = f.newSearch(f.callerKind, f.holdsNoCallbacks, visibleFields)
+	f.opaque = f.newSearch(opaqueKind, judged, visibleFields)
+	f.usedUp = f.newSearch(f.usedUpKind, f.isOthers, allFields)
+	f.buried = f.newSearch(f.buriedKind, judged, visibleFields)
+	f.shared = f.newSearch(sharedKind, isImmutable, allFields)
+	f.outputs = f.newSearch(f.outputKind, nil, visibleFields)
+	f.keepers = f.newSearch(keeperKind, isMessage, allFields)
+	f.users = f.newSearch(userKind, f.isOthers, allFields)
+	f.streams = f.newSearch(f.streamKind, f.isOthers, allFields)
 	for _, fn := range methods {
 		for _, t := range shape.Types(fn.Signature().Params()) {
 			if types.IsInterface(t) {
@@ -67,60 +65,81 @@ func NewFinder(selectors selector.Resolver, report *diag.Reporter, iface *model.
 	return f
 }
 
-// Takes reports whether a method has a parameter of the interface type t.
-func (f *Finder) Takes(t types.Type) bool { return f.params.At(t) != nil }
+// takes reports whether a method has a parameter of the interface type t.
+func (f *Finder) takes(t types.Type) bool { return f.params.At(t) != nil }
 
-func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.source.Package) }
+func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.Package) }
 
-// A Method is a guarded method, whose policy has all but its time limits.
-type Method struct {
-	*model.Method
-	Type       *types.Signature
-	In, Out    []types.Type // of its parameters and results
-	Directives *policy.Directives
-
-	// Foreign says that another package declares the method, so that a mistake in it
-	// must be reported elsewhere. Position says where to report one in a parameter.
-	Foreign  bool
-	Position func(types.Object) token.Pos
-}
-
-// Param returns the place of parameter i.
-func (m Method) Param(i int) model.Place {
-	return model.Place{Var: i, Label: selector.ParamName(m.Type, i)}
-}
-
-// An Analysis is the work on one method.
-type Analysis struct {
+// An analysis is the work on one method.
+type analysis struct {
 	*Finder
-	Method
-	Obstacles policy.Obstacles
-
-	held   []finding
-	kept   []int    // the results with parts that use the context, but cannot be held
-	resets []string // the labels of what reset directives put back
-
-	requests []model.Place
-	used     []directive.Word // the names in replayable that fit
-	warned   bool
+	*policy.Method
+	foreign     bool          // no directive can be written on the method, so its mistakes are reported elsewhere
+	unhedgeable *diag.Problem // why attempts cannot run at once
+	handled     []string      // the labels of what reset puts back, and of the sink that resume covers
+	requests    []model.Place
+	warned      bool
 }
 
-// Analyse looks at m's arguments and results. Call [Analysis.Finish] once the time limits are chosen.
-func (f *Finder) Analyse(m Method) *Analysis {
-	a := &Analysis{Method: m, Finder: f}
+// Guard gives m its policy, its stream and its values, unless it goes straight through.
+// foreign says that no directive can be written on it.
+func (f *Finder) Guard(m *policy.Method, foreign bool) {
+	a := &analysis{Finder: f, Method: m, foreign: foreign}
+	m.Context = shape.ContextOf(m.In)
+	m.Choose(a.admitStream(m.FindError()))
+	if m.Policy == nil {
+		return
+	}
+	if c := m.Context; c.Kind == model.CarriedContext || c.Kind == model.DerivedContext {
+		m.Notef("the context is %s.Context()", m.Param(c.Param).Label)
+	}
+	m.StatusAt = slices.IndexFunc(m.Out, shape.IsResponse)
+	if m.StatusAt < 0 {
+		m.StatusAt = slices.IndexFunc(m.Out, shape.HasStatus)
+	}
+	m.Judged = m.StatusAt >= 0
+	m.Stream = a.resumedStream()
+	if m.Stream == nil {
+		if m.Error < 0 && m.Policy.Safety < model.Idempotent { // only a stream let it in, and the default's key does not fit
+			m.Policy = nil
+			return
+		}
+		m.Stream = a.plainStream()
+	}
+	if m.Stream != nil && m.Policy.OnResult != nil {
+		m.Policy.OnResult = nil
+		m.Fits(m.Nearest("on-result"), m.Problemf("is retried as a stream"))
+	}
+	a.analyse()
+}
+
+// analyse looks at the arguments and results, and chooses the time limits that they allow.
+func (a *analysis) analyse() {
 	a.findReplayed()
 	a.findUnhedgeable()
 	a.findOperands()
 	a.Reads = a.reads()
-	a.Obstacles.Interrupt = a.findHeld()
-	return a
-}
-
-// Finish completes the method's values.
-func (a *Analysis) Finish() {
-	p := a.Policy
-	if p.Hedge > 0 {
+	open := a.findOpen()
+	if a.Stream != nil {
+		a.ChooseLimits(open.endless, a.Problemf("is retried as a stream, which has one attempt at a time"))
+		a.completeStream()
+		return
+	}
+	if a.ResultError == model.LastResult {
+		a.Notef("no result can be made for a refusal, so the first attempt is never refused and the last result comes back")
+		a.unhedgeable = a.Problemf("returns a result that cannot be made for a call that ends with attempts in flight")
+	}
+	a.ChooseLimits(open.endless, a.unhedgeable)
+	if a.Policy.Hedge > 0 {
 		a.findShared()
 	}
-	a.hold(!p.Uninterruptible && max(p.Timeout, p.Deadline, p.Hedge) > 0)
+	a.hold(open)
+}
+
+// paramPos returns where to report a mistake in parameter i.
+func (a *analysis) paramPos(i int) token.Pos {
+	if param := a.Type.Params().At(i); !a.foreign && param.Pkg() == a.Package && param.Pos().IsValid() {
+		return param.Pos()
+	}
+	return a.Pos
 }

@@ -5,56 +5,43 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
 )
 
 // seenTo reports whether a directive says what a retry does about the value at label.
-func (a *Analysis) seenTo(label string) bool {
-	return a.markedReplayable(label) || label == a.resumed() || slices.ContainsFunc(a.resets, func(reset string) bool {
-		return covers(reset, label)
-	})
-}
-
-// resumed returns the label of the sink or writer that resume covers, or "".
-func (a *Analysis) resumed() string {
-	if a.Stream == nil || !a.Stream.Pushed() {
-		return ""
-	}
-	return a.Stream.Place.Label
+func (a *analysis) seenTo(label string) bool {
+	return a.markedReplayable(label) || slices.ContainsFunc(a.handled, func(name string) bool { return covers(name, label) })
 }
 
 func covers(name, label string) bool { return strings.HasPrefix(label+".", name+".") }
 
 // vouched reports whether replayable has a name that matches, which then counts as used.
-func (a *Analysis) vouched(match func(name string) bool) (ok bool) {
-	for _, w := range a.Directives.Names("replayable") {
+func (a *analysis) vouched(match func(name string) bool) (ok bool) {
+	for _, w := range a.Listed("replayable") {
 		if match(w.Text) {
 			ok = true
-			a.Directives.Use(w)
-			a.used = append(a.used, w)
+			a.Used[w] = true
 		}
 	}
 	return ok
 }
 
-func (a *Analysis) markedReplayable(label string) bool {
+func (a *analysis) markedReplayable(label string) bool {
 	return a.vouched(func(name string) bool { return covers(name, label) })
 }
 
 // vouchedBelow reports whether a directive names a field of the value at label.
-func (a *Analysis) vouchedBelow(label string) bool {
-	names := slices.Clone(a.resets)
-	for _, w := range a.Directives.Names("replayable") {
+func (a *analysis) vouchedBelow(label string) bool {
+	names := slices.Clone(a.handled)
+	for _, w := range a.Listed("replayable") {
 		names = append(names, w.Text)
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, label+".") })
 }
 
 // typeVouched reports whether replayable names t, or what it points to.
-func (a *Analysis) typeVouched(t types.Type) bool {
+func (a *analysis) typeVouched(t types.Type) bool {
 	if p, ok := t.(*types.Pointer); ok {
 		t = p.Elem()
 	}
@@ -67,19 +54,18 @@ func (a *Analysis) typeVouched(t types.Type) bool {
 }
 
 // checkReplayable reports a name that is no type that was met, and no argument that could need vouching for.
-func (a *Analysis) checkReplayable() {
+func (a *analysis) checkReplayable() {
 	for i, t := range a.In {
 		a.vouched(func(name string) bool {
 			path := strings.Split(name, ".")
-			return path[0] == a.Param(i).Label && a.repeated() && a.mayChange(t, path[1:], 0)
+			return path[0] == a.Param(i).Label && a.Policy.Repeats() && a.mayChange(t, path[1:], 0)
 		})
 	}
-	for _, e := range a.Directives.All("replayable") {
+	for _, e := range a.All("replayable") {
 		for _, w := range e.Names {
-			if e.Binding() && !slices.Contains(a.used, w) {
-				problem := diag.Aboutf(a.Name, "has no parameter or type %s that a retry would need vouched for",
-					w.Text)
-				a.report.Error(w.Pos, problem.Fixf("correct it or remove it"))
+			if e.Binding() && !a.Used[w] {
+				a.Errorf(w.Pos, "%s has no parameter or type %s that a retry would need vouched for; "+
+					"correct it or remove it", a.Name, w.Text)
 			}
 		}
 	}
@@ -103,16 +89,16 @@ func (f *Finder) mayChange(t types.Type, fields []string, depth int) bool {
 }
 
 // warnOnce says that the argument at p may leave a marked method with one attempt.
-func (a *Analysis) warnOnce(p model.Place, why string) {
-	if a.Policy.Safety == model.Unmarked || a.Policy.MaxAttempts == 1 || a.warned {
+func (a *analysis) warnOnce(p model.Place, why string) {
+	if !a.Policy.Retried() || a.Policy.MaxAttempts == 1 || a.warned {
 		return
 	}
 	a.warned = true
-	pos := a.Position(a.Type.Params().At(p.Var))
-	if a.Foreign {
-		pos = a.Directives.Nearest(directive.Safety).Pos
+	pos := a.paramPos(p.Var)
+	if a.foreign {
+		pos = a.Safety().Pos
 	}
-	a.report.Warn(pos, diag.Aboutf(a.Name, "may get only one attempt: %s %s", p.Label, why).
-		Fixf("if a retry can use it as it is, write //retry:replayable %s, and otherwise //retry:reset or //retry:once",
-			p.Label))
+	a.Warnf(pos, "%s may get only one attempt: %s %s; "+
+		"if a retry can use it as it is, write //retry:replayable %s, and otherwise //retry:reset or //retry:once",
+		a.Name, p.Label, why, p.Label)
 }

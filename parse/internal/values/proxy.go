@@ -1,4 +1,4 @@
-package streams
+package values
 
 import (
 	"go/types"
@@ -10,47 +10,51 @@ import (
 )
 
 // proxy returns what stands in for results of type t, which has Recv.
-func (f *Finder) proxy(t types.Type) (*model.Proxy, diag.Problem) {
+func (f *Finder) proxy(t types.Type) (*model.Proxy, *diag.Problem) {
 	key := types.TypeString(t, nil)
 	if p, ok := f.proxies[key]; ok {
-		return p, diag.None
+		return p, nil
 	}
 	const fix = "return an interface with only Recv and Close"
 	iface, ok := t.Underlying().(*types.Interface)
 	switch {
 	case !ok || shape.IsTypeParam(t):
-		return nil, diag.Newf("%s is not an interface, so nothing can stand in for it", f.text(t)).Fixf(fix)
-	case f.values.Takes(t):
-		return nil, diag.Newf("a method takes %s back, and may need the original", f.text(t)).
+		return nil, diag.Newf("%s is not an interface, so nothing can stand in for it", f.TypeString(t)).Fixf(fix)
+	case f.takes(t):
+		return nil, diag.Newf("a method takes %s back, and may need the original", f.TypeString(t)).
 			Fixf("give the two different types")
 	}
 
-	source, item := f.selectors.Source, recvItem(t)
-	written, typeErr := source.Type(t)
-	itemWritten, itemErr := source.Type(item)
+	item := recvItem(t)
+	written, typeErr := f.WriteType(t)
+	itemWritten, itemErr := f.WriteType(item)
 	if typeErr != nil || itemErr != nil {
-		return nil, diag.Newf("%s or its items cannot be written in this package", f.text(t)).Fixf(fix)
+		return nil, diag.Newf("%s or its items cannot be written in this package", f.TypeString(t)).Fixf(fix)
 	}
 	p := &model.Proxy{Name: "Stream", Type: written, Item: itemWritten}
 	if p.Type[0].Kind != model.Literal {
 		p.Name = p.Type[0].Text
 	}
 	for fn := range iface.Methods() {
-		sig, err := source.Signature(fn)
-		if err != nil || !shape.Visible(fn, source.Package) {
-			return nil, diag.Newf("the method %s of %s cannot be written in this package", fn.Name(), f.text(t)).
+		sig, err := f.WriteSignature(fn.Name(), fn.Signature())
+		if err != nil || !f.Sees(fn) {
+			return nil, diag.Newf("the method %s of %s cannot be written in this package", fn.Name(), f.TypeString(t)).
 				Fixf(fix)
 		}
 		role := roleOf(fn)
 		if role == model.Asks && mayMoveItems(fn, item) {
 			return nil, diag.Newf("the method %s of %s may move items that the wrapper would not see",
-				fn.Name(), f.text(t)).
+				fn.Name(), f.TypeString(t)).
 				Fixf(fix)
 		}
 		p.Methods = append(p.Methods, model.ProxyMethod{Signature: sig, Role: role})
 	}
 	f.proxies[key] = p
-	return p, diag.None
+	return p, nil
+}
+
+func hasRole(p *model.Proxy, role model.Role) bool {
+	return slices.ContainsFunc(p.Methods, func(m model.ProxyMethod) bool { return m.Role == role })
 }
 
 // roleOf knows the same ways to end a stream as the runtime does.

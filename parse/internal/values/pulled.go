@@ -1,68 +1,85 @@
-package streams
+package values
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
-	"github.com/retrygen/retrygen/parse/internal/values"
 )
 
 const streamForms = "return an iter.Seq2[T, error], an io.ReadCloser or an interface with Recv() (T, error), " +
 	"or take a callback or an io.Writer"
 
-// pulled returns the stream among m's results.
-func (f *Finder) pulled(m values.Method) (s stream, obstacle diag.Problem) {
-	opens, all := f.values.Opens(m)
-	if len(opens) != 1 || !all || opens[0].InList() {
-		return s, diag.Aboutf(m.Name,
-			"returns more than one thing that is open, and a later attempt could replace only one").
+// findPulled makes s the stream among the results.
+func (a *analysis) findPulled(s *stream) (obstacle *diag.Problem) {
+	open := a.findOpen()
+	if len(open.held) != 1 || open.endless != nil || open.held[0].InList() {
+		return a.Problemf("returns more than one thing that is open, and a later attempt could replace only one").
 			Fixf("return the stream alone, or remove the directive")
 	}
-	if label, what := f.values.Consumed(m); label != "" {
-		return s, diag.Newf("parameter %s is %s, which the caller has back before the stream ends", label, what).
+	if label, what := a.consumed(); label != "" {
+		return diag.Newf("parameter %s is %s, which the caller has back before the stream ends", label, what).
 			Fixf("pass plain data, or vouch for it with //retry:replayable %s", label)
 	}
 
-	s.Stream = &model.Stream{Place: opens[0].Place}
-	t := opens[0].Type
+	s.Place = open.held[0].Place
+	t := open.held[0].typ
+	item := cmp.Or(iteratorItem(t), recvItem(t))
 	switch {
 	case iteratorItem(t) != nil:
-		s.Kind, s.items = model.Iterator, []types.Type{iteratorItem(t)}
-	case recvItem(t) != nil:
-		s.Kind, s.items = model.Receiver, []types.Type{recvItem(t)}
-		s.Proxy, obstacle = f.proxy(t)
-		if obstacle != diag.None {
-			return s, obstacle
-		}
-	case shape.PointsTo(t, "net/http", "Response"):
-		s.Place.Path = append(slices.Clip(s.Place.Path), model.Step{Nilable: true, Field: "Body"})
+		s.Kind = model.Iterator
+	case item != nil:
+		s.Kind = model.Receiver
+		s.Proxy, obstacle = a.proxy(t)
+	case shape.IsResponse(t):
+		s.Place = s.Place.Field("Body", true)
 		fallthrough
 	case isPlainReader(t):
-		s.Kind, s.Info = model.Reader, infoOf(m, s.Place)
-		return s, diag.None
+		s.Kind, s.Info = model.Reader, a.infoOf(s.Place)
+		return nil
 	default:
-		return s, diag.Aboutf(m.Name, "returns %s, which the wrapper cannot carry on as a stream", f.text(t)).
-			Fixf(streamForms)
+		return a.Problemf("returns %s, which the wrapper cannot carry on as a stream", a.TypeString(t)).Fixf(streamForms)
 	}
 	var err error
-	s.Item, err = f.selectors.Source.Type(s.items[0])
-	if err != nil {
-		return s, diag.Aboutf(m.Name, "has items that cannot be written in this package: %v", err).
-			Fixf("remove the directive")
+	s.Item, err = a.WriteType(item)
+	s.items = []types.Type{item}
+	if obstacle == nil && err != nil {
+		return a.Problemf("has items that cannot be written in this package: %v", err)
 	}
-	return s, diag.None
+	return obstacle
+}
+
+// consumed returns the name and the kind of an argument that an attempt uses up, or "".
+func (a *analysis) consumed() (label string, what kind) {
+	for i, t := range a.In {
+		if isContext(t) {
+			continue
+		}
+		at := a.Param(i)
+		for _, f := range slices.Concat(a.inputs.find(at, t, a.typeVouched), a.callers.find(at, t, a.typeVouched)) {
+			if f.kind != handler && f.kind != options && !a.markedReplayable(f.Label) {
+				return f.Label, f.kind
+			}
+		}
+	}
+	for _, w := range a.Listed("reset") {
+		if p, problem := a.resetMethod(w.Text); problem == nil {
+			return p.Label, "reset before each retry"
+		}
+	}
+	return "", nothing
 }
 
 // infoOf returns the struct that a reader is a field of, or else one returned beside it.
-func infoOf(m values.Method, reader model.Place) *model.Place {
+func (a *analysis) infoOf(reader model.Place) *model.Place {
 	if n := len(reader.Path); n > 0 {
 		return &model.Place{Var: reader.Var, Path: reader.Path[:n-1]}
 	}
-	for i, t := range m.Out {
-		if shape.IsStruct(shape.Deref(t)) {
+	for i, t := range a.Out {
+		if shape.StructOf(t) != nil {
 			return &model.Place{Var: i}
 		}
 	}

@@ -1,0 +1,81 @@
+package policy
+
+import (
+	"fmt"
+	"go/types"
+	"strings"
+
+	"github.com/retrygen/retrygen/internal/directive"
+	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/internal/suggest"
+	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/shape"
+)
+
+// Param returns the place of parameter i, labelled as directives and messages call it.
+func (m *Method) Param(i int) model.Place {
+	name := m.Params[i].Name
+	if name == "" || name == "_" {
+		name = fmt.Sprint("arg", i+1)
+	}
+	return model.Place{Var: i, Label: name}
+}
+
+// HasParam reports whether text names a parameter, or a field of one.
+func (m *Method) HasParam(text string) bool {
+	_, _, problem := m.Select(text)
+	return problem == nil
+}
+
+// Select returns the place that PARAM.Field.Field names, and its type.
+func (m *Method) Select(text string) (model.Place, types.Type, *diag.Problem) {
+	names := strings.Split(text, ".")
+	var params []string
+	for i, t := range m.In {
+		label := m.Param(i).Label
+		if label == names[0] {
+			path, t, problem := m.Fields(t, names[1:])
+			return model.Place{Var: i, Path: path, Label: text}, t, problem.AsSurprise() // the parameter is there
+		}
+		params = append(params, label)
+	}
+	return model.Place{}, nil, m.Problemf("has no parameter %s", names[0]).
+		Fixf("%s", suggest.Or(names[0], params, "name one of its parameters"))
+}
+
+// selectOfType is Select for a value whose type must be as wanted.
+func (m *Method) selectOfType(w directive.Word, accept func(types.Type) bool, wanted string) (model.Place, *diag.Problem) {
+	place, t, problem := m.Select(w.Text)
+	if problem == nil && !accept(t) {
+		problem = diag.Newf("%s is of type %s", w.Text, m.TypeString(t)).Fixf("name %s", wanted).AsSurprise()
+	}
+	return place, problem
+}
+
+// Fields returns the steps from a value of type t through the named fields, and the type of the last.
+func (m *Method) Fields(t types.Type, names []string) (path []model.Step, _ types.Type, _ *diag.Problem) {
+	for _, name := range names {
+		obj, index := m.Loaded.Select(t, name)
+		if _, ok := obj.(*types.Var); !ok {
+			var visible []string
+			for _, f := range m.VisibleFields(t) {
+				visible = append(visible, f.Name())
+			}
+			return nil, nil, diag.Newf("%s has no visible field %s", m.TypeString(t), name).
+				Fixf("%s", suggest.Or(name, visible, "name a field that holds the value"))
+		}
+		nilable := false
+		for _, i := range index { // through embedded structs, any of which may be nil
+			f := shape.StructOf(t).Field(i)
+			t, nilable = f.Type(), nilable || shape.IsPointer(t)
+			if m.Sees(f) {
+				path = append(path, model.Step{Nilable: nilable, Field: f.Name()})
+				nilable = false
+			} else if shape.IsPointer(t) {
+				return nil, nil, diag.Newf("%s lies behind a hidden pointer that may be nil", name).
+					Fixf("pass the value as a parameter")
+			}
+		}
+	}
+	return path, t, nil
+}

@@ -65,7 +65,7 @@ func (e *method) args() (prelude, args []string) {
 				set = list + " = " + call("append", list, a.make(v))
 			}
 			if a.Unset == model.Empty {
-				return block("if len("+v+") > 0", set)
+				return block("if "+call(e.refer("len"), v)+" > 0", set)
 			}
 			return set
 		}))

@@ -15,17 +15,11 @@ type constructor struct {
 	variables map[any]string // their names, by guard or by source text
 }
 
-// newConstructor names the parameters, after all that the body refers to.
-func (f *function) newConstructor() *constructor {
-	c := &constructor{function: f, variables: map[any]string{}}
-	c.reserve(f.Wrapper)
-	c.refer(from(retryPackage, "NewMethods"))
-	for _, m := range f.guarded {
-		c.refer(policyNames(m.Policy)...)
-	}
-	c.refer(c.nestedNames()...)
+// newConstructor names the parameters, after the given outer names.
+func (w *wrapper) newConstructor(outer ...string) *constructor {
+	c := &constructor{function: w.newFunction(outer...), variables: map[any]string{}}
 	c.nextParam, c.optsParam = c.take("next", "wrapped"), c.take("opts", "options")
-	if f.Fallback != "" {
+	if w.Fallback != "" {
 		c.fallbackParam = c.take("fallback", "standby")
 	}
 	return c
@@ -57,13 +51,20 @@ func (c *constructor) header(result string) string {
 	return c.doc(doc...) + "func " + call(c.generic(c.Constructor), params...) + result
 }
 
-// constructors returns the constructor of a wrapper that is a struct, and its helper if it has one.
+// constructors returns the wrapper's constructor, and its helper if it has one.
 func (w *wrapper) constructors() []string {
-	c := w.newFunction().newConstructor()
-	if w.nested != nil {
+	outer := w.referredBy(func() { w.newConstructor().declarations() })
+	return w.newConstructor(outer...).declarations()
+}
+
+func (c *constructor) declarations() []string {
+	switch {
+	case c.Kind == model.Function:
+		return []string{c.ofFunction(c.Methods[0])}
+	case c.nested != nil:
 		return c.groupConstructors()
 	}
-	return []string{block(c.header("*"+w.instance(w.Wrapper)), c.body(c.optsParam))}
+	return []string{block(c.header("*"+c.instance(c.Wrapper)), c.body(c.optsParam))}
 }
 
 // body makes the wrapper, with more fields after its own.
@@ -84,24 +85,22 @@ func (c *constructor) body(opts string, more ...string) string {
 	return lines(lines(c.locals...), build, returns("&"+c.instance(c.Wrapper)+multiline(append(members, more...))))
 }
 
-// functionConstructor returns the constructor for a function type. Its wrapper is a
-// closure, so what would be the fields of a struct are the constructor's variables.
-func (w *wrapper) functionConstructor(m *model.Method) string {
-	outer, inner := w.newFunction(), w.newFunction()
+// ofFunction returns the constructor for a function type. Its wrapper is a closure,
+// so what would be the fields of a struct are the constructor's variables.
+func (c *constructor) ofFunction(m *model.Method) string {
 	for _, p := range m.Params {
-		outer.reserve(p.Name)
-		outer.refer(p.Type...)
+		c.refer(p.Name) // so that no variable takes it
 	}
-	outer.referBody(m)
-	c := outer.newConstructor()
-	w.next, w.fallback, w.guards[m] = c.nextParam, c.fallbackParam, c.take("method", "guarded")
-	inner.reserve(w.next, w.fallback, w.guards[m])
-
-	build := c.newMethods(w.Package, c.declareGroup(inner))
+	c.next, c.fallback, c.guards[m] = c.nextParam, c.fallbackParam, c.take("method", "guarded")
+	build := c.newMethods(c.Package, c.declareGroup())
 	if m.Policy != nil {
-		build = fmt.Sprintf("%s := %s[%q]", w.guards[m], build, m.Name)
+		build = fmt.Sprintf("%s := %s[%q]", c.guards[m], build, m.Name)
 	}
-	e := inner.newMethod(m)
+	variables := []string{c.next, c.fallback, c.guards[m]}
+	for _, n := range c.nested {
+		variables = append(variables, n.wrap)
+	}
+	e := c.newMethod(m, variables...)
 	closure := block("func"+e.funcType(), e.body()...)
-	return block(c.header(w.instance(w.Name)), lines(c.locals...), build, returns(closure))
+	return block(c.header(c.instance(c.Name)), lines(c.locals...), build, returns(closure))
 }

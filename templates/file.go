@@ -84,7 +84,9 @@ func (f *file) render() ([]byte, error) {
 		"const _ = " + f.importName(retryPackage) + ".RunGoGenerateUnlessFormat3"
 	var decls []string
 	for _, iface := range f.Interfaces {
-		decls = append(decls, f.wrappers[iface].declarations()...)
+		w := f.wrappers[iface]
+		w.nameTypeParams()
+		decls = append(decls, w.declarations()...)
 	}
 
 	var out bytes.Buffer

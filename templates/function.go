@@ -15,31 +15,31 @@ type function struct {
 	scope
 }
 
-func (w *wrapper) newFunction() *function {
+// newFunction returns a function in which the given outer names are reserved.
+func (w *wrapper) newFunction(outer ...string) *function {
 	f := &function{w, scope{}}
 	f.reserve("nil", "true", "error", "append")
 	f.reserve(w.typeArgs...)
+	f.reserve(outer...)
 	return f
 }
 
-// refer reserves the names in t.
-func (f *function) refer(t ...model.Piece) {
-	for _, p := range t {
-		switch p.Kind {
-		case model.Unscoped:
-			f.reserve(p.Text)
-		case model.Imported:
-			f.reserve(f.importName(p.From))
-		default:
-		}
-	}
+// referredBy runs draft, which writes code only to throw it away, and returns the outer names in that code.
+func (w *wrapper) referredBy(draft func()) []string {
+	start := len(w.referred)
+	draft()
+	return w.referred[start:]
+}
+
+// refer writes a name that is declared outside the function.
+func (w *wrapper) refer(name string) string {
+	w.referred = append(w.referred, name)
+	return name
 }
 
 func from(pkg model.Import, name string) model.Piece {
 	return model.Piece{Kind: model.Imported, Text: name, From: pkg}
 }
-
-func unscoped(name string) model.Piece { return model.Piece{Kind: model.Unscoped, Text: name} }
 
 // text writes a type or a name.
 func (w *wrapper) text(t ...model.Piece) string {
@@ -48,7 +48,9 @@ func (w *wrapper) text(t ...model.Piece) string {
 		switch p.Kind {
 		case model.Imported:
 			w.imported[p.From] = true
-			b.WriteString(w.importName(p.From) + "." + p.Text)
+			b.WriteString(w.refer(w.importName(p.From)) + "." + p.Text)
+		case model.Unscoped:
+			b.WriteString(w.refer(p.Text))
 		case model.TypeParam:
 			b.WriteString(w.typeParams[p.Text])
 		default:

@@ -19,7 +19,7 @@ func (e *method) hold(p model.Place) string {
 			return held
 		}
 		release := e.retrywrap("HoldFunc", e.ctx, v)
-		wrapped := fmt.Sprintf("%s = &%s{%[1]s, %[3]s}", v, e.helpers[p.Holder].instance(), release)
+		wrapped := fmt.Sprintf("%s = &%s{%[1]s, %[3]s}", v, e.holders[p.Holder].instance(), release)
 		if p.Holder.Bytes {
 			return block("if "+e.retrywrap("Wrappable", v), wrapped) + block(" else", held)
 		}
@@ -29,7 +29,7 @@ func (e *method) hold(p model.Place) string {
 
 // holder declares a type that passes a result on, and sees it finished with.
 func (w *wrapper) holder(h *model.Holder) []string {
-	t := w.helpers[h]
+	t := w.holders[h]
 	decls := []string{t.declare("releases the context of its call when it is finished with.",
 		w.text(h.Type...), "release func()")}
 	for _, end := range h.Ends {
@@ -73,7 +73,7 @@ func (h helper) instance() string {
 	if h.isGeneric() {
 		return h.owner.instance(h.name)
 	}
-	return h.name
+	return h.owner.refer(h.name)
 }
 
 func (h helper) declare(doc string, fields ...string) string {

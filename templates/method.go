@@ -22,41 +22,18 @@ type method struct {
 	shadowed []int             // the parameters of which an attempt has its own variable
 }
 
-func (f *function) newMethod(m *model.Method) *method {
-	if m.Policy != nil {
-		f.referBody(m)
+// newMethod names m's parameters, after the given names and all that its body refers to.
+func (w *wrapper) newMethod(m *model.Method, outer ...string) *method {
+	declare := func(outer []string) *method {
+		return &method{signature: w.newFunction(outer...).declare(m.Signature), m: m, watches: map[string]string{}}
 	}
-	for _, h := range m.Handed {
-		f.reserve(h.Of.Wrapper)
-		f.refer(slices.Concat(h.TypeArgs...)...)
-	}
-	return &method{signature: f.declare(m.Signature), m: m, watches: map[string]string{}}
+	return declare(append(outer, w.referredBy(func() { declare(nil).body() })...))
 }
 
 func (w *wrapper) method(m *model.Method) string {
-	e := w.newFunction().newMethod(m)
+	e := w.newMethod(m)
 	e.receiver = e.take("r", "w")
 	return comment(docOf(m)...) + block(e.method(e.receiver, "*"+w.instance(w.Wrapper)), e.body()...)
-}
-
-// referBody reserves what the body of a guarded method refers to.
-func (f *function) referBody(m *model.Method) {
-	f.refer(from(retryPackage, "Call"), from(retrywrapPackage, "Key"), from(retryargPackage, "Map"), contextType)
-	for _, r := range m.Results {
-		f.refer(r.Type...)
-	}
-	f.refer(predicateNames(m.Policy)...)
-	for _, p := range m.Held {
-		f.reserve(f.helpers[p.Holder].name)
-	}
-	for _, i := range m.Outputs {
-		f.refer(m.Params[i].Type...)
-	}
-	for _, p := range m.Replayed {
-		f.reserve("len")
-		f.refer(p.Func.Names()...)
-	}
-	f.refer(f.streamNames(m)...)
 }
 
 // member returns a field of the wrapper, or the variable that stands for it in a closure.

@@ -42,23 +42,13 @@ func (w *wrapper) nameNested(members scope) {
 	}
 }
 
-// nestedNames returns what the code for the wrapped results refers to.
-func (w *wrapper) nestedNames() (names []model.Piece) {
-	for _, n := range w.nested {
-		r := n.result
-		names = append(names, unscoped(r.Of.Name), unscoped(r.Of.Wrapper), unscoped(r.Of.Constructor))
-		names = append(names, slices.Concat(r.TypeArgs...)...)
-	}
-	return names
-}
-
 // of gives name the type arguments of the result.
 func (w *wrapper) of(r model.WrappedResult, name string) string {
 	var args []string
 	for _, arg := range r.TypeArgs {
 		args = append(args, w.text(arg...))
 	}
-	return indexed(name, args)
+	return indexed(w.refer(name), args)
 }
 
 // newGroup declares the variable for the wrappers that the constructor makes.
@@ -106,7 +96,7 @@ func (c *constructor) groupConstructors() []string {
 
 // declareGroup declares, in the constructor for a function type, what a struct has as
 // fields and methods. It returns the options.
-func (c *constructor) declareGroup(closure *function) (opts string) {
+func (c *constructor) declareGroup() (opts string) {
 	if c.nested == nil {
 		return c.optsParam
 	}
@@ -114,9 +104,7 @@ func (c *constructor) declareGroup(closure *function) (opts string) {
 	c.locals = append(c.locals, c.newGroup(group))
 	for _, n := range c.nested {
 		n.field, n.wrap = c.take(n.field, n.field+"Wrapper"), c.take(n.wrap)
-		closure.reserve(n.wrap)
-		f := c.newFunction()
-		f.reserve(n.field)
+		f := c.newFunction(n.field)
 		c.locals = append(c.locals,
 			n.field+" := "+c.nestedMember(group, n.result),
 			n.wrap+" := func"+f.wrapFunc(n.result, n.field))
@@ -163,7 +151,7 @@ func (w *wrapper) wrapMethod(n *nested) string {
 
 // wrapFunc writes the signature and body of a function that puts its argument in a copy of shared.
 func (f *function) wrapFunc(r model.WrappedResult, shared string) string {
-	f.refer(from(retryargPackage, "IsTransaction"))
+	f.reserve(f.importName(retryargPackage))
 	inner, next, wrapped := f.wrappers[r.Of], f.take("next"), f.take("wrapped")
 	set := func(field, value string) string { return wrapped + "." + field + " = " + value }
 	body := []string{

@@ -7,27 +7,6 @@ import (
 	"github.com/retrygen/retrygen/internal/model"
 )
 
-// policyNames returns what the code for p, which may be nil, refers to besides the runtime.
-func policyNames(p *model.Policy) (names []model.Piece) {
-	if p != nil {
-		for _, r := range p.Rules {
-			names = append(names, r.Name)
-		}
-	}
-	return append(names, predicateNames(p)...)
-}
-
-// predicateNames returns those that a method's body calls.
-func predicateNames(p *model.Policy) (names []model.Piece) {
-	if p != nil && p.If != nil {
-		names = append(names, p.If.Func)
-	}
-	if p != nil && p.OnResult != nil {
-		names = append(names, *p.OnResult)
-	}
-	return names
-}
-
 // newMethods returns the call that makes the methods, and adds the locals that it
 // needs. A policy that several methods have is one of those.
 func (c *constructor) newMethods(wrapper, opts string) string {

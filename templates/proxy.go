@@ -2,49 +2,22 @@ package templates
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
 )
 
-// streamNames returns what the code for m's stream refers to, if it has one.
-func (w *wrapper) streamNames(m *model.Method) []model.Piece {
-	s := m.Stream
-	if s == nil {
-		return nil
-	}
-	names := slices.Concat(s.Item, s.Sink.Names())
-	for _, how := range s.Kept {
-		names = append(names, copier(how))
-	}
-	if r := s.Resume; r != nil {
-		names = append(names, r.Convert...)
-		if r.Elements || r.Pages {
-			names = append(names, unscoped("len"))
-		}
-	}
-	if p := s.Proxy; p != nil {
-		names = append(slices.Concat(names, p.Type), unscoped(w.helpers[p].name))
-		for _, method := range p.Methods {
-			names = append(names, method.Names()...)
-		}
-	}
-	return names
-}
-
 // proxy declares a type that passes each method on to the stream of the latest attempt.
 func (w *wrapper) proxy(p *model.Proxy) []string {
-	t, members := w.helpers[p], scope{}
+	t, members := w.proxies[p], scope{}
 	for _, m := range p.Methods {
 		members.reserve(m.Name)
 	}
 	field := members.take("all")
 	decls := []string{t.declare("is the streams of all the attempts of a call, as one.",
 		field+" *"+w.ofProxy(p, "Receiver"))}
+	outer := w.referredBy(func() { w.ofProxy(p, "Receiver") })
 	for _, m := range p.Methods {
-		f := w.newFunction()
-		f.refer(slices.Concat(p.Type, p.Item)...)
-		s := f.declare(m.Signature)
+		s := w.newFunction(outer...).declare(m.Signature)
 		receiver := s.take("p")
 		decls = append(decls, block(s.method(receiver, t.instance()), proxyBody(s, p, m, receiver+"."+field)))
 	}

@@ -62,7 +62,7 @@ func (m *streamMethod) own(p model.Place, function string) (value string, copies
 // note returns the statement that tells the runtime how far item takes the stream, or
 // "" if counting it is enough.
 func (m *streamMethod) note(item string) string {
-	count := func(list string) string { return m.s + ".Count(len(" + list + "))" }
+	count := func(list string) string { return call(m.s+".Count", call(m.refer("len"), list)) }
 	switch r := m.stream.Resume; {
 	case r == nil:
 	case r.Elements:

@@ -71,7 +71,7 @@ func (e *method) streamBody() []string {
 	}
 	body = append(body, commas(e.outcome()...)+" := "+run)
 	if p := m.stream.Proxy; e.m.Error < 0 {
-		refused := fmt.Sprintf("%s = %s{%s(%s)}", e.result, e.helpers[p].instance(), e.ofProxy(p, "Refused"), e.err)
+		refused := fmt.Sprintf("%s = %s{%s(%s)}", e.result, e.proxies[p].instance(), e.ofProxy(p, "Refused"), e.err)
 		body = append(body, block("if "+e.err+" != nil", refused))
 	}
 	return append(body, returns(results...))
@@ -128,7 +128,7 @@ func (m *streamMethod) hold(value string) string {
 	case model.Receiver:
 		all := m.take("all")
 		return block(fmt.Sprintf("if %s := %s; %[1]s != nil", all, m.tell("HoldRecv", value, m.noteFunc())),
-			fmt.Sprintf("%s = %s{%s}", value, m.helpers[m.stream.Proxy].instance(), all))
+			fmt.Sprintf("%s = %s{%s}", value, m.proxies[m.stream.Proxy].instance(), all))
 	default:
 		return m.tell("HoldSeq", "&"+value, m.noteFunc())
 	}

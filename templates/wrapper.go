@@ -17,14 +17,19 @@ type wrapper struct {
 	next, fallback, isResult string          // its fields
 	guarded                  []*model.Method // those with a policy
 	guards                   map[*model.Method]string
-	helpers                  map[any]helper // by *model.Holder or *model.Proxy
+	holders                  map[*model.Holder]helper
+	proxies                  map[*model.Proxy]helper
+	referred                 []string // the outer names that its code has used so far
 
 	nested  []*nested
 	builder string // the constructor's helper, if results are wrapped
 }
 
 func newWrapper(f *file, iface *model.Interface) *wrapper {
-	w := &wrapper{file: f, Interface: iface, guards: map[*model.Method]string{}, helpers: map[any]helper{}}
+	w := &wrapper{
+		file: f, Interface: iface, typeParams: map[string]string{}, guards: map[*model.Method]string{},
+		holders: map[*model.Holder]helper{}, proxies: map[*model.Proxy]helper{},
+	}
 	members := scope{}
 	for _, m := range iface.Methods {
 		members.reserve(m.Name)
@@ -46,12 +51,11 @@ func newWrapper(f *file, iface *model.Interface) *wrapper {
 	w.isResult = members.take("isResult")
 	w.nameNested(members)
 	for _, h := range iface.Holders {
-		w.helpers[h] = w.newHelper(h.Field, h.Type)
+		w.holders[h] = w.newHelper(h.Field, h.Type)
 	}
 	for _, p := range iface.Proxies {
-		w.helpers[p] = w.newHelper(p.Name, p.Type)
+		w.proxies[p] = w.newHelper(p.Name, p.Type)
 	}
-	w.nameTypeParams()
 	return w
 }
 
@@ -65,41 +69,18 @@ func (w *wrapper) newDeclaration(wish string) string {
 // nameTypeParams keeps the interface's names, unless one hides something that the
 // wrapper refers to, such as a type in an embedded method.
 func (w *wrapper) nameTypeParams() {
-	outer := scope{}
-	outer.reserve("nil", "true", "error", "append", "string", "bool", w.Name, w.Wrapper, w.Fallback, w.embedded)
-	refer := func(pieces ...model.Piece) {
-		for _, p := range pieces {
-			if p.Kind == model.Unscoped {
-				outer.reserve(p.Text)
-			}
-		}
+	if w.TypeParams == nil {
+		return
 	}
-	for _, m := range w.Methods {
-		refer(m.Names()...)
-		refer(policyNames(m.Policy)...)
-		for _, p := range m.Replayed {
-			refer(p.Func.Names()...)
-		}
-		refer(w.streamNames(m)...)
-	}
-	refer(w.nestedNames()...)
-	for _, h := range w.Holders {
-		outer.reserve(w.helpers[h].name)
-		refer(h.Type...)
-		for _, end := range h.Ends {
-			refer(end.Names()...)
-		}
-	}
-	w.typeParams = map[string]string{}
-	for _, p := range w.TypeParams {
-		refer(p.Type...)
-	}
-	for _, p := range w.TypeParams {
+	w.typeArgs = make([]string, len(w.TypeParams))
+	outer := w.newFunction(w.referredBy(func() { w.declarations() })...)
+	outer.reserve("_", "string", "bool")
+	for i, p := range w.TypeParams {
 		name := p.Name
-		for name == "_" || outer[name] {
+		for outer.scope[name] {
 			name = w.takeName("T")
 		}
-		w.typeParams[p.Name], w.typeArgs = name, append(w.typeArgs, name)
+		w.typeParams[p.Name], w.typeArgs[i] = name, name
 	}
 }
 
@@ -113,11 +94,11 @@ func (w *wrapper) generic(name string) string {
 }
 
 // instance passes the type parameters to name.
-func (w *wrapper) instance(name string) string { return indexed(name, w.typeArgs) }
+func (w *wrapper) instance(name string) string { return indexed(w.refer(name), w.typeArgs) }
 
 func (w *wrapper) declarations() (decls []string) {
 	if w.Kind == model.Function {
-		decls = append(w.fallbackType(), w.functionConstructor(w.Methods[0]))
+		decls = append(w.fallbackType(), w.constructors()...)
 	} else {
 		decls = slices.Concat(w.structure(), w.fallbackType(), w.constructors())
 		for _, m := range w.Methods {

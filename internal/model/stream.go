@@ -40,16 +40,6 @@ const (
 // Pushed reports whether the method returns only when the stream has ended.
 func (s *Stream) Pushed() bool { return s.Kind == Sink || s.Kind == Writer }
 
-// Names returns the pieces of all the types in s.
-func (s Signature) Names() (names []Piece) {
-	for _, vars := range [][]Var{s.Params, s.Results} {
-		for _, v := range vars {
-			names = append(names, v.Type...)
-		}
-	}
-	return names
-}
-
 // Resume says how a parameter is moved on.
 type Resume struct {
 	Text     string // the directive, without its name

@@ -24,10 +24,10 @@ type site struct {
 // needNames asks the loader for what the directives name.
 func (r *run) needNames(at site, directives []*directive.Directive) {
 	for _, d := range directives {
-		for _, w := range slices.Concat(d.Selectors(), []directive.Word{d.From, d.Length, {Text: d.Unit}}) {
+		for _, w := range d.Selectors {
 			r.program.LookFor(strings.Split(w.Text, ".")...)
 		}
-		for _, w := range d.Declarations() {
+		for _, w := range d.Declarations {
 			n := directive.SplitName(w.Text)
 			if at.pkg.Declares(n.Qualifier) { // it may be Type.Method
 				at.pkg.NeedValue(n.Qualifier)

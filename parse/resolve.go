@@ -16,7 +16,7 @@ import (
 func (b *builder) resolve(at site, entries []policy.Entry) {
 	for i := range entries {
 		e := &entries[i]
-		for _, w := range e.Declarations() {
+		for _, w := range e.Declarations {
 			switch receiver := at.receiver(directive.SplitName(w.Text)); {
 			case !slices.Contains(directive.Classes, e.Name):
 				e.Func = b.lookup(at, w)

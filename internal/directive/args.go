@@ -13,7 +13,7 @@ import (
 // args holds the words after a directive's name. Its parser takes those it knows,
 // and what is left is an error. Only the first error is kept.
 type args struct {
-	d    *Directive
+	*Directive
 	spec *spec
 	end  token.Pos // where to report something missing
 	in   place
@@ -37,11 +37,14 @@ func (a *args) fail(pos token.Pos, format string, values ...any) *failure {
 	if a.spec != nil {
 		err.Fix = a.usage()
 	}
-	if a.d.Err == nil {
-		a.d.Err = err
+	if a.Err == nil {
+		a.Err = err
 	}
 	return (*failure)(err)
 }
+
+// reject records an error in w, whose text is the one operand of the reason.
+func (a *args) reject(w *Word, reason, fix string) { a.fail(w.Pos, reason, w.Text).Fix = fix }
 
 func (a *args) usage() string { return "write //retry:" + strings.Join(a.spec.forms(), " or ") }
 
@@ -63,7 +66,8 @@ func (a *args) group(words []Word) {
 		}
 		list := []Word{words[0]}
 		for words = words[1:]; is(0, ","); {
-			if words = words[1:]; len(words) > 0 && !is(0, ",") && !is(0, "=") && !is(1, "=") {
+			words = words[1:]
+			if len(words) > 0 && !is(0, ",") && !is(0, "=") && !is(1, "=") {
 				list, words = append(list, words[0]), words[1:]
 			}
 		}
@@ -71,8 +75,9 @@ func (a *args) group(words []Word) {
 			a.plain = append(a.plain, list)
 			continue
 		}
-		if key.Text = strings.ToLower(key.Text); slices.ContainsFunc(a.pairs, func(p pair) bool { return p.key.Text == key.Text }) {
-			a.fail(key.Pos, "%s= is given twice", key.Text).Fix = "keep one"
+		key.Text = strings.ToLower(key.Text)
+		if slices.ContainsFunc(a.pairs, func(p pair) bool { return p.key.Text == key.Text }) {
+			a.reject(&key, "%s= is given twice", "keep one")
 		}
 		a.pairs = append(a.pairs, pair{key, list})
 	}
@@ -117,7 +122,7 @@ func (a *args) optional() *Word {
 func (a *args) required(what string) *Word {
 	w := a.optional()
 	if w == nil {
-		a.fail(a.end, "%s needs %s", a.spec.name, what)
+		a.fail(a.end, "%s needs %s", a.Name, what)
 	}
 	return w
 }
@@ -125,7 +130,7 @@ func (a *args) required(what string) *Word {
 // rest takes all the plain values, of which there must be one.
 func (a *args) rest(what string) []Word {
 	if len(a.plain) == 0 || a.in == loose && len(a.plain) > 1 { // prose has no commas between its words
-		a.fail(a.end, "%s needs %s", a.spec.name, what)
+		a.fail(a.end, "%s needs %s", a.Name, what)
 	}
 	words := slices.Concat(a.plain...)
 	a.plain = nil
@@ -142,35 +147,31 @@ func (a *args) keyword(word string) *Word {
 
 // off takes the word "off", if it is next.
 func (a *args) off() bool {
-	a.d.Off = a.keyword("off") != nil
-	return a.d.Off
+	a.Off = a.keyword("off") != nil
+	return a.Off
 }
 
-func (a *args) globs() []Word {
-	if a.spec.name == "wrap" {
-		return nil
-	}
-	globs := a.list("methods")
-	for _, g := range globs {
+func (a *args) globs() {
+	a.Methods = a.list("methods")
+	for _, g := range a.Methods {
 		if _, err := path.Match(g.Text, ""); err != nil {
-			a.fail(g.Pos, "bad glob %q", g.Text).Fix = "write a method name, with * for any run of letters"
+			a.reject(&g, "bad glob %q", "write a method name, with * for any run of letters")
 		}
 	}
-	return globs
 }
 
 func (a *args) finish() {
 	for _, list := range a.plain {
-		w := list[0]
-		hint := a.usage()
-		if other := lookup(strings.ToLower(w.Text)); other != nil {
-			hint = "put //retry:" + other.name + " on a line of its own"
-		} else if slices.Contains(a.known, strings.ToLower(w.Text)) {
-			hint = "write " + w.Text + "=VALUE"
+		w := &list[0]
+		name, fix := strings.ToLower(w.Text), a.usage()
+		if lookup(name) != nil {
+			fix = "put //retry:" + name + " on a line of its own"
+		} else if slices.Contains(a.known, name) {
+			fix = "write " + w.Text + "=VALUE"
 		}
-		a.fail(w.Pos, "unexpected %q", w.Text).Fix = hint
+		a.reject(w, "unexpected %q", fix)
 	}
 	for _, p := range a.pairs {
-		a.fail(p.key.Pos, "%s takes no key %q here", a.spec.name, p.key.Text).Fix = suggest.Or(p.key.Text, a.known, a.usage())
+		a.fail(p.key.Pos, "%s takes no key %q here", a.Name, p.key.Text).Fix = suggest.Or(p.key.Text, a.known, a.usage())
 	}
 }

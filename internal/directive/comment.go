@@ -59,9 +59,10 @@ func readLine(pos, at token.Pos, text string) []*Directive {
 	m := prefix.FindStringSubmatch(text)
 	ours := m != nil
 	if !ours {
-		if m = slip.FindStringSubmatch(text); m == nil {
-			return nil
-		}
+		m = slip.FindStringSubmatch(text)
+	}
+	if m == nil {
+		return nil
 	}
 	in := exact
 	if !ours || m[1] != ":" {

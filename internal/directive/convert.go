@@ -2,7 +2,6 @@ package directive
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,15 +13,16 @@ import (
 // maxCount bounds every number in a directive.
 const maxCount = 1_000_000
 
-// The converters return zero for a value that is not given.
+// The converters return zero for a value that is not given. A number that does not parse is
+// zero or huge, and so is out of range.
 
 func (a *args) count(w *Word) int {
 	if w == nil {
 		return 0
 	}
-	n, err := strconv.Atoi(w.Text)
-	if err != nil || n < 1 || n > maxCount {
-		a.fail(w.Pos, "bad number %q", w.Text).Fix = fmt.Sprintf("write a whole number from 1 to %d", maxCount)
+	n, _ := strconv.Atoi(w.Text)
+	if n < 1 || n > maxCount {
+		a.reject(w, "bad number %q", fmt.Sprintf("write a whole number from 1 to %d", maxCount))
 	}
 	return n
 }
@@ -30,7 +30,7 @@ func (a *args) count(w *Word) int {
 func (a *args) duration(w *Word) time.Duration {
 	d := a.wait(w)
 	if w != nil && d == 0 {
-		a.fail(w.Pos, "bad duration %q", w.Text).Fix = "write one above zero, such as 500ms or 2s"
+		a.reject(w, "bad duration %q", "write one above zero, such as 500ms or 2s")
 	}
 	return d
 }
@@ -42,7 +42,7 @@ func (a *args) wait(w *Word) time.Duration {
 	}
 	d, err := time.ParseDuration(strings.ToLower(w.Text))
 	if err != nil || d < 0 {
-		a.fail(w.Pos, "bad duration %q", w.Text).Fix = "write a number and its unit, such as 500ms, 2s or 1m30s"
+		a.reject(w, "bad duration %q", "write a number and its unit, such as 500ms, 2s or 1m30s")
 	}
 	return d
 }
@@ -52,9 +52,9 @@ func (a *args) percent(w *Word, limit float64) float64 {
 		return 0
 	}
 	text, ok := strings.CutSuffix(w.Text, "%")
-	p, err := strconv.ParseFloat(text, 64)
-	if !ok || err != nil || !(p >= 0.01 && p <= limit) {
-		a.fail(w.Pos, "bad percentage %q", w.Text).Fix = fmt.Sprintf("write one from 0.01%% to %v%%, with its %% sign", limit)
+	p, _ := strconv.ParseFloat(text, 64)
+	if !ok || !(p >= 0.01 && p <= limit) {
+		a.reject(w, "bad percentage %q", fmt.Sprintf("write one from 0.01%% to %v%%, with its %% sign", limit))
 	}
 	return p
 }
@@ -63,9 +63,9 @@ func (a *args) factor(w *Word) float64 {
 	if w == nil {
 		return 0
 	}
-	f, err := strconv.ParseFloat(w.Text, 64)
-	if err != nil || math.IsNaN(f) || f < 1 || f > maxCount {
-		a.fail(w.Pos, "bad multiplier %q", w.Text).Fix = fmt.Sprintf("write a number from 1 to %d, such as 2 or 1.5", maxCount)
+	f, _ := strconv.ParseFloat(w.Text, 64)
+	if !(f >= 1 && f <= maxCount) {
+		a.reject(w, "bad multiplier %q", fmt.Sprintf("write a number from 1 to %d, such as 2 or 1.5", maxCount))
 	}
 	return f
 }
@@ -92,9 +92,10 @@ func (a *args) rate(w *Word) (count float64, per time.Duration) {
 		return 0, 0
 	}
 	number, unit, _ := strings.Cut(strings.ToLower(w.Text), "/")
-	count, err := strconv.ParseFloat(number, 64)
-	if per = periods[unit]; err != nil || per == 0 || !(count >= 0.01 && count <= maxCount) {
-		a.fail(w.Pos, "bad rate %q", w.Text).Fix = fmt.Sprintf("write a number from 0.01 to %d and /s, /m or /h, such as 100/s", maxCount)
+	count, _ = strconv.ParseFloat(number, 64)
+	per = periods[unit]
+	if per == 0 || !(count >= 0.01 && count <= maxCount) {
+		a.reject(w, "bad rate %q", fmt.Sprintf("write a number from 0.01 to %d and /s, /m or /h, such as 100/s", maxCount))
 	}
 	return count, per
 }

@@ -5,6 +5,7 @@ package directive
 import (
 	"fmt"
 	"go/token"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -38,14 +39,17 @@ type Directive struct {
 	Duration  time.Duration
 	Names     []Word // errors, a function, selectors such as req.ID, or a type name
 	If        Word   // the if= of idempotent, if its Text is set
-	From      Word   // the from= of resume, if its Text is set
-	Unit      string // its count=, or ""
-	Length    Word   // its length=
+	From      string // the from= of resume
+	Unit      string // its count=
+	Length    string // its length=
 	Backoff   Backoff
 	Breaker   Breaker
 	Budget    Budget
 	Bulkhead  Bulkhead
 	RateLimit RateLimit
+
+	Selectors    []Word // all the words that name a parameter or a field
+	Declarations []Word // all those that stand for an error or a function
 }
 
 // A Word is a piece of a directive.
@@ -62,30 +66,6 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Reason + "; " + e.Fix }
 
-// Selectors returns the names in d that start with a parameter, such as req.ID.
-func (d *Directive) Selectors() []Word {
-	switch d.Name {
-	case "idempotent":
-		if d.Names != nil && d.Names[0].Text != "auto" {
-			return d.Names
-		}
-	case "replayable", "reset", "resume", "partition", "log":
-		return d.Names
-	}
-	return nil
-}
-
-// Declarations returns the names in d that stand for an error or a function.
-func (d *Directive) Declarations() []Word {
-	switch {
-	case d.If.Text != "":
-		return []Word{d.If}
-	case d.Name == "on-result", slices.Contains(Classes, d.Name):
-		return slices.DeleteFunc(slices.Clone(d.Names), func(w Word) bool { return w.Text == "any" && d.Name == "transient" })
-	}
-	return nil
-}
-
 // IsProse reports whether d only reads like a directive, as "Retry: log errors" does: it is
 // loosely spelled, and has a plain word where one of params must stand. A line with a
 // key or a field in it is not English, so a wrong name there is an error.
@@ -93,7 +73,7 @@ func (d *Directive) IsProse(params map[string]bool) bool {
 	if !d.loose || strings.ContainsAny(d.Text, "=.") {
 		return false
 	}
-	return slices.ContainsFunc(d.Selectors(), func(w Word) bool { return !params[w.Text] })
+	return slices.ContainsFunc(d.Selectors, func(w Word) bool { return !params[w.Text] })
 }
 
 func tooLong(pos token.Pos) *Error {
@@ -112,7 +92,7 @@ const (
 // parse reads what follows "retry:".
 func parse(at token.Pos, body string, in place) *Directive {
 	d := &Directive{Text: strings.Join(strings.FieldsFunc(body, isSpace), " "), loose: in == loose}
-	a := &args{d: d, end: at, in: in}
+	a := &args{Directive: d, end: at, in: in}
 	words := split(at, body[:min(len(body), MaxLength)])
 	if len(words) == 0 {
 		a.fail(at, "directive has no name").Fix = "write one of " + strings.Join(names(), ", ")
@@ -125,35 +105,28 @@ func parse(at token.Pos, body string, in place) *Directive {
 		return d
 	}
 	d.Name, d.Slot, a.spec, a.end = spec.name, spec.slot, spec, name.Pos
-	if words = words[1:]; len(words) > 0 && words[0].Text == "=" {
+	words = words[1:]
+	if len(words) > 0 && words[0].Text == "=" {
 		words = words[1:]
 	}
 	a.group(words)
-	spec.parse(a, d)
-	d.Methods = a.globs()
+	spec.parse(a)
+	if d.Name != "wrap" {
+		a.globs()
+	}
 	a.finish()
 	return d
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
 
-// split cuts text into words, with "=" and "," as words of their own.
+// wordPattern matches "=", ",", or what stands between those and the characters of isSpace.
+var wordPattern = regexp.MustCompile(`[=,]|[^=,\s\v\x85\p{Z}\p{Cf}]+`)
+
+// split cuts text into words.
 func split(at token.Pos, text string) (words []Word) {
-	start := -1
-	for i, r := range text + " " {
-		punctuation := r == '=' || r == ','
-		if !punctuation && !isSpace(r) {
-			if start < 0 {
-				start = i
-			}
-			continue
-		}
-		if start >= 0 {
-			words, start = append(words, Word{at + token.Pos(start), text[start:i]}), -1
-		}
-		if punctuation {
-			words = append(words, Word{at + token.Pos(i), string(r)})
-		}
+	for _, span := range wordPattern.FindAllStringIndex(text, -1) {
+		words = append(words, Word{at + token.Pos(span[0]), text[span[0]:span[1]]})
 	}
 	return words
 }

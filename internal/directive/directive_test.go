@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -18,12 +19,12 @@ func read(comment string) (found []*Directive) {
 // meaning is a directive without its spelling.
 func meaning(d *Directive) Directive {
 	m := *d
-	m.Pos, m.Text, m.Names, m.Methods, m.From.Pos, m.loose = 0, "", nil, nil, 0, false
-	for _, w := range d.Names {
-		m.Names = append(m.Names, Word{Text: w.Text})
-	}
-	for _, w := range d.Methods {
-		m.Methods = append(m.Methods, Word{Text: w.Text})
+	m.Pos, m.Text, m.loose = 0, "", false
+	for _, list := range []*[]Word{&m.Names, &m.Methods, &m.Selectors, &m.Declarations} {
+		*list = slices.Clone(*list)
+		for i := range *list {
+			(*list)[i].Pos = 0
+		}
 	}
 	return m
 }

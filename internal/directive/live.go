@@ -44,7 +44,8 @@ func ParseLine(line string) (found []*Directive) {
 func liveComment(pos token.Pos, text string) *Directive {
 	var d *Directive
 	if prefix.MatchString(text) {
-		if d = parseLive(pos+2, text); d.Err == nil {
+		d = parseLive(pos+2, text)
+		if d.Err == nil {
 			return d
 		}
 	}
@@ -64,7 +65,8 @@ func parseLive(at token.Pos, text string) *Directive {
 	}
 	lead := prefix.FindString(text)
 	d := parse(at+token.Pos(len(lead)), text[len(lead):], live)
-	if d.Pos = pos; d.Name != "" && !slices.Contains(settable, d.Name) {
+	d.Pos = pos
+	if d.Name != "" && !slices.Contains(settable, d.Name) {
 		d.Err = &Error{
 			Pos: pos, Reason: fmt.Sprintf("%s cannot be set while the program runs, since %s", d.Name, whyFixed(d)),
 			Fix: "change it in the source, or set one of " + strings.Join(settable, ", "),

@@ -25,12 +25,14 @@ func SplitName(text string) (n Name) {
 // importPath admits nothing that the go command reads as a flag, a file or a pattern.
 var importPath = regexp.MustCompile(`^\w[\w~+-]*([./][\w~+-]+)*$`)
 
-func (a *args) checkName(w Word) {
+// declaration checks and records the name of an error or a function.
+func (a *args) declaration(w *Word) {
+	a.Declarations = append(a.Declarations, *w)
 	n := SplitName(w.Text)
 	qualified := importPath.MatchString(n.Qualifier) || token.IsIdentifier(n.Qualifier)
-	plainWord := a.in == loose && slices.Contains(Classes, a.spec.name) && n.Qualifier == "" && w.Text == strings.ToLower(w.Text)
+	plainWord := a.in == loose && slices.Contains(Classes, a.Name) && n.Qualifier == "" && w.Text == strings.ToLower(w.Text)
 	if !token.IsIdentifier(n.Ident) || !qualified && strings.Contains(w.Text, ".") || plainWord {
-		a.fail(w.Pos, "bad name %q", w.Text).Fix = "write Name, pkg.Name or import/path.Name"
+		a.reject(w, "bad name %q", "write Name, pkg.Name or import/path.Name")
 	}
 }
 
@@ -39,16 +41,25 @@ func (a *args) selector(w *Word) {
 	if w == nil {
 		return
 	}
-	if a.d.Names = append(a.d.Names, *w); !isSelector(w.Text) {
+	a.Names = append(a.Names, *w)
+	a.Selectors = append(a.Selectors, *w)
+	if !isSelector(w.Text) {
 		a.fail(w.Pos, "%q is not a parameter", w.Text)
 	}
 }
 
-func isSelector(text string) bool {
-	for part := range strings.SplitSeq(text, ".") {
-		if !token.IsIdentifier(part) || part == "_" {
-			return false
-		}
+// field returns the value of one of resume's keys, or "".
+func (a *args) field(w *Word) string {
+	if w == nil {
+		return ""
 	}
-	return true
+	a.Selectors = append(a.Selectors, *w)
+	if !isSelector(w.Text) {
+		a.reject(w, "%q is not a field", "write a name, as in from=Version, count=Data or length=limit")
+	}
+	return w.Text
+}
+
+func isSelector(text string) bool {
+	return !slices.ContainsFunc(strings.Split(text, "."), func(part string) bool { return !token.IsIdentifier(part) || part == "_" })
 }

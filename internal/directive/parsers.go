@@ -1,86 +1,89 @@
 package directive
 
 import (
+	"cmp"
 	"go/token"
 	"strings"
 )
 
-func parseNothing(*args, *Directive) {}
+func parseNothing(*args) {}
 
-func parseSwitch(a *args, _ *Directive) { a.off() }
+func parseSwitch(a *args) { a.off() }
 
-func parseAttempts(a *args, d *Directive) {
-	if d.Count = Unlimited; a.keyword("unlimited") == nil {
-		d.Count = a.count(a.required("a number"))
+func parseAttempts(a *args) {
+	a.Count = Unlimited
+	if a.keyword("unlimited") == nil {
+		a.Count = a.count(a.required("a number"))
 	}
 }
 
-func parseDuration(a *args, d *Directive) {
+func parseDuration(a *args) {
 	if !a.off() {
-		d.Duration = a.duration(a.required("a duration"))
+		a.Duration = a.duration(a.required("a duration"))
 	}
 }
 
-func parseWrap(a *args, d *Directive) {
+func parseWrap(a *args) {
 	if w := a.value("name"); w != nil {
-		if d.Names = []Word{*w}; !token.IsIdentifier(w.Text) || w.Text == "_" {
-			a.fail(w.Pos, "%q cannot name a type", w.Text).Fix = "write an identifier, such as name=SafeStore"
+		a.Names = []Word{*w}
+		if !token.IsIdentifier(w.Text) || w.Text == "_" {
+			a.reject(w, "%q cannot name a type", "write an identifier, such as name=SafeStore")
 		}
 	}
 }
 
-func parseIdempotent(a *args, d *Directive) {
+func parseIdempotent(a *args) {
 	w, condition := a.value("key"), a.value("if")
 	if condition != nil {
-		d.If = *condition
-		a.checkName(d.If)
+		a.If = *condition
+		a.declaration(condition)
 		if w != nil {
-			a.fail(d.If.Pos, "if= and key= each say which calls are safe to repeat").Fix = "keep one"
+			a.fail(a.If.Pos, "if= and key= each say which calls are safe to repeat").Fix = "keep one"
 		}
 	}
-	if w == nil {
-		return
-	}
-	if strings.EqualFold(w.Text, "auto") {
-		w.Text = "auto"
-	}
-	if d.Names = []Word{*w}; !isSelector(w.Text) {
-		a.fail(w.Pos, "bad key %q", w.Text).Fix = "write key=auto, key=PARAM or key=PARAM.Field"
+	switch {
+	case w == nil:
+	case strings.EqualFold(w.Text, "auto"):
+		a.Names = []Word{{w.Pos, "auto"}}
+	case isSelector(w.Text):
+		a.selector(w)
+	default:
+		a.reject(w, "bad key %q", "write key=auto, key=PARAM or key=PARAM.Field")
 	}
 }
 
-func parseParameters(a *args, _ *Directive) {
+func parseParameters(a *args) {
 	for _, w := range a.rest("a parameter") {
 		a.selector(&w)
 	}
 }
 
-func parseErrors(a *args, d *Directive) {
+func parseErrors(a *args) {
 	for _, w := range a.rest("an error") {
 		switch {
 		case len(w.Text) == 3 && "100" <= w.Text && w.Text < "600":
-			a.fail(w.Pos, "%s takes errors, not a status", d.Name).Fix = "408, 429 and most 5xx are retried already; " +
+			a.fail(w.Pos, "%s takes errors, not a status", a.Name).Fix = "408, 429 and most 5xx are retried already; " +
 				"for any other, name a func(error) bool that checks the error's status"
 		case !strings.EqualFold(w.Text, "any"):
-			a.checkName(w)
-		case d.Name == "transient":
+			a.declaration(&w)
+		case a.Name == "transient":
 			w.Text = "any"
 		default:
 			a.fail(w.Pos, `only transient takes "any"`).Fix = `name a sentinel, an error type or a func(error) bool`
 		}
-		d.Names = append(d.Names, w)
+		a.Names = append(a.Names, w)
 	}
 }
 
-func parseOnResult(a *args, d *Directive) {
+func parseOnResult(a *args) {
 	if w := a.required("a function"); w != nil {
-		a.checkName(*w)
-		d.Names = []Word{*w}
+		a.declaration(w)
+		a.Names = []Word{*w}
 	}
 }
 
-func parseBackoff(a *args, d *Directive) {
-	b := &d.Backoff
+func parseBackoff(a *args) {
+	b := &a.Backoff
 	b.Kind = a.choice(a.optional(), "backoff", "exponential", "linear", "fixed", "decorrelated")
 	if b.Kind == "fixed" {
 		b.Base = a.wait(a.required("a duration after fixed"))
@@ -95,18 +98,20 @@ func parseBackoff(a *args, d *Directive) {
 	if b.Cap > 0 && b.Base > b.Cap {
 		a.fail(a.end, "base=%v is above cap=%v", b.Base, b.Cap).Fix = "lower the base or raise the cap"
 	}
-	if b.Kind == "" && *b == (Directive{}).Backoff && len(a.pairs) == 0 {
+	if *b == (Backoff{}) && len(a.pairs) == 0 {
 		a.required("a kind")
 	}
 }
 
-func parseBreaker(a *args, d *Directive) {
-	b := &d.Breaker
-	if b.Off = a.off(); b.Off {
+func parseBreaker(a *args) {
+	b := &a.Breaker
+	b.Off = a.off()
+	if b.Off {
 		return
 	}
 	if w := a.keyword("open"); w != nil {
-		if b.Open = true; a.in != live {
+		b.Open = true
+		if a.in != live {
 			a.fail(w.Pos, "a breaker that is open in source would refuse every call").Fix = "set it while the program runs, with package retrycontrol"
 		}
 		return
@@ -118,80 +123,70 @@ func parseBreaker(a *args, d *Directive) {
 	}
 }
 
-func parseBudget(a *args, d *Directive) {
-	if d.Budget.Off = a.off(); !d.Off {
-		d.Budget.Percent, d.Budget.Burst = a.percent(a.value("ratio"), 100_000), a.count(a.value("burst"))
+func parseBudget(a *args) {
+	a.Budget.Off = a.off()
+	if !a.Off {
+		a.Budget.Percent, a.Budget.Burst = a.percent(a.value("ratio"), 100_000), a.count(a.value("burst"))
 	}
 }
 
-func parseBulkhead(a *args, d *Directive) {
+func parseBulkhead(a *args) {
 	if !a.off() {
-		d.Bulkhead.Slots, d.Bulkhead.Wait = a.count(a.required("a number of slots")), a.wait(a.value("wait"))
+		a.Bulkhead.Slots, a.Bulkhead.Wait = a.count(a.required("a number of slots")), a.wait(a.value("wait"))
 	}
 }
 
-func parseRateLimit(a *args, d *Directive) {
+func parseRateLimit(a *args) {
 	if a.off() {
 		return
 	}
-	r := &d.RateLimit
+	r := &a.RateLimit
 	r.Count, r.Per = a.rate(a.required("a rate"))
 	r.Burst = a.count(a.value("burst"))
 	w := a.value("wait")
-	if r.Wait = a.wait(w); w != nil && r.Wait == 0 {
+	r.Wait = a.wait(w)
+	if w != nil && r.Wait == 0 {
 		r.Wait = -1
 	}
 }
 
-func parsePartition(a *args, d *Directive) {
+func parsePartition(a *args) {
 	if !a.off() {
 		a.selector(a.required("a parameter"))
-		d.Count = a.count(a.value("max"))
+		a.Count = a.count(a.value("max"))
 	}
 }
 
-func parseReset(a *args, _ *Directive) {
+func parseReset(a *args) {
 	for _, w := range a.rest("a parameter's method") {
 		w.Text = strings.TrimSuffix(w.Text, "()")
-		if a.selector(&w); !strings.Contains(w.Text, ".") {
-			a.fail(w.Pos, "%q names no method", w.Text).Fix = "write the parameter and its method, such as " + w.Text + ".Reset"
+		a.selector(&w)
+		if !strings.Contains(w.Text, ".") {
+			a.reject(&w, "%q names no method", "write the parameter and its method, such as "+w.Text+".Reset")
 		}
 	}
 }
 
-func parseResume(a *args, d *Directive) {
+func parseResume(a *args) {
 	from, count, length := a.value("from"), a.value("count"), a.value("length")
-	if from == nil && count == nil && length == nil && a.off() { // with a key, off is a parameter
+	counting := cmp.Or(count, length)
+	if from == nil && counting == nil && a.off() { // with a key, off is a parameter
 		return
 	}
 	a.selector(a.required("a parameter"))
-	for _, w := range []*Word{from, count, length} {
-		switch {
-		case w == nil:
-		case !isSelector(w.Text):
-			a.fail(w.Pos, "%q is not a field", w.Text).Fix = "write a name, as in from=Version, count=Data or length=limit"
-		case from != nil && w != from:
-			a.fail(w.Pos, "a position that comes from the items counts nothing").Fix = "write count= and length= only without from="
-		}
-	}
-	if from != nil {
-		d.From = *from
-	}
-	if length != nil {
-		d.Length = *length
-	}
-	if count != nil {
-		d.Unit = count.Text
+	a.From, a.Unit, a.Length = a.field(from), a.field(count), a.field(length)
+	if from != nil && counting != nil {
+		a.fail(counting.Pos, "a position that comes from the items counts nothing").Fix = "write count= and length= only without from="
 	}
 }
 
-func parseLog(a *args, d *Directive) {
+func parseLog(a *args) {
 	if !a.off() {
-		parseParameters(a, d)
+		parseParameters(a)
 	}
 }
 
-func parseErrorsLast(a *args, _ *Directive) {
+func parseErrorsLast(a *args) {
 	if !a.off() {
 		a.choice(a.required(`"last"`), "kind of errors", "last", "off")
 	}

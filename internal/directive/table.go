@@ -9,7 +9,7 @@ import (
 type spec struct {
 	name  string
 	slot  string
-	parse func(*args, *Directive)
+	parse func(*args)
 	help  []form
 }
 
@@ -21,11 +21,11 @@ const Safety = "safety"
 // Classes are the directives that classify errors, most cautious first.
 var Classes = []string{"permanent", "transient", "not-applied"}
 
-var table []spec
+var table []*spec
 
 func init() { // the parsers refer to the table
-	add := func(name, slot string, parse func(*args, *Directive), help ...form) {
-		table = append(table, spec{name, slot, parse, help})
+	add := func(name, slot string, parse func(*args), help ...form) {
+		table = append(table, &spec{name, slot, parse, help})
 	}
 
 	add("wrap", "wrap", parseWrap, form{"[name=T]", "wrap this interface, optionally naming the type"})
@@ -93,26 +93,24 @@ func init() { // the parsers refer to the table
 }
 
 func lookup(name string) *spec {
-	for i := range table {
-		if table[i].name == name {
-			return &table[i]
+	for _, s := range table {
+		if s.name == name {
+			return s
 		}
 	}
 	return nil
 }
 
-func names() []string {
-	all := make([]string, len(table))
-	for i, s := range table {
-		all[i] = s.name
+func names() (all []string) {
+	for _, s := range table {
+		all = append(all, s.name)
 	}
 	return all
 }
 
-func (s *spec) forms() []string {
-	all := make([]string, len(s.help))
-	for i, f := range s.help {
-		all[i] = strings.TrimSpace(s.name + " " + f.arguments)
+func (s *spec) forms() (all []string) {
+	for _, f := range s.help {
+		all = append(all, strings.TrimSpace(s.name+" "+f.arguments))
 	}
 	return all
 }

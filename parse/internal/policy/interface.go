@@ -84,7 +84,7 @@ func (it *Interface) CheckUsed() {
 			case it.Used[w], e.Name == "replayable" && w.Text == it.Model.Name:
 			case e.Name == "on-result":
 				it.Errorf(w.Pos, "%s fits no idempotent"+rest, w.Text)
-			case e.Selectors() == nil:
+			case e.Selectors == nil:
 			case e.Name == "idempotent":
 				it.Errorf(w.Pos, "key=%s fits no"+rest, w.Text)
 			case e.Name == "replayable":

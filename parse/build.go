@@ -46,10 +46,6 @@ func (r *run) build(d *packageDir) {
 			if !b.build() {
 				continue
 			}
-			for _, fn := range s.pkg.GenericMethods(a.spec.Name.Name) {
-				d.Warnf(b.Pos, "the wrapper lacks %s, which is generic; "+
-					"call it on the value itself, or list the methods that you need in an interface", fn.Name())
-			}
 			b.claimNames(generated)
 			if len(d.Errors) == before {
 				file.Interfaces = append(file.Interfaces, b.Model)

@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"errors"
-	"go/ast"
 	"go/scanner"
 	"go/token"
 	"go/version"
@@ -145,7 +144,9 @@ func (d *packageDir) read(file *loader.Source) *source {
 		names = map[string]bool{}
 		d.declared[syntax.Name.Name] = names
 	}
-	loader.Declarations(syntax, func(name *ast.Ident, _ ast.Node) { names[name.Name] = true })
+	for name := range loader.Declarations(syntax) {
+		names[name] = true
+	}
 
 	s := &source{Source: file}
 	s.attach()

@@ -29,7 +29,7 @@ func (b *builder) buildFunction(sig *types.Signature) {
 // buildConcrete makes the model of an alias of a concrete type, and reports whether it has methods.
 func (b *builder) buildConcrete(t types.Type) bool {
 	b.Model.Kind = model.Concrete
-	methods := b.Loaded.ExportedMethods(b.Model.Name)
+	methods, generic := b.Loaded.ExportedMethods(b.Model.Name)
 	target := b.TypeString(types.Unalias(t))
 	_, isNamed := types.Unalias(t).(*types.Named)
 	if len(methods) == 0 {
@@ -39,6 +39,10 @@ func (b *builder) buildConcrete(t types.Type) bool {
 		}
 		b.Errorf(b.Pos, "%s has no exported methods; %s", target, fix)
 		return false
+	}
+	for _, fn := range generic {
+		b.Warnf(b.Pos, "the wrapper lacks %s, which is generic; "+
+			"call it on the value itself, or list the methods that you need in an interface", fn.Name())
 	}
 	// Nobody can leave a method out of an alias, so one that cannot be written is no error.
 	methods = slices.DeleteFunc(methods, func(fn *types.Func) bool {

@@ -19,10 +19,6 @@ func (p *Package) Check() *types.Package {
 		return p.Types
 	}
 	p.Types = types.NewPackage(p.PkgPath, p.Name)
-	if len(p.kept) == 0 {
-		p.Types.MarkComplete()
-		return p.Types
-	}
 	p.dropCycles()
 	config := &types.Config{
 		Importer:                 importer{p},
@@ -37,12 +33,12 @@ func (p *Package) Check() *types.Package {
 
 // slice returns p's files, less the declarations that nothing needs.
 func (p *Package) slice() (files []*ast.File) {
-	for _, f := range p.index.files {
-		if f.parsed == nil {
+	for _, f := range p.files {
+		if f.decls == nil {
 			continue
 		}
 		var imports, decls []ast.Decl
-		for _, decl := range f.parsed.Decls {
+		for _, decl := range f.syntax.Decls {
 			group, _ := decl.(*ast.GenDecl)
 			switch {
 			case p.kept[decl]:
@@ -59,7 +55,7 @@ func (p *Package) slice() (files []*ast.File) {
 			}
 		}
 		if len(decls) > 0 {
-			file := *f.parsed
+			file := *f.syntax
 			file.Name, file.Decls = &ast.Ident{NamePos: file.Name.Pos(), Name: p.Name}, slices.Concat(imports, decls)
 			files = append(files, &file)
 		}

@@ -49,10 +49,11 @@ type Package struct {
 	Local bool // wrappers are being generated for it
 
 	program *Program
-	index   *index
+	index
 	needed  map[string]depth
 	kept    map[ast.Node]bool
 	missing map[string]bool
+	flows   []flow
 	cycle   *types.Error
 }
 

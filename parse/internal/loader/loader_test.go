@@ -67,7 +67,8 @@ func (*other) List()`,
 	}, "Files", "Copy")
 	decls := program.Follow()
 	describe := func(name string) (lines []string) {
-		for _, m := range pkg.ExportedMethods(name) {
+		methods, _ := pkg.ExportedMethods(name)
+		for _, m := range methods {
 			lines = append(lines, short(m.Type())+" // "+strings.TrimSpace(decls[m.Pos()].Field.Doc.Text()))
 		}
 		return lines

@@ -48,21 +48,20 @@ func (p *Package) AssignableTo(t, target types.Type) bool {
 	return types.AssignableTo(t, target)
 }
 
-// ExportedMethods returns the exported methods of the named type of p, promoted ones
-// too and generic ones not, sorted by name. It panics unless NeedInterface asked for that type.
-func (p *Package) ExportedMethods(typeName string) []*types.Func { return p.exported(typeName, false) }
-
-// GenericMethods returns the exported methods that ExportedMethods leaves out.
-func (p *Package) GenericMethods(typeName string) []*types.Func { return p.exported(typeName, true) }
-
-func (p *Package) exported(typeName string, generic bool) (methods []*types.Func) {
+// ExportedMethods returns the exported methods of the named type of p, promoted ones too, sorted
+// by name, with the generic ones apart. It panics unless NeedInterface asked for that type.
+func (p *Package) ExportedMethods(typeName string) (methods, generic []*types.Func) {
 	mustBeLoaded(typeName+".*", p.needed[typeName]&whole != 0)
 	for m := range types.NewMethodSet(p.Check().Scope().Lookup(typeName).Type()).Methods() {
-		if fn := m.Obj().(*types.Func); fn.Exported() && p.program.methods[fn.Pos()].isGeneric() == generic {
+		switch fn := m.Obj().(*types.Func); {
+		case !fn.Exported():
+		case p.program.methods[fn.Pos()].isGeneric():
+			generic = append(generic, fn)
+		default:
 			methods = append(methods, fn)
 		}
 	}
-	return methods
+	return methods, generic
 }
 
 func mustBeLoaded(name string, loaded bool) {

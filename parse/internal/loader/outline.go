@@ -8,24 +8,21 @@ import (
 // An outline says what a file declares, at a small part of the cost of parsing it.
 // It may have names that the file does not declare, but lacks none that it does.
 type outline struct {
-	names   []string
+	names   []string // with methods as Type.Method
 	aliases []string // those of names that are type aliases
-	methods []methodName
 	bodies  []lexeme // of functions, the last first
 	broken  bool     // a bracket, comment or literal is not closed, so the rest is unreliable
 }
 
-type methodName struct{ receiver, name string }
-
 func newOutline(text []byte) *outline {
 	o := &outline{}
-	s := &splitter{text: text}
+	s := &splitter{src: text}
 	all := s.split(0, len(text))
 	for end, i := len(all), len(all)-1; i >= 0; i-- {
 		if !all[i].startsLine {
 			continue
 		}
-		switch keyword := string(s.bytes(all[i])); keyword {
+		switch keyword := s.text(all[i]); keyword {
 		case "func":
 			o.addFunc(s, all[i+1:end])
 		case "type", "var", "const":
@@ -45,12 +42,12 @@ func (o *outline) addFunc(s *splitter, decl []lexeme) {
 		return
 	}
 	if decl[0].lead == '(' {
-		o.methods = append(o.methods, methodName{s.receiver(decl[0]), string(s.bytes(decl[1]))})
+		o.names = append(o.names, s.receiver(decl[0])+"."+s.text(decl[1]))
 	} else {
-		o.names = append(o.names, string(s.bytes(decl[0])))
+		o.names = append(o.names, s.text(decl[0]))
 	}
 	for i, l := range decl[1:] {
-		if before := s.bytes(decl[i]); l.lead == '{' && string(before) != "struct" && string(before) != "interface" {
+		if l.lead == '{' && s.text(decl[i]) != "struct" && s.text(decl[i]) != "interface" {
 			o.bodies = append(o.bodies, l)
 			return
 		}
@@ -66,7 +63,7 @@ func (o *outline) addSpecs(s *splitter, decl []lexeme, types bool) {
 		if !isWordByte(l.lead) || i > 0 && !l.startsLine && decl[i-1].lead != ',' {
 			continue
 		}
-		name := string(s.bytes(l))
+		name := s.text(l)
 		o.names = append(o.names, name)
 		if types && i+1 < len(decl) && decl[i+1].lead == '=' {
 			o.aliases = append(o.aliases, name)

@@ -12,24 +12,27 @@ import (
 	"testing"
 )
 
-// declared lists what the parser finds at the top of a file, with lines and columns.
-func declared(text []byte) (names, aliases []string, methods []methodName, places []token.Position, err error) {
+// declared lists what the parser finds at the top of a file, with the lines and columns of its identifiers.
+func declared(text []byte) (names, aliases []string, places []token.Position, err error) {
 	fset := token.NewFileSet()
 	f, err := parser.ParseFile(fset, "", text, parser.SkipObjectResolution)
-	Declarations(f, func(name *ast.Ident, node ast.Node) {
-		at := fset.PositionFor(name.Pos(), false)
-		names, places = append(names, name.Name), append(places, token.Position{Line: at.Line, Column: at.Column})
-		if spec, ok := node.(*ast.TypeSpec); ok && spec.Assign.IsValid() && spec.TypeParams == nil {
-			aliases = append(aliases, name.Name)
+	for name, node := range Declarations(f) {
+		if fn, ok := node.(*ast.FuncDecl); !ok || fn.Recv == nil || fn.Recv.NumFields() == 1 && isReceiver(fn.Recv.List[0].Type) {
+			names = append(names, name)
 		}
-	})
-	for _, d := range f.Decls {
-		if fn, ok := d.(*ast.FuncDecl); ok && fn.Recv.NumFields() == 1 && isReceiver(fn.Recv.List[0].Type) {
-			name, _ := receiver(fn.Recv.List[0].Type)
-			methods = append(methods, methodName{name, fn.Name.Name})
+		if spec, ok := node.(*ast.TypeSpec); ok && spec.Assign.IsValid() && spec.TypeParams == nil {
+			aliases = append(aliases, name)
 		}
 	}
-	return names, aliases, methods, places, err
+	ast.Inspect(f, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok {
+			at := fset.PositionFor(id.Pos(), false)
+			places = append(places, token.Position{Line: at.Line, Column: at.Column})
+		}
+		_, isBody := n.(*ast.BlockStmt)
+		return !isBody
+	})
+	return names, aliases, places, err
 }
 
 // isReceiver tells a receiver from the other types that the parser lets stand there.
@@ -60,14 +63,14 @@ func checkOutline(t *testing.T, name string, text []byte) (parses bool) {
 	t.Helper()
 	o := newOutline(text)
 	blanked := o.withoutBodies(text)
-	names, aliases, methods, places, err := declared(text)
+	names, aliases, places, err := declared(text)
 	if err != nil {
 		return false
 	}
-	if n, a, m := lacking(o.names, names), lacking(o.aliases, aliases), lacking(o.methods, methods); o.broken || len(n)+len(a)+len(m) > 0 {
-		t.Errorf("%s: the outline (broken: %t) lacks the names %v, the aliases %v and the methods %v", name, o.broken, n, a, m)
+	if n, a := lacking(o.names, names), lacking(o.aliases, aliases); o.broken || len(n)+len(a) > 0 {
+		t.Errorf("%s: the outline (broken: %t) lacks the names %v and the aliases %v", name, o.broken, n, a)
 	}
-	if _, _, _, after, err := declared(blanked); err != nil || !slices.Equal(after, places) {
+	if _, _, after, err := declared(blanked); err != nil || !slices.Equal(after, places) {
 		t.Errorf("%s: without its bodies it has other declarations, or the error %v", name, err)
 	}
 	return true

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strings"
 )
 
 // A depth says how much of a declaration is needed. One may be needed at several.
@@ -25,7 +26,6 @@ const (
 // The slicer is the part of a Program that knows what is needed.
 type slicer struct {
 	requests []request
-	followed int             // how many of the requests
 	wanted   map[string]bool // the methods that are looked for
 	widened  bool            // wanted has grown since a type was followed
 	methods  map[token.Pos]Method
@@ -76,19 +76,18 @@ func (s *slicer) LookFor(names ...string) {
 // Follow finds all that the requests so far need. It returns the methods of the
 // types to wrap, by the position of their names.
 func (p *Program) Follow() map[token.Pos]Method {
-	for p.widened || p.followed < len(p.requests) {
+	for again := true; again; again = p.widened {
 		if p.widened {
-			p.widened, p.followed = false, 0
 			for _, pkg := range p.all {
 				clear(pkg.needed)
 			}
 		}
-		for _, r := range p.requests[p.followed:] {
+		p.widened = false
+		for _, r := range p.requests {
 			if !r.pkg.need(r.name, r.depth) {
 				r.pkg.miss(r.name)
 			}
 		}
-		p.followed = len(p.requests)
 	}
 	return p.methods
 }
@@ -98,15 +97,15 @@ func (p *Package) need(name string, d depth) bool {
 	if p.needed[name]&d != 0 || p.PkgPath == "unsafe" {
 		return true
 	}
-	found, ok := p.find(name)
-	if !ok {
+	f, node := p.find(name)
+	if f == nil {
 		return false
 	}
 	p.needed[name] |= d
-	p.kept[found.node] = true
+	p.kept[node] = true
 
-	w := &walker{pkg: p, file: found.file}
-	switch node := found.node.(type) {
+	w := &walker{pkg: p, file: f, owner: name}
+	switch node := node.(type) {
 	case *ast.TypeSpec:
 		w.declare(node.TypeParams)
 		w.typeSpec(node, d)
@@ -121,17 +120,26 @@ func (p *Package) need(name string, d depth) bool {
 }
 
 func (p *Package) needMethods(typeName string, d depth) {
-	wrapped := func(name string) bool { return d == whole && token.IsExported(name) }
-	for _, m := range p.findMethods(typeName, func(name string) bool { return p.program.wanted[name] || wrapped(name) }) {
-		fn := m.node.(*ast.FuncDecl)
-		p.kept[fn] = true
-		written, params := receiver(fn.Recv.List[0].Type)
-		p.need(written, surface) // it may be an alias
-		w := &walker{pkg: p, file: m.file, locals: params}
-		w.declare(fn.Type.TypeParams)
-		w.walk(fn.Type, surface)
-		if wrapped(fn.Name.Name) {
-			w.record(&ast.Field{Doc: fn.Doc, Names: []*ast.Ident{fn.Name}, Type: fn.Type})
+	for _, written := range append([]string{typeName}, p.aliases[typeName]...) {
+		for _, e := range p.outlined[written] {
+			_, name, _ := strings.Cut(e.name, ".")
+			wrapped := d == whole && token.IsExported(name)
+			if !wrapped && !p.program.wanted[name] {
+				continue
+			}
+			fn, ok := p.parse(e.file)[e.name].(*ast.FuncDecl)
+			if !ok {
+				continue
+			}
+			p.kept[fn] = true
+			p.need(written, surface) // it may be an alias
+			w := &walker{pkg: p, file: e.file, owner: written}
+			_, w.locals = receiver(fn.Recv.List[0].Type)
+			w.declare(fn.Type.TypeParams)
+			w.walk(fn.Type, surface)
+			if wrapped {
+				w.record(&ast.Field{Doc: fn.Doc, Names: []*ast.Ident{fn.Name}, Type: fn.Type})
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -16,22 +17,23 @@ type lexeme struct {
 // A splitter cuts source into lexemes. go/scanner would do, but it is several times
 // slower, and this reads every file of every package that a signature reaches.
 type splitter struct {
-	text   []byte
+	src    []byte
 	broken bool
 }
 
-func (s *splitter) bytes(l lexeme) []byte { return s.text[l.start:l.end] }
+func (s *splitter) text(l lexeme) string { return string(s.src[l.start:l.end]) }
 
 // receiver returns the name of the type in a method's receiver, such as (r *(T[P])).
 func (s *splitter) receiver(parentheses lexeme) string {
 	var name []byte
 	for at := parentheses.start; at < parentheses.end; {
 		start := at
-		if at++; s.text[start] != '(' {
+		at++
+		if s.src[start] != '(' {
 			at = s.skip(start)
 		}
-		if isWordByte(s.text[start]) {
-			name = s.text[start:at]
+		if isWordByte(s.src[start]) {
+			name = s.src[start:at]
 		}
 	}
 	return string(name)
@@ -40,13 +42,14 @@ func (s *splitter) receiver(parentheses lexeme) string {
 func (s *splitter) split(at, end int) (all []lexeme) {
 	startsLine := true
 	for at < end {
-		l := lexeme{start: at, lead: s.text[at], startsLine: startsLine}
+		l := lexeme{start: at, lead: s.src[at], startsLine: startsLine}
 		at = s.skip(at)
-		switch l.end = at; {
+		l.end = at
+		switch {
 		case l.lead == '\n' || l.lead == ';':
 			startsLine = true
 		case l.lead == '/' && l.end > l.start+1: // a comment
-			startsLine = startsLine || bytes.IndexByte(s.bytes(l), '\n') >= 0
+			startsLine = startsLine || slices.Contains(s.src[l.start:l.end], '\n')
 		case l.lead == ')' || l.lead == ']' || l.lead == '}':
 			s.broken = true
 		case l.lead > ' ':
@@ -58,7 +61,7 @@ func (s *splitter) split(at, end int) (all []lexeme) {
 
 // countTokens returns the number of words, literals, comments, bytes of punctuation and lines in text.
 func countTokens(text []byte) (n int) {
-	s := &splitter{text: text}
+	s := &splitter{src: text}
 	for at := 0; at < len(text); {
 		if text[at] > ' ' {
 			n++
@@ -77,7 +80,7 @@ func countTokens(text []byte) (n int) {
 
 // skip returns the end of the lexeme, comment or blank that starts at the given offset.
 func (s *splitter) skip(at int) int {
-	switch c := s.text[at]; {
+	switch c := s.src[at]; {
 	case c == '(' || c == '[' || c == '{':
 		return s.skipBrackets(at)
 	case c == '"' || c == '\'':
@@ -85,26 +88,27 @@ func (s *splitter) skip(at int) int {
 	case c == '`':
 		return s.skipPast(at+1, "`")
 	case isWordByte(c):
-		for at < len(s.text) && isWordByte(s.text[at]) {
+		for at < len(s.src) && isWordByte(s.src[at]) {
 			at++
 		}
 		return at
-	case bytes.HasPrefix(s.text[at:], []byte("/*")):
+	case bytes.HasPrefix(s.src[at:], []byte("/*")):
 		return s.skipPast(at+2, "*/")
-	case bytes.HasPrefix(s.text[at:], []byte("//")):
-		line, _, _ := bytes.Cut(s.text[at:], []byte("\n"))
+	case bytes.HasPrefix(s.src[at:], []byte("//")):
+		line, _, _ := bytes.Cut(s.src[at:], []byte("\n"))
 		return at + len(line)
 	}
 	return at + 1
 }
 
 func (s *splitter) skipBrackets(at int) int {
-	for depth := 0; at < len(s.text); at++ {
-		switch s.text[at] {
+	for depth := 0; at < len(s.src); at++ {
+		switch s.src[at] {
 		case '(', '[', '{':
 			depth++
 		case ')', ']', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		case '"', '\'', '`', '/':
@@ -115,11 +119,11 @@ func (s *splitter) skipBrackets(at int) int {
 }
 
 func (s *splitter) skipQuoted(start int) int {
-	for at := start + 1; at < len(s.text) && s.text[at] != '\n'; at++ {
-		switch s.text[at] {
+	for at := start + 1; at < len(s.src) && s.src[at] != '\n'; at++ {
+		switch s.src[at] {
 		case '\\':
 			at++
-		case s.text[start]:
+		case s.src[start]:
 			return at + 1
 		}
 	}
@@ -127,7 +131,7 @@ func (s *splitter) skipQuoted(start int) int {
 }
 
 func (s *splitter) skipPast(at int, closing string) int {
-	if i := bytes.Index(s.text[at:], []byte(closing)); i >= 0 {
+	if i := bytes.Index(s.src[at:], []byte(closing)); i >= 0 {
 		return at + i + len(closing)
 	}
 	return s.unclosed()
@@ -135,7 +139,7 @@ func (s *splitter) skipPast(at int, closing string) int {
 
 func (s *splitter) unclosed() int {
 	s.broken = true
-	return len(s.text)
+	return len(s.src)
 }
 
 func isWordByte(c byte) bool {

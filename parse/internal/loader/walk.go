@@ -3,6 +3,7 @@ package loader
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 )
 
@@ -10,23 +11,21 @@ import (
 type walker struct {
 	pkg    *Package
 	file   *file
-	locals []string // type parameters
+	owner  string   // the declaration, or the type that it is a method of
+	locals []string // its type parameters
+
+	mentioned []typeParam // each use of those so far
 }
 
 func (w *walker) declare(params *ast.FieldList) {
 	if params != nil {
-		w.locals = append(w.locals, fieldNames(params)...)
+		for _, f := range params.List {
+			for _, name := range f.Names {
+				w.locals = append(w.locals, name.Name)
+			}
+		}
 		w.walk(params, surface)
 	}
-}
-
-func fieldNames(list *ast.FieldList) (names []string) {
-	for _, f := range list.List {
-		for _, name := range f.Names {
-			names = append(names, name.Name)
-		}
-	}
-	return names
 }
 
 func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
@@ -39,7 +38,7 @@ func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
 		w.walk(spec.Type, surface)
 	case defined && isStruct:
 		w.walk(spec.Type, surface)
-	case defined && isInterface && d == surface:
+	case defined && isInterface && d == surface && spec.TypeParams == nil: // any method of a generic one may close a cycle
 		for _, f := range iface.Methods.List {
 			if f.Names == nil || w.pkg.program.wanted[f.Names[0].Name] || len(iface.Methods.List) == 1 {
 				w.walk(f.Type, surface)
@@ -64,9 +63,9 @@ func mayBeStream(t *ast.InterfaceType) bool {
 func (w *walker) walkStandard(method ast.Expr) {
 	for node := range ast.Preorder(method) {
 		if n, ok := node.(*ast.SelectorExpr); ok {
-			x, _ := n.X.(*ast.Ident)
-			if x != nil && w.file.imports[x.Name] != nil && slices.Contains([]string{"context", "io", "iter", "os", "net/http"}, w.file.imports[x.Name].PkgPath) {
-				w.selector(n, surface)
+			dep := w.file.imports[types.ExprString(n.X)]
+			if dep != nil && slices.Contains([]string{"context", "io", "iter", "os", "net/http"}, dep.PkgPath) {
+				dep.need(n.Sel.Name, surface)
 			}
 		}
 	}
@@ -123,6 +122,8 @@ func (w *walker) walk(root ast.Node, d depth) {
 			}
 		case *ast.SelectorExpr:
 			w.selector(n, d)
+		case *ast.IndexExpr, *ast.IndexListExpr:
+			w.instance(n.(ast.Expr), d)
 		case *ast.Field: // not its names
 			w.walk(n.Type, d)
 		case *ast.FuncLit: // not its body
@@ -163,7 +164,11 @@ func (w *walker) methods(t *ast.InterfaceType, d depth) {
 
 // ident follows an unqualified name, and reports whether it is declared.
 func (w *walker) ident(name string, d depth) bool {
-	return name == "_" || slices.Contains(w.locals, name) || w.pkg.need(name, d) ||
+	if i := slices.Index(w.locals, name); i >= 0 {
+		w.mentioned = append(w.mentioned, typeParam{w.owner, i})
+		return true
+	}
+	return name == "_" || w.pkg.need(name, d) ||
 		token.IsExported(name) && slices.ContainsFunc(w.file.dots, func(dep *Package) bool { return dep.need(name, d) })
 }
 

@@ -25,17 +25,17 @@ func (a *analysis) resume(s *stream, param string, d *directive.Directive) *diag
 	case !a.canOwn(place):
 		return diag.Newf("%s lies in a struct with a lock, or behind a pointer type with a name of its own", param).
 			Fixf("pass the position as a parameter")
-	case s.items == nil && (d.From.Text != "" || d.Unit != ""):
+	case s.items == nil && (d.From != "" || d.Unit != ""):
 		return a.Problemf("delivers bytes, not items").
 			Fixf("write //retry:resume %s, with an integer that says where to start", param)
-	case d.From.Text != "":
-		return a.byField(s, t, d.From.Text)
+	case d.From != "":
+		return a.byField(s, t, d.From)
 	}
 	problem = a.byCount(s, t, d.Unit)
 	if problem != nil {
 		return problem
 	}
-	return a.chooseLength(s.Resume, d.Length.Text)
+	return a.chooseLength(s.Resume, d.Length)
 }
 
 // canOwn reports whether the runtime can copy each struct on the way to p.

@@ -98,12 +98,9 @@ func reportAll(report *diag.Reporter, problems []*directive.Error) {
 
 // deprecation returns the paragraph of the doc that starts "Deprecated:".
 func (c *comments) deprecation() []string {
-	for i, line := range c.doc {
-		if strings.HasPrefix(line, "Deprecated:") && (i == 0 || c.doc[i-1] == "") {
-			if n := slices.Index(c.doc[i:], ""); n >= 0 {
-				return c.doc[i : i+n]
-			}
-			return c.doc[i:]
+	for paragraph := range strings.SplitSeq(strings.Join(c.doc, "\n"), "\n\n") {
+		if strings.HasPrefix(paragraph, "Deprecated:") {
+			return strings.Split(paragraph, "\n")
 		}
 	}
 	return nil

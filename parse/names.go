@@ -80,8 +80,8 @@ func (r *run) home(at site, n directive.Name) (*loader.Package, error) {
 	isPattern := slices.Contains([]string{"all", "cmd", "main", "std", "tool", "work"}, n.Qualifier) ||
 		strings.HasSuffix(n.Qualifier, ".go")
 	isDeclared := token.IsExported(n.Qualifier) && at.pkg.Declares(n.Qualifier)
-	if _, known := r.tried[n.Qualifier]; dep == nil && !known && !isPattern && !isDeclared {
-		r.tried[n.Qualifier] = false
+	if dep == nil && !isPattern && !isDeclared && !slices.Contains(r.config.Patterns, n.Qualifier) {
+		r.config.Patterns = append(r.config.Patterns, n.Qualifier)
 	}
 	return nil, fmt.Errorf("%q is neither an import of this package nor a package in its module graph; %s", n.Qualifier,
 		suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)),

@@ -18,7 +18,7 @@ var fileName = regexp.MustCompile(`(?s)^(.*?)(` +
 // outputPath returns the path of source's wrappers: x_linux_test.go gives x_retry_linux_test.go.
 func outputPath(source string) string { return fileName.ReplaceAllString(source, "${1}_retry${2}") }
 
-// buildConstraint returns the expression under which file is built, or "".
+// buildConstraint returns the //go:build line under which file is built, or "".
 func buildConstraint(file *ast.File) string {
 	var modern, all constraint.Expr
 	and := func(x constraint.Expr) {
@@ -47,7 +47,7 @@ func buildConstraint(file *ast.File) string {
 	if all == nil {
 		return ""
 	}
-	return all.String()
+	return "//go:build " + all.String()
 }
 
 // importAliases returns the paths of the imports that file renames, by their new names.

@@ -7,7 +7,6 @@ package parse
 import (
 	"errors"
 	"go/token"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ type Renderer func(*model.Package) (map[string][]byte, error)
 func Load(dir, tags string, patterns []string, render Renderer) ([]*model.Package, error) {
 	s := &supplier{
 		config: loader.Config{Dir: dir, Tags: tags, Patterns: asPackages(patterns), Outputs: map[string][]byte{}}, render: render,
-		added: map[string]bool{}, supplied: map[loader.Missing]bool{}, fromDisk: map[string]*model.Package{},
+		supplied: map[loader.Missing]bool{}, fromDisk: map[string]*model.Package{},
 	}
 	for {
 		r, err := newRun(s.config)
@@ -56,20 +55,19 @@ func asPackages(patterns []string) []string {
 
 // A run is one pass over the packages.
 type run struct {
-	config  loader.Config
+	config  loader.Config // its patterns grow by the packages that directives name
 	sources *loader.Sources
 	program *loader.Program
 	scanned map[string]bool // every directory that the patterns match
 	dirs    []*packageDir   // those with something to do
 
 	methods map[token.Pos]loader.Method
-	tried   map[string]bool // import paths that directives name; true once listed
 }
 
 // newRun lists, scans and checks packages, and makes their models.
 func newRun(config loader.Config) (*run, error) {
 	config.Patterns = slices.Clone(config.Patterns)
-	r := &run{config: config, sources: &loader.Sources{Fset: token.NewFileSet()}, scanned: map[string]bool{}, tried: map[string]bool{}}
+	r := &run{config: config, sources: &loader.Sources{Fset: token.NewFileSet()}, scanned: map[string]bool{}}
 	if err := r.list(); err != nil {
 		return nil, err
 	}
@@ -87,7 +85,8 @@ func newRun(config loader.Config) (*run, error) {
 }
 
 func (r *run) list() (err error) {
-	if r.program, err = loader.Load(r.config, r.sources); err != nil {
+	r.program, err = loader.Load(r.config, r.sources)
+	if err != nil {
 		// The go command's own words are all that help.
 		return errors.New(strings.TrimSpace(strings.TrimPrefix(err.Error(), "err: exit status 1: stderr: ")))
 	}
@@ -98,19 +97,14 @@ func (r *run) list() (err error) {
 // only if that takes test files, or a package that nothing imports.
 func (r *run) follow() error {
 	for {
-		again := !r.config.Tests && slices.ContainsFunc(r.dirs, (*packageDir).hasTests)
-		if again {
+		listed := len(r.config.Patterns)
+		if !r.config.Tests && slices.ContainsFunc(r.dirs, (*packageDir).hasTests) {
 			r.config.Tests = true
 		} else {
 			r.need()
-		}
-		for _, path := range slices.Sorted(maps.Keys(r.tried)) {
-			if !r.tried[path] {
-				r.config.Patterns, r.tried[path], again = append(r.config.Patterns, path), true, true
+			if len(r.config.Patterns) == listed {
+				return nil
 			}
-		}
-		if !again {
-			return nil
 		}
 		if err := r.list(); err != nil {
 			return err
@@ -130,8 +124,10 @@ func (r *run) need() {
 	var active []*source
 	for _, d := range r.dirs {
 		for _, s := range d.sources {
-			if s.pkg = owners[s.Path]; s.pkg != nil {
-				s.pkg.Local, active = true, append(active, s)
+			s.pkg = owners[s.Path]
+			if s.pkg != nil {
+				s.pkg.Local = true
+				active = append(active, s)
 			}
 		}
 	}

@@ -20,7 +20,6 @@ type supplier struct {
 	config   loader.Config // for the next run
 	render   Renderer
 	asked    map[string]bool // the directories that the user's patterns match
-	added    map[string]bool // others, scanned only for their wrappers
 	supplied map[loader.Missing]bool
 	fromDisk map[string]*model.Package // by directory, as it was without its output
 }
@@ -34,8 +33,9 @@ func (s *supplier) supply(r *run) (again bool, err error) {
 	missing, rendered := r.program.Missing(), map[*packageDir]bool{}
 	for _, m := range missing {
 		switch d := dirs[m.Dir]; {
-		case !s.asked[m.Dir] && !s.added[m.Dir]:
-			s.added[m.Dir], s.config.Patterns, again = true, append(s.config.Patterns, m.Dir), true
+		case !s.asked[m.Dir] && !slices.Contains(s.config.Patterns, m.Dir): // it is scanned only for its wrappers
+			s.config.Patterns = append(s.config.Patterns, m.Dir)
+			again = true
 		case d != nil && !s.supplied[m] && d.generates(m.Name):
 			s.supplied[m], rendered[d], again = true, true, true
 		}

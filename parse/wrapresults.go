@@ -105,8 +105,8 @@ func (s *source) builtWith(other *source) bool {
 	conditions := func(s *source) []string {
 		output := outputPath(s.Path)
 		suffix := strings.TrimSuffix(output[strings.LastIndex(output, "_retry")+len("_retry"):], ".go")
-		return append(strings.Split(suffix, "_"), "//go:build "+buildConstraint(s.Syntax()))
+		return append(strings.Split(suffix, "_"), buildConstraint(s.Syntax()))
 	}
-	met := append(conditions(other), "//go:build ")
+	met := conditions(other) // which has "", for no constraint
 	return s == other || !slices.ContainsFunc(conditions(s), func(c string) bool { return !slices.Contains(met, c) })
 }

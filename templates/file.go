@@ -6,7 +6,6 @@
 package templates
 
 import (
-	"bytes"
 	"fmt"
 	"go/format"
 	"strings"
@@ -16,18 +15,21 @@ import (
 
 // Render returns the source of each of pkg's files, by its path.
 func Render(pkg *model.Package) (map[string][]byte, error) {
-	generated := scope{}
-	for _, f := range pkg.Files {
+	generated, wrappers := scope{}, map[*model.Interface]*wrapper{}
+	var files []*file
+	for _, m := range pkg.Files {
+		f := &file{m, wrappers, generated, scope{}, map[model.Import]string{}}
+		files = append(files, f)
+		f.names.reserve(predeclared...)
+		f.names.reserve("init", "main")
 		for _, iface := range f.Interfaces {
 			generated.reserve(iface.Wrapper, iface.Constructor, iface.Fallback)
+			for _, p := range iface.TypeParams {
+				f.names.reserve(p.Name)
+			}
 		}
 	}
-	var files []*file
-	wrappers := map[*model.Interface]*wrapper{}
-	for _, m := range pkg.Files { // all are named first, since one may wrap results in another
-		f := newFile(m, generated)
-		f.wrappers = wrappers
-		files = append(files, f)
+	for _, f := range files { // all are named first, since one may wrap results in another
 		for _, iface := range f.Interfaces {
 			wrappers[iface] = newWrapper(f, iface)
 		}
@@ -50,22 +52,6 @@ type file struct {
 	generated scope                         // package-level names that this run adds
 	names     scope                         // what else an import must not be called
 	imports   map[model.Import]string
-	imported  map[model.Import]bool // those that the code uses
-}
-
-func newFile(m *model.File, generated scope) *file {
-	f := &file{
-		File: m, generated: generated, names: scope{},
-		imports: map[model.Import]string{}, imported: map[model.Import]bool{},
-	}
-	f.names.reserve(predeclared...)
-	f.names.reserve("init", "main")
-	for _, iface := range m.Interfaces {
-		for _, p := range iface.TypeParams {
-			f.names.reserve(p.Name)
-		}
-	}
-	return f
 }
 
 // takeName returns a name that is free in the file and in its package. The package's
@@ -79,7 +65,7 @@ func (f *file) takeName(wishes ...string) string {
 }
 
 func (f *file) render() ([]byte, error) {
-	f.imported[retryPackage] = true // named first, so that it has the best claim to its name
+	// The runtime is named first, so that it has the best claim to its name.
 	check := comment("If this does not compile, the runtime needs wrappers of another format: run go generate.") +
 		"const _ = " + f.importName(retryPackage) + ".RunGoGenerateUnlessFormat3"
 	var decls []string
@@ -89,14 +75,8 @@ func (f *file) render() ([]byte, error) {
 		decls = append(decls, w.declarations()...)
 	}
 
-	var out bytes.Buffer
-	out.WriteString(model.Header + "\n\n")
-	if f.Constraint != "" {
-		out.WriteString("//go:build " + f.Constraint + "\n\n")
-	}
-	fmt.Fprintf(&out, "package %s\n\nimport (\n%s)\n\n%s\n\n%s\n",
-		f.Package, f.importSpecs(), check, strings.Join(decls, "\n\n"))
-	source, err := format.Source(out.Bytes())
+	head := []string{model.Header, f.Constraint, "package " + f.Package, "import (\n" + f.importSpecs() + ")", check}
+	source, err := format.Source([]byte(strings.Join(append(head, decls...), "\n\n")))
 	if err != nil {
 		return nil, err
 	}

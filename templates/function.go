@@ -47,7 +47,6 @@ func (w *wrapper) text(t ...model.Piece) string {
 	for _, p := range t {
 		switch p.Kind {
 		case model.Imported:
-			w.imported[p.From] = true
 			b.WriteString(w.refer(w.importName(p.From)) + "." + p.Text)
 		case model.Unscoped:
 			b.WriteString(w.refer(p.Text))

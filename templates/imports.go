@@ -24,7 +24,7 @@ var (
 	plainWord   = regexp.MustCompile(`^[a-z]+$`)
 )
 
-// importName returns what this file calls pkg, which it imports once code names it.
+// importName returns what this file calls pkg, and imports it.
 func (f *file) importName(pkg model.Import) string {
 	name, ok := f.imports[pkg]
 	if !ok {
@@ -57,13 +57,12 @@ func (f *file) importWishes(pkg model.Import) (wishes []string) {
 	return append(wishes, pkg.Name+"pkg")
 }
 
-// importSpecs lists the standard library, and then the rest.
+// importSpecs lists the standard library, and then the rest. gofmt sorts each group.
 func (f *file) importSpecs() string {
 	var std, others string
-	for _, pkg := range slices.SortedFunc(maps.Keys(f.imported),
-		func(a, b model.Import) int { return cmp.Compare(a.Path, b.Path) }) {
+	for pkg, name := range f.imports {
 		spec := strconv.Quote(pkg.Path) + "\n"
-		if name := f.imports[pkg]; name != pkg.Name {
+		if name != pkg.Name {
 			spec = name + " " + spec
 		}
 		if first, _, _ := strings.Cut(pkg.Path, "/"); strings.Contains(first, ".") {

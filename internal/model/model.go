@@ -40,7 +40,7 @@ func (d Diagnostic) String() string {
 type File struct {
 	Output     string            // its path
 	Package    string            // its package clause
-	Constraint string            // its //go:build expression, or ""
+	Constraint string            // its //go:build line, or ""
 	Declared   map[string]bool   // package-level names, on any platform
 	Aliases    map[string]string // the names that the source gives its imports, to their paths
 	Interfaces []*Interface

@@ -70,7 +70,7 @@ func (m *Method) chooseLogged() {
 
 // isPrintable rules out a context and a function, which would show only their insides.
 func isPrintable(t types.Type) bool {
-	return shape.ContextKind(t) == model.NoContext && !shape.IsFunc(t)
+	return !shape.HasContext(t) && !shape.IsFunc(t)
 }
 
 // setting returns the entry for the named setting, or absent. Package setting decides whether it fits.

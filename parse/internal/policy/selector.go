@@ -23,37 +23,46 @@ func (m *Method) Param(i int) model.Place {
 
 // HasParam reports whether text names a parameter, or a field of one.
 func (m *Method) HasParam(text string) bool {
-	_, _, problem := m.Select(text)
+	_, problem := m.Select(text)
 	return problem == nil
 }
 
-// Select returns the place that PARAM.Field.Field names, and its type.
-func (m *Method) Select(text string) (model.Place, types.Type, *diag.Problem) {
+// A Selection is a place that a directive names.
+type Selection struct {
+	model.Place
+	Type  types.Type
+	Outer []types.Type // what each step of the path leads from
+}
+
+// Select resolves PARAM.Field.Field.
+func (m *Method) Select(text string) (Selection, *diag.Problem) {
 	names := strings.Split(text, ".")
 	var params []string
 	for i, t := range m.In {
 		label := m.Param(i).Label
 		if label == names[0] {
-			path, t, problem := m.Fields(t, names[1:])
-			return model.Place{Var: i, Path: path, Label: text}, t, problem.AsSurprise() // the parameter is there
+			s, problem := m.Fields(t, names[1:])
+			s.Var, s.Label = i, text
+			return s, problem.AsSurprise() // the parameter is there
 		}
 		params = append(params, label)
 	}
-	return model.Place{}, nil, m.Problemf("has no parameter %s", names[0]).
+	return Selection{}, m.Problemf("has no parameter %s", names[0]).
 		Fixf("%s", suggest.Or(names[0], params, "name one of its parameters"))
 }
 
 // selectOfType is Select for a value whose type must be as wanted.
 func (m *Method) selectOfType(w directive.Word, accept func(types.Type) bool, wanted string) (model.Place, *diag.Problem) {
-	place, t, problem := m.Select(w.Text)
-	if problem == nil && !accept(t) {
-		problem = diag.Newf("%s is of type %s", w.Text, m.TypeString(t)).Fixf("name %s", wanted).AsSurprise()
+	s, problem := m.Select(w.Text)
+	if problem == nil && !accept(s.Type) {
+		problem = diag.Newf("%s is of type %s", w.Text, m.TypeString(s.Type)).Fixf("name %s", wanted).AsSurprise()
 	}
-	return place, problem
+	return s.Place, problem
 }
 
-// Fields returns the steps from a value of type t through the named fields, and the type of the last.
-func (m *Method) Fields(t types.Type, names []string) (path []model.Step, _ types.Type, _ *diag.Problem) {
+// Fields selects the named fields, one inside the other, from a value of type t.
+func (m *Method) Fields(t types.Type, names []string) (Selection, *diag.Problem) {
+	s := Selection{Type: t}
 	for _, name := range names {
 		obj, index := m.Loaded.Select(t, name)
 		if _, ok := obj.(*types.Var); !ok {
@@ -61,7 +70,7 @@ func (m *Method) Fields(t types.Type, names []string) (path []model.Step, _ type
 			for _, f := range m.VisibleFields(t) {
 				visible = append(visible, f.Name())
 			}
-			return nil, nil, diag.Newf("%s has no visible field %s", m.TypeString(t), name).
+			return s, diag.Newf("%s has no visible field %s", m.TypeString(t), name).
 				Fixf("%s", suggest.Or(name, visible, "name a field that holds the value"))
 		}
 		nilable := false
@@ -69,13 +78,14 @@ func (m *Method) Fields(t types.Type, names []string) (path []model.Step, _ type
 			f := shape.StructOf(t).Field(i)
 			t, nilable = f.Type(), nilable || shape.IsPointer(t)
 			if m.Sees(f) {
-				path = append(path, model.Step{Nilable: nilable, Field: f.Name()})
-				nilable = false
+				s.Path = append(s.Path, model.Step{Nilable: nilable, Field: f.Name()})
+				s.Outer = append(s.Outer, s.Type)
+				s.Type, nilable = t, false
 			} else if shape.IsPointer(t) {
-				return nil, nil, diag.Newf("%s lies behind a hidden pointer that may be nil", name).
+				return s, diag.Newf("%s lies behind a hidden pointer that may be nil", name).
 					Fixf("pass the value as a parameter")
 			}
 		}
 	}
-	return path, t, nil
+	return s, nil
 }

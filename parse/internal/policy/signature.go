@@ -37,7 +37,7 @@ func (m *Method) FindError() *diag.Problem {
 
 // HoldsError reports whether m's only result keeps an error inside, as a go-redis command does.
 func (m *Method) HoldsError() bool {
-	return len(m.Out) == 1 && shape.HasGetter(m.Out[0], "Err", shape.Error) && shape.ContextKind(m.Out[0]) == model.NoContext
+	return len(m.Out) == 1 && shape.HasGetter(m.Out[0], "Err", shape.Error) && !shape.HasContext(m.Out[0])
 }
 
 func (m *Method) needsResultError() (obstacle *diag.Problem) {

@@ -25,6 +25,9 @@ func ContextKind(t types.Type) model.ContextKind {
 	return model.CustomContext
 }
 
+// HasContext reports whether t is a context or an *http.Request.
+func HasContext(t types.Type) bool { return ContextKind(t) != model.NoContext }
+
 // ContextOf says where the context of a method with these parameters comes from.
 func ContextOf(params []types.Type) model.Context {
 	for _, kind := range []model.ContextKind{model.StandardContext, model.CustomContext, model.RequestContext} {

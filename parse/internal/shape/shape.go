@@ -2,7 +2,6 @@ package shape
 
 import (
 	"go/types"
-	"slices"
 
 	"github.com/retrygen/retrygen/internal/trait"
 	"github.com/retrygen/retrygen/parse/internal/loader"
@@ -11,12 +10,17 @@ import (
 // A Shape recognises a type by the methods that it has itself. One that it gets
 // from a visible embedded field is left to be found on that field.
 type Shape struct {
+	trait.Methods
 	t    types.Type
 	from *types.Package
 }
 
 // Of returns the shape of t, as package from sees it.
-func Of(t types.Type, from *types.Package) Shape { return Shape{t, from} }
+func Of(t types.Type, from *types.Package) Shape {
+	s := Shape{t: t, from: from}
+	s.Methods = func(name string) trait.Form { return formOf(s.Method(name)) }
+	return s
+}
 
 // Method returns the type of the exported method, or nil.
 func (s Shape) Method(name string) *types.Signature {
@@ -29,16 +33,6 @@ func (s Shape) Method(name string) *types.Signature {
 		return nil
 	}
 	return fn.Signature()
-}
-
-// Has reports whether the type has any of the methods.
-func (s Shape) Has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return s.Method(name) != nil })
-}
-
-// Traits returns the methods that the type has itself.
-func (s Shape) Traits() trait.Methods {
-	return func(name string) trait.Form { return formOf(s.Method(name)) }
 }
 
 // TraitsOf returns all the methods of a variable of type t.
@@ -63,21 +57,12 @@ func formOf(sig *types.Signature) trait.Form {
 
 // IsReader recognises an io.Reader and its relatives.
 func (s Shape) IsReader() bool {
-	return s.Traits().IsReader() || types.IsInterface(s.t) && s.Has("ReadByte", "ReadRune", "WriteTo")
+	return s.Methods.IsReader() || types.IsInterface(s.t) && s.Any("ReadByte", "ReadRune", "WriteTo")
 }
 
 // IsWriter recognises an io.Writer and its relatives.
 func (s Shape) IsWriter() bool {
-	return s.Traits().IsWriter() || types.IsInterface(s.t) && s.Has("WriteByte", "WriteString")
-}
-
-// IsTransaction recognises what has Commit and Rollback.
-func (s Shape) IsTransaction() bool { return s.Traits().IsTransaction() }
-
-// IsChannel recognises a channel.
-func (s Shape) IsChannel() bool {
-	_, ok := s.t.Underlying().(*types.Chan)
-	return ok
+	return s.Methods.IsWriter() || types.IsInterface(s.t) && s.Any("WriteByte", "WriteString")
 }
 
 // IsIterator recognises a function that can be ranged over, a cursor and a stream.
@@ -93,7 +78,7 @@ func (s Shape) IsIterator() bool {
 	}
 	scan := s.Method("Scan")
 	decode := s.Method("Decode") // as encoding/json's and its like have it
-	return scan != nil && scan.Variadic() || s.Has("RecvMsg", "SendMsg") ||
+	return scan != nil && scan.Variadic() || s.Any("RecvMsg", "SendMsg") ||
 		Returns(decode, Error) && Takes(decode, Any)
 }
 

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 	"strings"
@@ -54,12 +55,17 @@ func FuncOf(t types.Type) *types.Signature {
 	return sig
 }
 
-// IsFunc reports whether t is a function.
-func IsFunc(t types.Type) bool { return FuncOf(t) != nil }
+// These recognise a kind of type, with a name of its own or not.
+var (
+	IsChannel = is[*types.Chan]
+	IsFunc    = is[*types.Signature]
+	IsMap     = is[*types.Map]
+	IsPointer = is[*types.Pointer]
+	IsStruct  = is[*types.Struct]
+)
 
-// IsMap reports whether t is a map.
-func IsMap(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Map)
+func is[T types.Type](t types.Type) bool {
+	_, ok := t.Underlying().(T)
 	return ok
 }
 
@@ -71,12 +77,6 @@ func Deref(t types.Type) types.Type {
 	return t
 }
 
-// IsPointer reports whether t is a pointer, with a name of its own or not.
-func IsPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
-}
-
 // Pointee returns the T of a *T, and nil for a named pointer or any other type.
 func Pointee(t types.Type) types.Type {
 	if p, ok := types.Unalias(t).(*types.Pointer); ok {
@@ -85,18 +85,15 @@ func Pointee(t types.Type) types.Type {
 	return nil
 }
 
+// Target returns the T of a *T, and otherwise t.
+func Target(t types.Type) types.Type { return cmp.Or(Pointee(t), t) }
+
 // ElementOf returns the element of a slice, or nil.
 func ElementOf(t types.Type) types.Type {
 	if list, ok := t.Underlying().(*types.Slice); ok {
 		return list.Elem()
 	}
 	return nil
-}
-
-// IsStruct reports whether t is a struct.
-func IsStruct(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Struct)
-	return ok
 }
 
 // StructOf returns the struct that t is or points to, or nil.
@@ -204,13 +201,18 @@ func FieldsOf(t types.Type) []*types.Var {
 	return nil
 }
 
+// HasField reports whether t is or points to a struct with a field whose type matches.
+func HasField(t types.Type, match func(types.Type) bool) bool {
+	return slices.ContainsFunc(FieldsOf(t), func(v *types.Var) bool { return match(v.Type()) })
+}
+
 // HasLock reports whether t is or points to a struct that is made for concurrent use.
 func HasLock(t types.Type) bool {
-	return IsSync(t) || PointsTo(t, "sync", "Mutex", "RWMutex") ||
-		slices.ContainsFunc(FieldsOf(t), func(v *types.Var) bool {
-			return PointsTo(v.Type(), "sync", "Mutex", "RWMutex") || !IsPointer(v.Type()) && HasLock(v.Type())
-		})
+	return IsSync(t) || isLockPointer(t) ||
+		HasField(t, func(field types.Type) bool { return isLockPointer(field) || !IsPointer(field) && HasLock(field) })
 }
+
+func isLockPointer(t types.Type) bool { return PointsTo(t, "sync", "Mutex", "RWMutex") }
 
 // IsSync reports whether t is from package sync or sync/atomic.
 func IsSync(t types.Type) bool {
@@ -219,10 +221,9 @@ func IsSync(t types.Type) bool {
 
 // IsMessage reports whether t is or points to a struct that protoc has generated.
 func IsMessage(t types.Type) bool {
-	fields := StructOf(t)
 	for i, v := range FieldsOf(t) {
 		state, ok := types.Unalias(v.Type()).(*types.Named)
-		if ok && state.Obj().Name() == "MessageState" || strings.HasPrefix(fields.Tag(i), "protobuf") {
+		if ok && state.Obj().Name() == "MessageState" || strings.HasPrefix(StructOf(t).Tag(i), "protobuf") {
 			return true
 		}
 	}
@@ -238,13 +239,12 @@ func IsSettable(t types.Type) bool {
 	}
 	for _, name := range []string{"Err", "SetErr"} {
 		_, index := loader.Lookup(t, name)
-		outer := StructOf(t)
+		field := t
 		for _, i := range index[:len(index)-1] {
-			field := outer.Field(i).Type()
+			field = StructOf(field).Field(i).Type()
 			if IsPointer(field) || types.IsInterface(field) {
 				return false
 			}
-			outer = StructOf(field)
 		}
 	}
 	return true

@@ -130,26 +130,23 @@ func (s *printer) channel(t *types.Chan) {
 }
 
 func (s *printer) signature(t *types.Signature) {
-	s.tuple(t.Params(), t.Variadic())
+	s.tuple(t, t.Params())
 	if t.Results().Len() > 0 {
-		s.text(" ")
-		s.tuple(t.Results(), false) // gofmt drops the parentheses that it need not have
+		s.tuple(t, t.Results()) // gofmt drops the parentheses that it need not have
 	}
 }
 
-func (s *printer) tuple(t *types.Tuple, variadic bool) {
+func (s *printer) tuple(sig *types.Signature, t *types.Tuple) {
 	s.text("(")
 	for i := range t.Len() {
 		s.separate(i, ", ")
 		v := t.At(i)
-		if v.Name() != "" {
-			s.text(v.Name() + " ")
+		s.text(v.Name() + " ")
+		declared := declaredType(sig, v)
+		if declared != v.Type() {
+			s.text("...")
 		}
-		if slice, ok := v.Type().(*types.Slice); ok && variadic && i == t.Len()-1 {
-			s.after("...", slice.Elem())
-		} else {
-			s.write(v.Type())
-		}
+		s.write(declared)
 	}
 	s.text(")")
 }

@@ -75,27 +75,25 @@ func (w *Writer) WriteType(t types.Type) (model.Type, error) {
 
 // WriteSignature returns the source for a method's name and type.
 func (w *Writer) WriteSignature(name string, sig *types.Signature) (model.Signature, error) {
-	s := model.Signature{Name: name, Variadic: sig.Variadic()}
-	vars := func(tuple *types.Tuple, variadic bool) (vars []model.Var, err error) {
-		for i := range tuple.Len() {
-			t := tuple.At(i).Type()
-			if slice, ok := t.(*types.Slice); ok && variadic && i == tuple.Len()-1 {
-				t = slice.Elem()
-			}
-			source, err := w.WriteType(t)
-			if err != nil {
-				return nil, err
-			}
-			vars = append(vars, model.Var{Name: tuple.At(i).Name(), Type: source})
+	s := &printer{Writer: w}
+	vars := func(tuple *types.Tuple) (list []model.Var) {
+		for v := range tuple.Variables() {
+			s.pieces = nil
+			s.write(declaredType(sig, v))
+			list = append(list, model.Var{Name: v.Name(), Type: s.pieces})
 		}
-		return vars, nil
+		return list
 	}
-	var err error
-	s.Params, err = vars(sig.Params(), sig.Variadic())
-	if err == nil {
-		s.Results, err = vars(sig.Results(), false)
+	params, results := vars(sig.Params()), vars(sig.Results())
+	return model.Signature{Name: name, Params: params, Results: results, Variadic: sig.Variadic()}, s.err
+}
+
+// declaredType returns the type of v, a parameter or result of sig. That of a variadic one is its element's.
+func declaredType(sig *types.Signature, v *types.Var) types.Type {
+	if slice, ok := v.Type().(*types.Slice); ok && sig.Variadic() && v == sig.Params().At(sig.Params().Len()-1) {
+		return slice.Elem()
 	}
-	return s, err
+	return v.Type()
 }
 
 // Sees reports whether the package can refer to a field or method.

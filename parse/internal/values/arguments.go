@@ -36,7 +36,7 @@ func (f *Finder) inputKind(t types.Type) kind {
 	switch {
 	case shape.IsRequest(t):
 		return request
-	case shape.ContextKind(t) != model.NoContext:
+	case shape.HasContext(t):
 		return nothing
 	case s.IsTransaction():
 		return transaction
@@ -44,7 +44,7 @@ func (f *Finder) inputKind(t types.Type) kind {
 		return reader
 	case s.IsWriter():
 		return writer
-	case s.IsChannel():
+	case shape.IsChannel(t):
 		return channel
 	case s.IsIterator():
 		return iterator

@@ -64,10 +64,7 @@ func dataOf(sig *types.Signature) (data []types.Type) {
 	return data
 }
 
-func isContext(t types.Type) bool {
-	kind := shape.ContextKind(t)
-	return kind == model.StandardContext || kind == model.CustomContext
-}
+func isContext(t types.Type) bool { return shape.HasContext(t) && !shape.IsRequest(t) }
 
 func (f *Finder) isHandler(t types.Type) bool {
 	methods := methodsOf(t)
@@ -81,7 +78,7 @@ func (f *Finder) isHandler(t types.Type) bool {
 		}
 		return len(methods) == 1 && params != nil || slices.ContainsFunc(params, isContext) ||
 			slices.ContainsFunc(results, func(t types.Type) bool {
-				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && name != "Done" ||
+				return t == shape.Error || f.isUsedUp(t) || shape.IsChannel(t) && name != "Done" ||
 					shape.IsFunc(t) && f.shape(t).IsIterator()
 			})
 	})

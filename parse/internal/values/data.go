@@ -22,7 +22,7 @@ func (f *Finder) isUsedUp(t types.Type) bool {
 func (f *Finder) usedUpKind(t types.Type) kind {
 	// Fields under a lock cannot be read, so their types must do.
 	locked := shape.HasLock(t) && !f.isService(t) && !f.isClient(t) &&
-		slices.ContainsFunc(shape.FieldsOf(t), func(v *types.Var) bool { return f.isUsedUp(v.Type()) })
+		shape.HasField(t, f.isUsedUp)
 	return kindIf(unseen, locked || f.isUsedUp(t) && !isHTTP(t))
 }
 

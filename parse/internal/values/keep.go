@@ -20,7 +20,7 @@ func keeperKind(t types.Type) kind {
 }
 
 // userKind recognises a context, or a request, which has one.
-func userKind(t types.Type) kind { return kindIf(context, shape.ContextKind(t) != model.NoContext) }
+func userKind(t types.Type) kind { return kindIf(context, shape.HasContext(t)) }
 
 // streamKind recognises an interface through which a connection may go on being used.
 func (f *Finder) streamKind(t types.Type) kind {

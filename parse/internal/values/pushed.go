@@ -55,7 +55,7 @@ func (a *analysis) sinks() (sinks []finding) {
 	}
 	for i, t := range a.In {
 		add(a.Param(i), t)
-		if shape.ContextKind(t) == model.NoContext {
+		if !shape.HasContext(t) {
 			for _, v := range a.VisibleFields(t) {
 				add(a.Param(i).Field(v.Name(), shape.IsPointer(t)), v.Type())
 			}

@@ -40,7 +40,8 @@ func (a *analysis) findResets() (resets []model.Place) {
 // resetMethod resolves text, such as "in.Body.Rewind".
 func (a *analysis) resetMethod(text string) (model.Place, *diag.Problem) {
 	dot := strings.LastIndexByte(text, '.')
-	p, t, problem := a.Select(text[:dot])
+	s, problem := a.Select(text[:dot])
+	p, t := s.Place, s.Type
 	if problem != nil {
 		return p, problem
 	}

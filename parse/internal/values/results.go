@@ -22,9 +22,9 @@ func (f *Finder) outputKind(t types.Type) kind {
 		return resource
 	case shape.PointsTo(t, "bytes", "Buffer", "Reader"), shape.PointsTo(t, "strings", "Reader", "Builder"):
 		return nothing
-	case shape.ContextKind(t) != model.NoContext:
+	case shape.HasContext(t):
 		return context
-	case s.IsReader(), s.IsWriter(), s.IsChannel(), s.IsIterator(), s.IsClosable():
+	case s.IsReader(), s.IsWriter(), shape.IsChannel(t), s.IsIterator(), s.IsClosable():
 		return resource
 	}
 	return nothing
@@ -53,7 +53,7 @@ func (a *analysis) findOpen() (open openResults) {
 		if found == nil && shape.IsFunc(t) {
 			open.endless = endless("a function")
 		}
-		if found == nil && a.hasFuncField(t) {
+		if found == nil && slices.ContainsFunc(a.outputs.parts(t), isFuncField) {
 			found = []finding{{Place: model.Place{Var: i}, typ: t}}
 		}
 		for _, f := range found {
@@ -72,15 +72,8 @@ func (a *analysis) findOpen() (open openResults) {
 	return open
 }
 
-// hasFuncField reports whether t is a struct with a function that may use the context.
-func (a *analysis) hasFuncField(t types.Type) bool {
-	for p := range a.outputs.parts(t) {
-		if p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) {
-			return true
-		}
-	}
-	return false
-}
+// isFuncField recognises a field with a function, which may use the context.
+func isFuncField(p part) bool { return p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) }
 
 // alreadyRead recognises a response in the style of oapi-codegen, whose body is bytes.
 func alreadyRead(t types.Type) bool {
@@ -119,7 +112,7 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 	}
 	h := &model.Holder{Type: source, Field: source[0].Text}
 	s := f.shape(t)
-	h.Bytes = s.IsReader() || s.IsWriter() || s.Has("ReadAt")
+	h.Bytes = s.IsReader() || s.IsWriter() || s.Any("ReadAt")
 	for fn := range iface.Methods() {
 		ends, onError := ends(s, fn)
 		if fn.Name() == h.Field || fn.Name() == "release" || h.Field == "release" {
@@ -145,11 +138,11 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
 	switch name := fn.Name(); name {
 	case "Recv", "RecvMsg": // any error ends a gRPC stream
-		return s.Has("RecvMsg") && shape.EndsInError(fn.Signature()), true
+		return s.Any("RecvMsg") && shape.EndsInError(fn.Signature()), true
 	case "Commit", "Rollback":
-		return s.IsTransaction() && !s.Has("Close"), false
+		return s.IsTransaction() && !s.Any("Close"), false
 	default:
-		return name == "CloseAndRecv" || slices.Contains(s.Traits().Ends(), name), false
+		return name == "CloseAndRecv" || slices.Contains(s.Ends(), name), false
 	}
 }
 

@@ -1,9 +1,7 @@
 package values
 
 import (
-	"cmp"
 	"go/types"
-	"iter"
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
@@ -29,7 +27,7 @@ const (
 // A search looks for values of some kinds inside parameters or results: through
 // pointers, visible fields, slices, arrays and maps.
 type search struct {
-	from   *types.Package
+	from   *typesource.Writer
 	kindOf func(types.Type) kind
 	hidden bool                  // it looks in other packages' unexported fields too
 	skips  func(types.Type) bool // whether not to look inside a type; may be nil
@@ -43,7 +41,7 @@ const (
 )
 
 func (f *Finder) newSearch(kindOf func(types.Type) kind, skips func(types.Type) bool, hidden bool) *search {
-	return &search{f.Package, kindOf, hidden, skips, map[types.Type]kind{}}
+	return &search{f.Writer, kindOf, hidden, skips, map[types.Type]kind{}}
 }
 
 // has reports whether there is anything to find in t.
@@ -68,42 +66,39 @@ type part struct {
 	reachable bool
 }
 
-func (s *search) parts(t types.Type) iter.Seq[part] {
-	return func(yield func(part) bool) {
-		if s.skips != nil && s.skips(t) {
-			return
-		}
-		if param, ok := types.Unalias(t).(*types.TypeParam); ok {
-			for _, term := range terms(param.Constraint()) {
-				if !yield(part{typ: term}) {
-					return
-				}
-			}
-			return
-		}
-		t, nilable := shape.Deref(t), shape.IsPointer(t)
-		switch u := t.Underlying().(type) {
-		case *types.Struct:
-			for f := range u.Fields() {
-				// The exported fields of a hidden embedded struct are promoted.
-				visible := shape.Visible(f, s.from) && f.Name() != "_"
-				if (visible || f.Embedded() || s.hidden) &&
-					!yield(part{f.Type(), model.Step{Nilable: nilable, Field: f.Name()}, visible}) {
-					return
-				}
-			}
-		case *types.Slice:
-			yield(part{u.Elem(), model.Step{Nilable: nilable}, true})
-		case *types.Array:
-			yield(part{u.Elem(), model.Step{Nilable: nilable}, true})
-		case *types.Map:
-			yield(part{typ: u.Elem()})
-		default:
-			if nilable {
-				yield(part{typ: t})
-			}
-		}
+func (s *search) parts(t types.Type) (parts []part) {
+	if s.skips != nil && s.skips(t) {
+		return nil
 	}
+	if shape.IsTypeParam(t) {
+		for _, term := range terms(t) {
+			parts = append(parts, part{typ: term})
+		}
+		return parts
+	}
+	step := model.Step{Nilable: shape.IsPointer(t)}
+	t = shape.Deref(t)
+	switch u := t.Underlying().(type) {
+	case *types.Struct:
+		for f := range u.Fields() {
+			step.Field = f.Name()
+			visible := s.from.Sees(f) && f.Name() != "_"
+			if visible || f.Embedded() || s.hidden { // the exported fields of a hidden embedded struct are promoted
+				parts = append(parts, part{f.Type(), step, visible})
+			}
+		}
+		return parts
+	case *types.Slice:
+		return []part{{u.Elem(), step, true}}
+	case *types.Array:
+		return []part{{u.Elem(), step, true}}
+	case *types.Map:
+		return []part{{typ: u.Elem()}}
+	}
+	if step.Nilable {
+		return []part{{typ: t}}
+	}
+	return nil
 }
 
 // terms returns the types that a constraint lists.
@@ -154,7 +149,7 @@ func (s *search) explore(t types.Type) kind {
 		if k := s.kindOf(t); k != nothing {
 			return k
 		}
-		for p := range s.parts(t) {
+		for _, p := range s.parts(t) {
 			queue = append(queue, p.typ)
 		}
 	}
@@ -166,7 +161,7 @@ func (s *search) explore(t types.Type) kind {
 
 // isInstance reports whether t is, or points to, an instance of a generic type.
 func isInstance(t types.Type) bool {
-	named, ok := types.Unalias(cmp.Or(shape.Pointee(t), t)).(*types.Named)
+	named, ok := types.Unalias(shape.Target(t)).(*types.Named)
 	return ok && named.TypeArgs().Len() > 0
 }
 
@@ -188,7 +183,7 @@ func (s *search) find(start model.Place, t types.Type, ignore func(types.Type) b
 			}
 			return
 		}
-		for p := range s.parts(t) {
+		for _, p := range s.parts(t) {
 			inner := at
 			inner.Path = append(slices.Clip(at.Path), p.step)
 			if p.step.Field != "" {

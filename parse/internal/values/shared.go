@@ -10,8 +10,7 @@ import (
 // isService recognises a logger, a context, an HTTP client or a protobuf message, whose
 // readers, writers and callbacks are not one call's.
 func (f *Finder) isService(t types.Type) bool {
-	return f.shape(t).Traits().IsService() || isMessage(t) || shape.Is(t, "crypto/tls", "Config") ||
-		shape.PointsTo(t, "crypto/tls", "Config")
+	return f.shape(t).IsService() || isMessage(t) || shape.Is(shape.Target(t), "crypto/tls", "Config")
 }
 
 // isOthers reports whether others may be using a value of type t, so that the runtime
@@ -21,8 +20,8 @@ func (f *Finder) isOthers(t types.Type) bool {
 }
 
 func (f *Finder) isClient(t types.Type) bool {
-	return !f.shape(t).Has("WriteMessage") &&
-		slices.ContainsFunc(shape.FieldsOf(t), func(v *types.Var) bool { return f.shape(v.Type()).Traits().IsConn() })
+	return !f.shape(t).Any("WriteMessage") &&
+		shape.HasField(t, func(field types.Type) bool { return f.shape(field).IsConn() })
 }
 
 func isHTTP(t types.Type) bool { return shape.PointsTo(t, "net/http", "Request", "Response") }

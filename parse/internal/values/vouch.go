@@ -77,7 +77,7 @@ func (f *Finder) mayChange(t types.Type, fields []string, depth int) bool {
 	if len(fields) == 0 {
 		return f.shared.has(t)
 	}
-	for p := range f.inputs.parts(t) {
+	for _, p := range f.inputs.parts(t) {
 		if p.step.Field == "" && depth < typesource.MaxDepth {
 			return f.mayChange(p.typ, fields, depth+1)
 		}

@@ -94,7 +94,17 @@ func explainMethod(m *model.Method) methodExplained {
 	}
 	e.EndsEarly = earlyEnds(m)
 	e.Notes = slices.Concat(e.Notes, valueNotes(m))
-	e.explainStream(m)
+	if m.Stream == nil {
+		return e
+	}
+	e.Notes = append(e.Notes, streamNotes(m.Stream, m.Policy)...)
+	if m.Stream.Pushed() { // the call lasts as long as the stream
+		e.Duration = "unbounded"
+		if m.Policy.Deadline > 0 && !m.Policy.Uninterruptible {
+			e.Duration = e.Deadline
+		}
+		e.WithHints = e.Duration
+	}
 	return e
 }
 

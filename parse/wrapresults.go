@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 )
 
@@ -18,7 +17,7 @@ func (b *builder) wrapResults(m *policy.Method) {
 		return
 	}
 	wrapped, unbuilt := b.findSiblings(m.Out)
-	var obstacle *diag.Problem
+	var obstacle *policy.Problem
 	switch {
 	case wrapped != nil:
 	case unbuilt != "":

@@ -58,8 +58,11 @@ type helper struct {
 	of    model.Type // the result's type
 }
 
-func (w *wrapper) newHelper(noun string, of model.Type) helper {
-	if noun == "Interface" { // as in watch.Interface
+func (w *wrapper) newHelper(of model.Type) helper {
+	noun := of[0].Text
+	if of[0].Kind == model.Literal {
+		noun = "Stream"
+	} else if noun == "Interface" { // as in watch.Interface
 		noun = cmp.Or(of[0].From.Name, noun)
 	}
 	return helper{w, w.newDeclaration(unexport(w.Wrapper) + export(noun)), of}

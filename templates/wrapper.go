@@ -51,10 +51,10 @@ func newWrapper(f *file, iface *model.Interface) *wrapper {
 	w.isResult = members.take("isResult")
 	w.nameNested(members)
 	for _, h := range iface.Holders {
-		w.holders[h] = w.newHelper(h.Field, h.Type)
+		w.holders[h] = w.newHelper(h.Type)
 	}
 	for _, p := range iface.Proxies {
-		w.proxies[p] = w.newHelper(p.Name, p.Type)
+		w.proxies[p] = w.newHelper(p.Type)
 	}
 	return w
 }

@@ -18,14 +18,10 @@ type args struct {
 	end  token.Pos // where to report something missing
 	in   place
 
-	plain [][]Word // each is a comma-separated list
-	pairs []pair
-	known []string // the keys that were asked for
-}
-
-type pair struct {
-	key    Word
-	values []Word
+	plain  [][]Word          // each is a comma-separated list
+	keys   []Word            // in the order written
+	values map[string][]Word // by key
+	known  []string          // the keys that were asked for
 }
 
 // A failure is an error that has been recorded, but can still be given a better fix.
@@ -76,23 +72,18 @@ func (a *args) group(words []Word) {
 			continue
 		}
 		key.Text = strings.ToLower(key.Text)
-		if slices.ContainsFunc(a.pairs, func(p pair) bool { return p.key.Text == key.Text }) {
+		if a.values[key.Text] != nil {
 			a.reject(&key, "%s= is given twice", "keep one")
 		}
-		a.pairs = append(a.pairs, pair{key, list})
+		a.keys = append(a.keys, key)
+		a.values[key.Text] = list
 	}
 }
 
 // list takes the values of key.
 func (a *args) list(key string) []Word {
 	a.known = append(a.known, key)
-	for i, p := range a.pairs {
-		if p.key.Text == key {
-			a.pairs = slices.Delete(a.pairs, i, i+1)
-			return p.values
-		}
-	}
-	return nil
+	return a.values[key]
 }
 
 // value takes the one value of key. It is nil if key is not given.
@@ -171,7 +162,9 @@ func (a *args) finish() {
 		}
 		a.reject(w, "unexpected %q", fix)
 	}
-	for _, p := range a.pairs {
-		a.fail(p.key.Pos, "%s takes no key %q here", a.Name, p.key.Text).Fix = suggest.Or(p.key.Text, a.known, a.usage())
+	for _, key := range a.keys {
+		if !slices.Contains(a.known, key.Text) {
+			a.reject(&key, a.Name+" takes no key %q here", suggest.Or(key.Text, a.known, a.usage()))
+		}
 	}
 }

@@ -92,7 +92,7 @@ const (
 // parse reads what follows "retry:".
 func parse(at token.Pos, body string, in place) *Directive {
 	d := &Directive{Text: strings.Join(strings.FieldsFunc(body, isSpace), " "), loose: in == loose}
-	a := &args{Directive: d, end: at, in: in}
+	a := &args{Directive: d, end: at, in: in, values: map[string][]Word{}}
 	words := split(at, body[:min(len(body), MaxLength)])
 	if len(words) == 0 {
 		a.fail(at, "directive has no name").Fix = "write one of " + strings.Join(names(), ", ")

@@ -98,7 +98,7 @@ func parseBackoff(a *args) {
 	if b.Cap > 0 && b.Base > b.Cap {
 		a.fail(a.end, "base=%v is above cap=%v", b.Base, b.Cap).Fix = "lower the base or raise the cap"
 	}
-	if *b == (Backoff{}) && len(a.pairs) == 0 {
+	if *b == (Backoff{}) && a.keys == nil {
 		a.required("a kind")
 	}
 }

@@ -2,6 +2,7 @@ package directive
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,10 +11,8 @@ type spec struct {
 	name  string
 	slot  string
 	parse func(*args)
-	help  []form
+	help  []string // each form's arguments and its meaning, by turns
 }
-
-type form struct{ arguments, meaning string }
 
 // Safety is the slot of idempotent, atomic, once and skip.
 const Safety = "safety"
@@ -23,73 +22,75 @@ var Classes = []string{"permanent", "transient", "not-applied"}
 
 var table []*spec
 
-func init() { // the parsers refer to the table
-	add := func(name, slot string, parse func(*args), help ...form) {
+func init() {
+	add := func(name, slot string, parse func(*args), help ...string) {
 		table = append(table, &spec{name, slot, parse, help})
 	}
 
-	add("wrap", "wrap", parseWrap, form{"[name=T]", "wrap this interface, optionally naming the type"})
+	add("wrap", "wrap", parseWrap, "[name=T]", "wrap this interface, optionally naming the type")
 	add("idempotent", Safety, parseIdempotent,
-		form{"", "safe to repeat after any transient error"},
-		form{"if=FUNC", "the same when FUNC(a parameter) is true; otherwise unmarked"},
-		form{"key=auto", "the same, with one key a call: see retry.IdempotencyKey"},
-		form{"key=PARAM[.Field]", "the same when that value is set; otherwise unmarked"})
-	add("atomic", Safety, parseNothing, form{"", "one operation: repeat it only if it certainly took no effect"})
-	add("once", Safety, parseNothing, form{"", "unmarked, so never repeated, whatever the default"})
-	add("skip", Safety, parseNothing, form{"", "straight through, with no guard at all"})
+		"", "safe to repeat after any transient error",
+		"if=FUNC", "the same when FUNC(a parameter) is true; otherwise unmarked",
+		"key=auto", "the same, with one key a call: see retry.IdempotencyKey",
+		"key=PARAM[.Field]", "the same when that value is set; otherwise unmarked")
+	add("atomic", Safety, parseNothing, "", "one operation: repeat it only if it certainly took no effect")
+	add("once", Safety, parseNothing, "", "unmarked, so never repeated, whatever the default")
+	add("skip", Safety, parseNothing, "", "straight through, with no guard at all")
 
 	add("max-attempts", "max-attempts", parseAttempts,
-		form{"N", "attempts, the first included (default 3)"},
-		form{"unlimited", "for workers: wait out any outage"})
-	add("max-elapsed", "max-elapsed", parseDuration, form{"D|off", "start no retry later than D after the call began"})
+		"N", "attempts, the first included (default 3)",
+		"unlimited", "for workers: wait out any outage")
+	add("max-elapsed", "max-elapsed", parseDuration, "D|off", "start no retry later than D after the call began")
 	add("wait-out", "wait-out", parseDuration,
-		form{"D|off", "wait up to D for a dependency that is down, and give up soon on a bad record"})
+		"D|off", "wait up to D for a dependency that is down, and give up soon on a bad record")
 	add("backoff", "backoff", parseBackoff,
-		form{"exponential [base=D] [cap=D] [multiplier=X]", "the default: 100ms, 5s, 2"},
-		form{"linear|decorrelated [base=D] [cap=D]", "other ways to grow"},
-		form{"fixed D", "the same wait each time"},
-		form{"... [jitter=full|equal|none] [max-hint=D]", "a longer server hint ends the call (default 30s)"})
-	add("timeout", "timeout", parseDuration, form{"D|off", "bound each attempt"})
-	add("deadline", "deadline", parseDuration, form{"D|off", "bound the whole call"})
+		"exponential [base=D] [cap=D] [multiplier=X]", "the default: 100ms, 5s, 2",
+		"linear|decorrelated [base=D] [cap=D]", "other ways to grow",
+		"fixed D", "the same wait each time",
+		"... [jitter=full|equal|none] [max-hint=D]", "a longer server hint ends the call (default 30s)")
+	add("timeout", "timeout", parseDuration, "D|off", "bound each attempt")
+	add("deadline", "deadline", parseDuration, "D|off", "bound the whole call")
 
 	add("transient", "", parseErrors,
-		form{"X, Y", "errors that may have taken effect: sentinels, types or func(error) bool"},
-		form{"any", "every error that nothing else recognises"})
-	add("not-applied", "", parseErrors, form{"X, Y", "errors that certainly took no effect"})
-	add("permanent", "", parseErrors, form{"X, Y", "errors never to retry"})
-	add("on-result", "on-result", parseOnResult, form{"FUNC", "retry while FUNC(first result) is true"})
-	add("errors", "errors", parseErrorsLast, form{"last|off", "on giving up, return the last attempt's error itself"})
+		"X, Y", "errors that may have taken effect: sentinels, types or func(error) bool",
+		"any", "every error that nothing else recognises")
+	add("not-applied", "", parseErrors, "X, Y", "errors that certainly took no effect")
+	add("permanent", "", parseErrors, "X, Y", "errors never to retry")
+	add("on-result", "on-result", parseOnResult, "FUNC", "retry while FUNC(first result) is true")
+	add("errors", "errors", parseErrorsLast, "last|off", "on giving up, return the last attempt's error itself")
 	add("result-error", "result-error", parseSwitch,
-		form{"[off]", "with no error result, the error is the result's Err()"})
+		"[off]", "with no error result, the error is the result's Err()")
 
 	add("breaker", "breaker", parseBreaker,
-		form{"[rate=P%] [min=N] [window=D] [cooldown=D] [probes=N]", "in place of the default guard: 80%, 20, 2s, 1s, 1"},
-		form{"failures=N [cooldown=D] [probes=N]", "open after N failures in a row"},
-		form{"off", "no circuit breaker and no default guard"})
+		"[rate=P%] [min=N] [window=D] [cooldown=D] [probes=N]", "in place of the default guard: 80%, 20, 2s, 1s, 1",
+		"failures=N [cooldown=D] [probes=N]", "open after N failures in a row",
+		"off", "no circuit breaker and no default guard")
 	add("budget", "budget", parseBudget,
-		form{"[ratio=P%] [burst=N]", "retries as a share of successes (default 20%, 100)"},
-		form{"off", "no retry budget"})
-	add("bulkhead", "bulkhead", parseBulkhead, form{"N [wait=D]", "limit the attempts in flight"}, form{"off", "no limit"})
+		"[ratio=P%] [burst=N]", "retries as a share of successes (default 20%, 100)",
+		"off", "no retry budget")
+	add("bulkhead", "bulkhead", parseBulkhead,
+		"N [wait=D]", "limit the attempts in flight",
+		"off", "no limit")
 	add("rate-limit", "rate-limit", parseRateLimit,
-		form{"N/s|m|h [burst=N] [wait=D]", "pace the attempts (default burst 1; wait until the deadline)"},
-		form{"off", "no limit"})
+		"N/s|m|h [burst=N] [wait=D]", "pace the attempts (default burst 1; wait until the deadline)",
+		"off", "no limit")
 	add("partition", "partition", parsePartition,
-		form{"PARAM[.Field] [max=N]", "one set of guards for each value (default max 10000)"},
-		form{"off", "one set for all calls"})
+		"PARAM[.Field] [max=N]", "one set of guards for each value (default max 10000)",
+		"off", "one set for all calls")
 
-	add("hedge", "hedge", parseDuration, form{"D|off", "start another attempt after D, and take the first answer"})
-	add("fallback", "fallback", parseSwitch, form{"[off]", "call the constructor's second argument on giving up"})
-	add("replayable", "", parseParameters, form{"PARAM[.Field]|TYPE, ...", "a retry may use this argument as it is"})
-	add("reset", "", parseReset, form{"PARAM.Method, ...", "call that method before each attempt and before a fallback"})
+	add("hedge", "hedge", parseDuration, "D|off", "start another attempt after D, and take the first answer")
+	add("fallback", "fallback", parseSwitch, "[off]", "call the constructor's second argument on giving up")
+	add("replayable", "", parseParameters, "PARAM[.Field]|TYPE, ...", "a retry may use this argument as it is")
+	add("reset", "", parseReset, "PARAM.Method, ...", "call that method before each attempt and before a fallback")
 	add("resume", "resume", parseResume,
-		form{"PARAM[.Field] [from=Field]", "go on after a failure in mid-stream, with PARAM moved on"},
-		form{"PARAM[.Field] [count=items|elements|Field] [length=PARAM|none]", "the same, with what it counts and what shrinks"},
-		form{"off", "do not"})
+		"PARAM[.Field] [from=Field]", "go on after a failure in mid-stream, with PARAM moved on",
+		"PARAM[.Field] [count=items|elements|Field] [length=PARAM|none]", "the same, with what it counts and what shrinks",
+		"off", "do not")
 	add("wrap-results", "wrap-results", parseSwitch,
-		form{"[off]", "wrap results that are annotated interfaces of this package"})
+		"[off]", "wrap results that are annotated interfaces of this package")
 	add("log", "", parseLog,
-		form{"PARAM[.Field], ...", "add these values to log records and events"},
-		form{"off", "none of the interface's"})
+		"PARAM[.Field], ...", "add these values to log records and events",
+		"off", "none of the interface's")
 }
 
 func lookup(name string) *spec {
@@ -109,8 +110,8 @@ func names() (all []string) {
 }
 
 func (s *spec) forms() (all []string) {
-	for _, f := range s.help {
-		all = append(all, strings.TrimSpace(s.name+" "+f.arguments))
+	for form := range slices.Chunk(s.help, 2) {
+		all = append(all, strings.TrimSpace(s.name+" "+form[0]))
 	}
 	return all
 }
@@ -126,7 +127,7 @@ func Help() string {
 				fmt.Fprintf(&b, "  %s\n", text)
 				text = ""
 			}
-			fmt.Fprintf(&b, "  %-*s  %s\n", column, text, s.help[i].meaning)
+			fmt.Fprintf(&b, "  %-*s  %s\n", column, text, s.help[2*i+1])
 		}
 	}
 	return b.String()

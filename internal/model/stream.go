@@ -62,7 +62,6 @@ type Position struct {
 // A Proxy implements an interface that has Recv, with the streams of all attempts.
 type Proxy struct {
 	Type, Item Type
-	Name       string // of the interface
 	Methods    []ProxyMethod
 }
 

@@ -8,13 +8,12 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/internal/setting"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // Choose gives m its policy, unless calls go straight through. The time limits are left to
 // ChooseLimits. noError says why nothing tells whether a call failed, if that is so.
-func (m *Method) Choose(noError *diag.Problem) {
+func (m *Method) Choose(noError *Problem) {
 	safety := m.Safety()
 	if skipped := cmp.Or(noError, m.skipped()); skipped != nil {
 		m.Notef("goes straight through: %s", skipped.Note())
@@ -24,15 +23,13 @@ func (m *Method) Choose(noError *diag.Problem) {
 				m.Fits(e, skipped)
 			}
 		}
-		if (safety.Name == "idempotent" || safety.Name == "atomic") && noError != nil && !m.ignores(safety) {
+		if (safety.Name == "idempotent" || safety.Name == "atomic") && noError != nil {
 			m.passOver(safety, skipped, "skip")
 		}
 		return
 	}
 	m.Policy = &model.Policy{Fallback: !m.Nearest("fallback").Off, LastError: !m.Nearest("errors").Off}
-	if !m.ignores(safety) {
-		m.chooseSafety(safety)
-	}
+	m.chooseSafety(safety)
 	m.chooseRetries()
 	m.chooseOnResult()
 	m.chooseRules()
@@ -51,15 +48,12 @@ func (m *Method) isNamed() bool {
 	return slices.ContainsFunc(m.entries, func(e Entry) bool { return e.Named && !e.Off && e.Name != "wrap-results" })
 }
 
-// ignores reports whether safety is only a default, which a guarded method such as Close does not take.
-func (m *Method) ignores(safety Entry) bool { return m.isCleanup() && m.isNamed() && !safety.Named }
-
 // skipped says why the method has no guard.
-func (m *Method) skipped() *diag.Problem {
-	switch safety := m.Safety(); {
+func (m *Method) skipped() *Problem {
+	switch {
 	case m.isCleanup() && !m.isNamed():
 		return m.Problemf("must get through an open breaker, and has no directive of its own")
-	case safety.Name == "skip" && !m.ignores(safety):
+	case m.Safety().Name == "skip":
 		return m.Problemf("is skipped").Fixf("mark it once, atomic or idempotent, or remove the directive")
 	}
 	return nil
@@ -72,10 +66,9 @@ func (m *Method) chooseSafety(e Entry) {
 	case e.Name != "idempotent":
 	case e.If.Text != "":
 		condition, obstacle := m.condition(e)
-		if m.Fits(e, obstacle) {
+		if m.FitsName(e, e.If, obstacle) {
 			p.Safety, p.If = model.Idempotent, condition
 		}
-		m.Used[e.If] = m.Used[e.If] || obstacle == nil || obstacle.IsQuestion()
 	case e.Names == nil:
 		p.Safety = model.Idempotent
 		if slices.ContainsFunc(m.In, shape.IsRequest) {
@@ -88,16 +81,15 @@ func (m *Method) chooseSafety(e Entry) {
 		}
 	default:
 		key, obstacle := m.selectOfType(e.Names[0], shape.IsKey, "a string, an integer, bytes, a fmt.Stringer or a pointer to one")
-		if m.Fits(e, obstacle) {
+		if m.FitsName(e, e.Names[0], obstacle) {
 			p.Safety, p.Key = model.KeyParam, &key
-			m.Used[e.Names[0]] = true
 		}
 	}
 }
 
 // Needs returns an obstacle if m is less safe than wanted. A safety that has just
 // been reported as an error is not reported again.
-func (m *Method) Needs(wanted model.Safety) *diag.Problem {
+func (m *Method) Needs(wanted model.Safety) *Problem {
 	switch e := m.Safety(); {
 	case m.Policy.Safety >= wanted || e.Binding() && e.Name == "idempotent":
 		return nil
@@ -144,9 +136,8 @@ func (m *Method) chooseOnResult() {
 	case e.Off:
 	case e.Func == nil: // it has had its error
 		m.Used[e.Names[0]] = true
-	case m.Fits(e, cmp.Or(m.Needs(model.Idempotent), m.needsResult(e))):
+	case m.FitsName(e, e.Names[0], cmp.Or(m.Needs(model.Idempotent), m.needsResult(e))):
 		m.Policy.OnResult = &e.Func.Source
-		m.Used[e.Names[0]] = true
 	}
 }
 

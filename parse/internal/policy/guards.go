@@ -7,7 +7,6 @@ import (
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/internal/setting"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -27,12 +26,11 @@ func (m *Method) chooseGuards() {
 	if e := m.Nearest("partition"); !e.Off {
 		place, obstacle := m.selectOfType(e.Names[0], shape.IsPartition,
 			"a string, an integer, a bool, bytes, a fmt.Stringer or a pointer to one")
-		if m.Fits(e, obstacle) {
+		if m.FitsName(e, e.Names[0], obstacle) {
 			p.Partition, p.MaxPartitions = &place, e.Count
-			m.Used[e.Names[0]] = true
 		}
 	}
-	var obstacle *diag.Problem
+	var obstacle *Problem
 	if breaker.Breaker.Off && m.Needs(model.Atomic) != nil {
 		obstacle = m.Problemf("is never retried, and has no breaker to wait at").Fixf("remove the directive or breaker off")
 	}
@@ -85,7 +83,7 @@ func (m *Method) setting(name string) Entry {
 
 // ChooseLimits adds to m's policy what ends an attempt's context. The obstacles come from its
 // arguments and results: to giving an attempt a context that ends, and to running attempts at once.
-func (m *Method) ChooseLimits(toInterrupt, toHedge *diag.Problem) {
+func (m *Method) ChooseLimits(toInterrupt, toHedge *Problem) {
 	toInterrupt = cmp.Or(m.needsContext(), toInterrupt.AsSurprise())
 	m.causes[setting.Uninterruptible] = toInterrupt
 	m.causes[setting.NotHedged] = cmp.Or(m.Needs(model.Idempotent), toInterrupt, toHedge, m.NeedsAttempts())
@@ -101,9 +99,9 @@ func (m *Method) ChooseLimits(toInterrupt, toHedge *diag.Problem) {
 }
 
 // NeedsAttempts returns an obstacle if m may have only one attempt.
-func (m *Method) NeedsAttempts() *diag.Problem {
+func (m *Method) NeedsAttempts() *Problem {
 	if m.Policy.MaxAttempts == 1 {
-		return diag.Newf("max-attempts is 1").Fixf("raise it, or remove the directive")
+		return NewProblem("max-attempts is 1").Fixf("raise it, or remove the directive")
 	}
 	return nil
 }

@@ -25,15 +25,15 @@ type Interface struct {
 	Used     map[directive.Word]bool // the names in directives that fit some method
 
 	surprises []*surprise
-	reach     map[*directive.Directive]float64       // by max-elapsed, the longest that its methods retry
-	obstacles map[*directive.Directive]*diag.Problem // to each so far; nil once it has fitted a method
+	reach     map[*directive.Directive]float64  // by max-elapsed, the longest that its methods retry
+	obstacles map[*directive.Directive]*Problem // to each so far; nil once it has fitted a method
 }
 
 // SetDefaults checks the directives on the interface, which has the given methods. It must come before NewMethod.
 func (it *Interface) SetDefaults(methods []*types.Func, directives []*directive.Directive) {
 	it.Used = map[directive.Word]bool{}
 	it.reach = map[*directive.Directive]float64{}
-	it.obstacles = map[*directive.Directive]*diag.Problem{}
+	it.obstacles = map[*directive.Directive]*Problem{}
 	var names []string
 	for _, fn := range methods {
 		names = append(names, fn.Name())
@@ -61,7 +61,7 @@ func matches(glob directive.Word, name string) bool {
 	return ok
 }
 
-func (it *Interface) tried(e Entry, obstacle *diag.Problem) {
+func (it *Interface) tried(e Entry, obstacle *Problem) {
 	if _, seen := it.obstacles[e.Directive]; !seen || obstacle == nil {
 		it.obstacles[e.Directive] = obstacle
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/internal/setting"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -19,13 +18,13 @@ type Method struct {
 	Type    *types.Signature
 	In, Out []types.Type // of its parameters and results
 
-	entries []Entry                          // nearest first
-	causes  map[setting.Misfit]*diag.Problem // what in the source leads to each misfit, as far as is known
+	entries []Entry                     // nearest first
+	causes  map[setting.Misfit]*Problem // what in the source leads to each misfit, as far as is known
 }
 
 // NewMethod returns the method with the given model and type, which has directives of its own.
 func (it *Interface) NewMethod(of *model.Method, sig *types.Signature, own []Entry) *Method {
-	m := &Method{of, it, sig, shape.Types(sig.Params()), shape.Types(sig.Results()), own, map[setting.Misfit]*diag.Problem{}}
+	m := &Method{of, it, sig, shape.Types(sig.Params()), shape.Types(sig.Results()), own, map[setting.Misfit]*Problem{}}
 	for _, e := range it.Defaults {
 		applies := e.Methods == nil
 		for _, glob := range e.Methods {
@@ -40,9 +39,9 @@ func (it *Interface) NewMethod(of *model.Method, sig *types.Signature, own []Ent
 }
 
 // Problemf returns a problem whose reason goes on from m's name, as in "has no error result".
-func (m *Method) Problemf(format string, args ...any) *diag.Problem {
-	p := diag.Newf(format, args...)
-	p.Subject = m.Name
+func (m *Method) Problemf(format string, args ...any) *Problem {
+	p := NewProblem(format, args...)
+	p.subject = m.Name
 	return p
 }
 
@@ -61,8 +60,15 @@ func (m *Method) Nearest(slot string) Entry {
 	return absent
 }
 
-// Safety returns the entry that marks the method.
-func (m *Method) Safety() Entry { return m.Nearest(directive.Safety) }
+// Safety returns the entry that marks the method. One such as Close takes no default mark,
+// even if a directive of its own has it guarded.
+func (m *Method) Safety() Entry {
+	e := m.Nearest(directive.Safety)
+	if m.isCleanup() && m.isNamed() && !e.Named {
+		return absent
+	}
+	return e
+}
 
 // All returns the entries of a directive that adds up, nearest first, as far as one that says off.
 func (m *Method) All(name string) (entries []Entry) {
@@ -85,7 +91,7 @@ func (m *Method) Listed(name string) (names []directive.Word) {
 }
 
 // take returns the entry that wins the slot, or absent if it is off or there is an obstacle.
-func (m *Method) take(slot string, obstacle *diag.Problem) Entry {
+func (m *Method) take(slot string, obstacle *Problem) Entry {
 	if e := m.Nearest(slot); !e.Off && m.Fits(e, obstacle) {
 		return e
 	}
@@ -94,7 +100,7 @@ func (m *Method) take(slot string, obstacle *diag.Problem) Entry {
 
 // Fits reports whether there is no obstacle to e. If there is one, it is an error
 // for the method's own directive, and a note for a default.
-func (m *Method) Fits(e Entry, obstacle *diag.Problem) bool {
+func (m *Method) Fits(e Entry, obstacle *Problem) bool {
 	m.tried(e, obstacle)
 	switch {
 	case obstacle == nil:
@@ -111,4 +117,12 @@ func (m *Method) Fits(e Entry, obstacle *diag.Problem) bool {
 	}
 	m.Notef("%q does not apply: %s", e.Text, obstacle.Note())
 	return false
+}
+
+// FitsName is Fits for the name w in e, and records whether the name has found a use.
+func (m *Method) FitsName(e Entry, w directive.Word, obstacle *Problem) bool {
+	if obstacle == nil || obstacle.IsQuestion() {
+		m.Used[w] = true
+	}
+	return m.Fits(e, obstacle)
 }

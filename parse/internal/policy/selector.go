@@ -8,7 +8,6 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/internal/suggest"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -35,7 +34,7 @@ type Selection struct {
 }
 
 // Select resolves PARAM.Field.Field.
-func (m *Method) Select(text string) (Selection, *diag.Problem) {
+func (m *Method) Select(text string) (Selection, *Problem) {
 	names := strings.Split(text, ".")
 	var params []string
 	for i, t := range m.In {
@@ -52,16 +51,16 @@ func (m *Method) Select(text string) (Selection, *diag.Problem) {
 }
 
 // selectOfType is Select for a value whose type must be as wanted.
-func (m *Method) selectOfType(w directive.Word, accept func(types.Type) bool, wanted string) (model.Place, *diag.Problem) {
+func (m *Method) selectOfType(w directive.Word, accept func(types.Type) bool, wanted string) (model.Place, *Problem) {
 	s, problem := m.Select(w.Text)
 	if problem == nil && !accept(s.Type) {
-		problem = diag.Newf("%s is of type %s", w.Text, m.TypeString(s.Type)).Fixf("name %s", wanted).AsSurprise()
+		problem = NewProblem("%s is of type %s", w.Text, m.TypeString(s.Type)).Fixf("name %s", wanted).AsSurprise()
 	}
 	return s.Place, problem
 }
 
 // Fields selects the named fields, one inside the other, from a value of type t.
-func (m *Method) Fields(t types.Type, names []string) (Selection, *diag.Problem) {
+func (m *Method) Fields(t types.Type, names []string) (Selection, *Problem) {
 	s := Selection{Type: t}
 	for _, name := range names {
 		obj, index := m.Loaded.Select(t, name)
@@ -70,7 +69,7 @@ func (m *Method) Fields(t types.Type, names []string) (Selection, *diag.Problem)
 			for _, f := range m.VisibleFields(t) {
 				visible = append(visible, f.Name())
 			}
-			return s, diag.Newf("%s has no visible field %s", m.TypeString(t), name).
+			return s, NewProblem("%s has no visible field %s", m.TypeString(t), name).
 				Fixf("%s", suggest.Or(name, visible, "name a field that holds the value"))
 		}
 		nilable := false
@@ -82,7 +81,7 @@ func (m *Method) Fields(t types.Type, names []string) (Selection, *diag.Problem)
 				s.Outer = append(s.Outer, s.Type)
 				s.Type, nilable = t, false
 			} else if shape.IsPointer(t) {
-				return s, diag.Newf("%s lies behind a hidden pointer that may be nil", name).
+				return s, NewProblem("%s lies behind a hidden pointer that may be nil", name).
 					Fixf("pass the value as a parameter")
 			}
 		}

@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // FindError finds the result that says whether a call failed, or says why there is none.
-func (m *Method) FindError() *diag.Problem {
+func (m *Method) FindError() *Problem {
 	m.Error = len(m.Out) - 1
 	for m.Error >= 0 && !types.Identical(m.Out[m.Error], shape.Error) {
 		m.Error--
@@ -29,7 +28,7 @@ func (m *Method) FindError() *diag.Problem {
 			Fixf("make it return error").AsSurprise()
 	case m.HoldsError():
 		problem := m.Problemf("keeps its error in its result, and has no result-error directive")
-		problem.Surprising = m.Nearest("result-error").Name == ""
+		problem.surprising = m.Nearest("result-error").Name == ""
 		return problem.Fixf("add //retry:result-error")
 	}
 	return m.Problemf("has no error result").Fixf("add one, or remove the directive")
@@ -40,7 +39,7 @@ func (m *Method) HoldsError() bool {
 	return len(m.Out) == 1 && shape.HasGetter(m.Out[0], "Err", shape.Error) && !shape.HasContext(m.Out[0])
 }
 
-func (m *Method) needsResultError() (obstacle *diag.Problem) {
+func (m *Method) needsResultError() (obstacle *Problem) {
 	switch {
 	case m.Error >= 0:
 		obstacle = m.Problemf("has an error result")
@@ -53,7 +52,7 @@ func (m *Method) needsResultError() (obstacle *diag.Problem) {
 	return obstacle
 }
 
-func (m *Method) needsContext() *diag.Problem {
+func (m *Method) needsContext() *Problem {
 	switch m.Context.Kind {
 	case model.NoContext:
 		return m.Problemf("takes no context.Context").Fixf("add one, or remove the directive")
@@ -70,19 +69,19 @@ func (m *Method) needsContext() *diag.Problem {
 }
 
 // needsResult returns an obstacle unless the function of on-result can judge the first result.
-func (m *Method) needsResult(e Entry) *diag.Problem {
+func (m *Method) needsResult(e Entry) *Problem {
 	switch name := e.Names[0].Text; {
 	case m.Error == 0:
 		return m.Problemf("has no result before its error")
 	case !shape.IsPredicate(m.Loaded, e.Func.Type(), m.Out[0]) || name[0] == '*':
-		return diag.Newf("%s cannot judge the result of %s", name, m.Name).
+		return NewProblem("%s cannot judge the result of %s", name, m.Name).
 			Fixf("name a func(%s) bool", m.TypeString(m.Out[0]))
 	}
 	return nil
 }
 
 // condition finds the parameter for the function of if=.
-func (m *Method) condition(e Entry) (*model.Condition, *diag.Problem) {
+func (m *Method) condition(e Entry) (*model.Condition, *Problem) {
 	if e.Func == nil {
 		return nil, nil
 	}
@@ -98,7 +97,7 @@ func (m *Method) condition(e Entry) (*model.Condition, *diag.Problem) {
 		return nil, m.Problemf("has no parameter that %s, a %s, can judge", name, m.TypeString(e.Func.Type())).
 			Fixf("name a func(T) bool, where T is the type of one parameter")
 	case len(fits) > 1:
-		return nil, diag.Newf("%s could judge %s or %s of %s", name, fits[0].Label, fits[1].Label, m.Name).
+		return nil, NewProblem("%s could judge %s or %s of %s", name, fits[0].Label, fits[1].Label, m.Name).
 			Asks("give one of them a type of its own, or give %s another mark", m.Name)
 	}
 	return &model.Condition{Func: e.Func.Source, Param: fits[0].Var}, nil

@@ -6,26 +6,25 @@ import (
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 )
 
 // A surprise is a default that passes over some methods, for one kind of reason that
 // its author would not expect.
 type surprise struct {
 	*directive.Directive
-	method   string       // the first
-	obstacle diag.Problem // that method's
-	instead  string       // the directive that says it is meant
-	others   int          // how many more methods
+	method   string  // the first
+	obstacle Problem // that method's
+	instead  string  // the directive that says it is meant
+	others   int     // how many more methods
 }
 
 // passOver records that the default e does not apply to the method.
-func (m *Method) passOver(e Entry, obstacle *diag.Problem, instead string) {
-	if e.Own || !e.Named && !obstacle.Surprising {
+func (m *Method) passOver(e Entry, obstacle *Problem, instead string) {
+	if e.Own || !e.Named && !obstacle.surprising {
 		return
 	}
 	for _, s := range m.surprises {
-		if s.Directive == e.Directive && s.instead == instead && (s.obstacle.Fix == obstacle.Fix || len(m.surprises) > maxSurprises) {
+		if s.Directive == e.Directive && s.instead == instead && (s.obstacle.fix == obstacle.fix || len(m.surprises) > maxSurprises) {
 			s.others++
 			return
 		}
@@ -72,7 +71,7 @@ func (it *Interface) Warn() {
 		}
 		fix := fmt.Sprintf("if that is meant, add //retry:%s methods=%s", s.instead, s.method)
 		if s.instead == "skip" { // the others' own fixes are for a directive on the method
-			fix = s.obstacle.Fix + ", or " + fix
+			fix = s.obstacle.fix + ", or " + fix
 		}
 		it.Warnf(s.Pos, "%q does not apply to %s: %v", s.Text, methods, s.obstacle.Fixf("%s", fix))
 	}

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
-// A printer writes one type.
+// A printer writes one type. It leaves gofmt to drop the last separator of a list.
 type printer struct {
 	*Writer
 	pieces model.Type
@@ -74,21 +75,16 @@ func (s *printer) write(t types.Type) {
 	case *types.Interface:
 		s.methodSet(t)
 	case *types.Union:
-		for i := range t.Len() {
-			s.separate(i, " | ")
-			if t.Term(i).Tilde() {
-				s.text("~")
+		separator := ""
+		for term := range t.Terms() {
+			if term.Tilde() {
+				separator += "~"
 			}
-			s.write(t.Term(i).Type())
+			s.after(separator, term.Type())
+			separator = " | "
 		}
 	default:
 		s.fail(ErrInvalid)
-	}
-}
-
-func (s *printer) separate(i int, separator string) {
-	if i > 0 {
-		s.text(separator)
 	}
 }
 
@@ -111,9 +107,9 @@ func (s *printer) named(obj types.Object, args *types.TypeList) {
 		return
 	}
 	s.text("[")
-	for i := range args.Len() {
-		s.separate(i, ", ")
-		s.write(args.At(i))
+	for arg := range args.Types() {
+		s.write(arg)
+		s.text(",")
 	}
 	s.text("]")
 }
@@ -131,22 +127,19 @@ func (s *printer) channel(t *types.Chan) {
 
 func (s *printer) signature(t *types.Signature) {
 	s.tuple(t, t.Params())
-	if t.Results().Len() > 0 {
-		s.tuple(t, t.Results()) // gofmt drops the parentheses that it need not have
-	}
+	s.tuple(t, t.Results()) // gofmt drops the parentheses that it need not have
 }
 
 func (s *printer) tuple(sig *types.Signature, t *types.Tuple) {
 	s.text("(")
-	for i := range t.Len() {
-		s.separate(i, ", ")
-		v := t.At(i)
+	for v := range t.Variables() {
 		s.text(v.Name() + " ")
 		declared := declaredType(sig, v)
 		if declared != v.Type() {
 			s.text("...")
 		}
 		s.write(declared)
+		s.text(",")
 	}
 	s.text(")")
 }
@@ -162,7 +155,6 @@ func (s *printer) structure(t *types.Struct) {
 	s.text("struct{")
 	for i := range t.NumFields() {
 		f := t.Field(i)
-		s.separate(i, "; ")
 		s.member(f)
 		if !f.Embedded() {
 			s.text(f.Name() + " ")
@@ -173,31 +165,27 @@ func (s *printer) structure(t *types.Struct) {
 		} else if tag != "" {
 			s.text(" " + strconv.Quote(tag))
 		}
+		s.text(";")
 	}
 	s.text("}")
 }
 
 func (s *printer) methodSet(t *types.Interface) {
-	if t.IsImplicit() { // a constraint such as ~int | ~string
-		start := len(s.pieces)
+	// A constraint such as ~int | ~string needs no braces, but "[P *T]" reads as a product.
+	if t.IsImplicit() && !strings.HasPrefix(s.TypeString(t), "*") {
 		s.write(t.EmbeddedType(0))
-		if s.err == nil && s.pieces[start].Text == "*" { // "[P *T]" reads as a product
-			s.pieces[start].Text = "interface{ *"
-			s.text(" }")
-		}
 		return
 	}
 	s.text("interface{")
-	for i := range t.NumEmbeddeds() {
-		s.separate(i, "; ")
-		s.write(t.EmbeddedType(i))
+	for e := range t.EmbeddedTypes() {
+		s.write(e)
+		s.text(";")
 	}
-	for i := range t.NumExplicitMethods() {
-		m := t.ExplicitMethod(i)
-		s.separate(i+t.NumEmbeddeds(), "; ")
+	for m := range t.ExplicitMethods() {
 		s.member(m)
 		s.text(m.Name())
 		s.signature(m.Signature())
+		s.text(";")
 	}
 	s.text("}")
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
@@ -71,7 +70,7 @@ func (a *analysis) findReplayed() {
 	a.checkReplayable()
 	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
 	if resets != nil {
-		a.unhedgeable = diag.Newf("attempts in flight cannot share %s, which is reset between them", resets[0].Label)
+		a.unhedgeable = policy.NewProblem("attempts in flight cannot share %s, which is reset between them", resets[0].Label)
 	}
 	data := dataOf(a.Type)
 	a.Moves = a.Policy.Repeats() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
@@ -90,7 +89,7 @@ func (a *analysis) findConsumed(at model.Place, t types.Type) {
 			a.requests = append(a.requests, f.Place)
 		case !a.Policy.Repeats():
 		case !f.unreachable && f.kind == reader:
-			a.unhedgeable = diag.Newf("attempts in flight cannot share the reader %s", f.Label).
+			a.unhedgeable = policy.NewProblem("attempts in flight cannot share the reader %s", f.Label).
 				Fixf("pass bytes, or remove the directive")
 			if !types.IsInterface(f.typ) && shape.Method(f.typ, "Seek") == nil {
 				f.Use, f.Unset = model.Once, unsetOf(f.typ)

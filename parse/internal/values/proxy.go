@@ -5,23 +5,19 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // proxy returns what stands in for results of type t, which has Recv.
-func (f *Finder) proxy(t types.Type) (*model.Proxy, *diag.Problem) {
-	key := types.TypeString(t, nil)
-	if p, ok := f.proxies[key]; ok {
-		return p, nil
-	}
+func (f *Finder) proxy(t types.Type) (*model.Proxy, *policy.Problem) {
 	const fix = "return an interface with only Recv and Close"
 	iface, ok := t.Underlying().(*types.Interface)
 	switch {
 	case !ok || shape.IsTypeParam(t):
-		return nil, diag.Newf("%s is not an interface, so nothing can stand in for it", f.TypeString(t)).Fixf(fix)
+		return nil, policy.NewProblem("%s is not an interface, so nothing can stand in for it", f.TypeString(t)).Fixf(fix)
 	case f.takes(t):
-		return nil, diag.Newf("a method takes %s back, and may need the original", f.TypeString(t)).
+		return nil, policy.NewProblem("a method takes %s back, and may need the original", f.TypeString(t)).
 			Fixf("give the two different types")
 	}
 
@@ -29,27 +25,28 @@ func (f *Finder) proxy(t types.Type) (*model.Proxy, *diag.Problem) {
 	written, typeErr := f.WriteType(t)
 	itemWritten, itemErr := f.WriteType(item)
 	if typeErr != nil || itemErr != nil {
-		return nil, diag.Newf("%s or its items cannot be written in this package", f.TypeString(t)).Fixf(fix)
+		return nil, policy.NewProblem("%s or its items cannot be written in this package", f.TypeString(t)).Fixf(fix)
 	}
-	p := &model.Proxy{Name: "Stream", Type: written, Item: itemWritten}
-	if p.Type[0].Kind != model.Literal {
-		p.Name = p.Type[0].Text
+	for _, p := range f.wrapped.Proxies {
+		if slices.Equal(p.Type, written) {
+			return p, nil
+		}
 	}
+	p := &model.Proxy{Type: written, Item: itemWritten}
 	for fn := range iface.Methods() {
 		sig, err := f.WriteSignature(fn.Name(), fn.Signature())
 		if err != nil || !f.Sees(fn) {
-			return nil, diag.Newf("the method %s of %s cannot be written in this package", fn.Name(), f.TypeString(t)).
+			return nil, policy.NewProblem("the method %s of %s cannot be written in this package", fn.Name(), f.TypeString(t)).
 				Fixf(fix)
 		}
 		role := roleOf(fn)
 		if role == model.Asks && mayMoveItems(fn, item) {
-			return nil, diag.Newf("the method %s of %s may move items that the wrapper would not see",
+			return nil, policy.NewProblem("the method %s of %s may move items that the wrapper would not see",
 				fn.Name(), f.TypeString(t)).
 				Fixf(fix)
 		}
 		p.Methods = append(p.Methods, model.ProxyMethod{Signature: sig, Role: role})
 	}
-	f.proxies[key] = p
 	return p, nil
 }
 

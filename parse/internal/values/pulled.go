@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -14,14 +14,14 @@ const streamForms = "return an iter.Seq2[T, error], an io.ReadCloser or an inter
 	"or take a callback or an io.Writer"
 
 // findPulled makes s the stream among the results.
-func (a *analysis) findPulled(s *stream) (obstacle *diag.Problem) {
+func (a *analysis) findPulled(s *stream) (obstacle *policy.Problem) {
 	open := a.findOpen()
 	if len(open.held) != 1 || open.endless != nil || open.held[0].InList() {
 		return a.Problemf("returns more than one thing that is open, and a later attempt could replace only one").
 			Fixf("return the stream alone, or remove the directive")
 	}
 	if label, what := a.consumed(); label != "" {
-		return diag.Newf("parameter %s is %s, which the caller has back before the stream ends", label, what).
+		return policy.NewProblem("parameter %s is %s, which the caller has back before the stream ends", label, what).
 			Fixf("pass plain data, or vouch for it with //retry:replayable %s", label)
 	}
 

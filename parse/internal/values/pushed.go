@@ -5,18 +5,18 @@ import (
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // findPushed makes s the stream among the parameters: a sink or an io.Writer.
-func (a *analysis) findPushed(s *stream) *diag.Problem {
+func (a *analysis) findPushed(s *stream) *policy.Problem {
 	sinks := a.sinks()
 	switch {
 	case sinks == nil:
 		return a.Problemf("has no stream").Fixf(streamForms)
 	case len(sinks) > 1:
-		return diag.Newf("both %s and %s are handed data", sinks[0].Label, sinks[1].Label).
+		return policy.NewProblem("both %s and %s are handed data", sinks[0].Label, sinks[1].Label).
 			Fixf("vouch for the one that is not the stream with //retry:replayable")
 	}
 	s.Kind, s.Place = model.Writer, sinks[0].Place
@@ -37,9 +37,9 @@ func (a *analysis) findPushed(s *stream) *diag.Problem {
 	s.Sink, err = a.WriteSignature("", sig)
 	switch {
 	case err != nil:
-		return diag.Newf("the type of %s cannot be written in this package: %v", s.Place.Label, err)
+		return policy.NewProblem("the type of %s cannot be written in this package: %v", s.Place.Label, err)
 	case shape.Contains(s.items, shape.Error):
-		return diag.Newf("%s is handed errors too, so a call of it may deliver nothing", s.Place.Label).
+		return policy.NewProblem("%s is handed errors too, so a call of it may deliver nothing", s.Place.Label).
 			Fixf("have %s return them", a.Name)
 	}
 	return nil

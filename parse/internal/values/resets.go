@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -23,11 +23,7 @@ func (a *analysis) findResets() (resets []model.Place) {
 					a.Problemf("is unmarked and has no fallback, so nothing follows its one attempt").
 						Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive"))
 			}
-			if !a.Fits(e, obstacle) {
-				continue
-			}
-			a.Used[w] = true
-			if !slices.Contains(named, w.Text) {
+			if a.FitsName(e, w, obstacle) && !slices.Contains(named, w.Text) {
 				named = append(named, w.Text)
 				resets = append(resets, p)
 				a.handled = append(a.handled, p.Label)
@@ -38,7 +34,7 @@ func (a *analysis) findResets() (resets []model.Place) {
 }
 
 // resetMethod resolves text, such as "in.Body.Rewind".
-func (a *analysis) resetMethod(text string) (model.Place, *diag.Problem) {
+func (a *analysis) resetMethod(text string) (model.Place, *policy.Problem) {
 	dot := strings.LastIndexByte(text, '.')
 	s, problem := a.Select(text[:dot])
 	p, t := s.Place, s.Type
@@ -47,14 +43,14 @@ func (a *analysis) resetMethod(text string) (model.Place, *diag.Problem) {
 	}
 	name := text[dot+1:]
 	obj, _ := a.Loaded.Select(t, name)
-	missing := diag.Newf("%s has no method %s", a.TypeString(t), name)
+	missing := policy.NewProblem("%s has no method %s", a.TypeString(t), name)
 	switch method, ok := obj.(*types.Func); {
 	case !ok && resetOf(t) != "":
 		return p, missing.Fixf("did you mean %s?", resetOf(t))
 	case !ok:
 		return p, missing.Fixf("name one that puts %s back as it was", p.Label)
 	case !canReset(method.Signature()):
-		return p, diag.Newf("%s takes parameters or returns more than an error", text).
+		return p, policy.NewProblem("%s takes parameters or returns more than an error", text).
 			Fixf("name a func() or a func() error")
 	}
 	nilable := shape.IsPointer(t) || shape.IsFunc(t) || types.IsInterface(t) && !shape.IsTypeParam(t)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -37,11 +37,11 @@ type openResults struct {
 
 	// endless is the obstacle to giving an attempt a context that ends, if a result
 	// that came too late could not be given back.
-	endless *diag.Problem
+	endless *policy.Problem
 }
 
 func (a *analysis) findOpen() (open openResults) {
-	endless := func(what string) *diag.Problem {
+	endless := func(what string) *policy.Problem {
 		return a.Problemf("returns %s, and nothing tells when that is finished with", what).
 			Fixf("remove the directive, and let the caller's context bound the call")
 	}
@@ -106,9 +106,10 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 		source[0].Kind == model.TypeParam {
 		return nil
 	}
-	key := types.TypeString(t, nil)
-	if h, ok := f.holders[key]; ok {
-		return h
+	for _, h := range f.wrapped.Holders {
+		if slices.Equal(h.Type, source) {
+			return h
+		}
 	}
 	h := &model.Holder{Type: source, Field: source[0].Text}
 	s := f.shape(t)
@@ -129,7 +130,7 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 	if h.Ends == nil {
 		return nil
 	}
-	f.holders[key], f.wrapped.Holders = h, append(f.wrapped.Holders, h)
+	f.wrapped.Holders = append(f.wrapped.Holders, h)
 	return h
 }
 

@@ -7,13 +7,12 @@ import (
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // resume checks the directive d, which names param, against the stream s.
-func (a *analysis) resume(s *stream, param string, d *directive.Directive) *diag.Problem {
+func (a *analysis) resume(s *stream, param string, d *directive.Directive) *policy.Problem {
 	at, problem := a.Select(param)
 	if problem != nil {
 		return problem
@@ -21,10 +20,10 @@ func (a *analysis) resume(s *stream, param string, d *directive.Directive) *diag
 	s.Resume = &model.Resume{Text: param, Param: *positionAt(at.Place, at.Type)}
 	switch key := a.Policy.Key; {
 	case key != nil && key.Label == param:
-		return diag.Newf("%s is the idempotency key, which must not change", param).
+		return policy.NewProblem("%s is the idempotency key, which must not change", param).
 			Fixf("name the parameter that says where to start")
 	case !canOwn(at):
-		return diag.Newf("%s lies in a struct with a lock, or behind a pointer type with a name of its own", param).
+		return policy.NewProblem("%s lies in a struct with a lock, or behind a pointer type with a name of its own", param).
 			Fixf("pass the position as a parameter")
 	case s.items == nil && (d.From != "" || d.Unit != ""):
 		return a.Problemf("delivers bytes, not items").
@@ -58,7 +57,7 @@ func positionAt(p model.Place, t types.Type) *model.Position {
 func canCount(t types.Type) bool { return isInteger(shape.Target(t)) }
 
 // byCount checks a position of type t that grows by what has been delivered.
-func (a *analysis) byCount(s *stream, t types.Type, unit string) *diag.Problem {
+func (a *analysis) byCount(s *stream, t types.Type, unit string) *policy.Problem {
 	r := s.Resume
 	label := r.Param.Label
 	if !canCount(t) {
@@ -66,7 +65,7 @@ func (a *analysis) byCount(s *stream, t types.Type, unit string) *diag.Problem {
 		if s.items == nil {
 			fix = "name an integer that says at which byte to start"
 		}
-		return diag.Newf("%s is of type %s, which cannot count what was delivered", label, a.TypeString(t)).Fixf("%s", fix)
+		return policy.NewProblem("%s is of type %s, which cannot count what was delivered", label, a.TypeString(t)).Fixf("%s", fix)
 	}
 	if unit != "" {
 		r.Text += " count=" + unit
@@ -77,7 +76,7 @@ func (a *analysis) byCount(s *stream, t types.Type, unit string) *diag.Problem {
 		switch {
 		case choices == nil || unit == "items":
 		case unit == "":
-			return diag.Newf("an item is a %s, so %s could count the items or what is in them", a.TypeString(item), label).
+			return policy.NewProblem("an item is a %s, so %s could count the items or what is in them", a.TypeString(item), label).
 				Asks("write //retry:resume %s count=%s on %s, or count=items", label, choices[0], a.Name)
 		case slices.Contains(choices, unit):
 			r.Elements = true
@@ -90,7 +89,7 @@ func (a *analysis) byCount(s *stream, t types.Type, unit string) *diag.Problem {
 	}
 	s.ItemAt = 0
 	if unit != "" && unit != "items" {
-		return diag.Newf("the items have no %s to count", unit).
+		return policy.NewProblem("the items have no %s to count", unit).
 			Fixf("write count=items, count=elements for slices, or a field that is a slice")
 	}
 	return nil
@@ -112,7 +111,7 @@ func (a *analysis) countChoices(item types.Type, depth int) (choices []string) {
 }
 
 // byField checks a position of type t that is taken from the last item.
-func (a *analysis) byField(s *stream, t types.Type, from string) (problem *diag.Problem) {
+func (a *analysis) byField(s *stream, t types.Type, from string) (problem *policy.Problem) {
 	r := s.Resume
 	r.Text += " from=" + from
 	var field policy.Selection
@@ -143,7 +142,7 @@ func (a *analysis) byField(s *stream, t types.Type, from string) (problem *diag.
 	var err error
 	r.Convert, err = a.WriteType(to)
 	if err != nil || !holdsAll(to, of) {
-		return diag.Newf("%s is of type %s, but an item's %s is of type %s",
+		return policy.NewProblem("%s is of type %s, but an item's %s is of type %s",
 			r.Param.Label, a.TypeString(t), from, a.TypeString(field.Type)).
 			Fixf("name two of the same type, or of which one points to the other's")
 	}
@@ -154,7 +153,7 @@ func (a *analysis) byField(s *stream, t types.Type, from string) (problem *diag.
 var lengthNames = []string{"length", "len", "readlength", "readlimit", "numbytes"}
 
 // chooseLength finds the parameter that shrinks as the offset grows. named is the directive's length=.
-func (a *analysis) chooseLength(r *model.Resume, offset policy.Selection, named string) *diag.Problem {
+func (a *analysis) chooseLength(r *model.Resume, offset policy.Selection, named string) *policy.Problem {
 	candidates := a.integersBeside(offset)
 	known := slices.IndexFunc(candidates, func(p *model.Position) bool {
 		return slices.Contains(lengthNames, strings.ToLower(p.Label[strings.LastIndexByte(p.Label, '.')+1:]))
@@ -163,7 +162,7 @@ func (a *analysis) chooseLength(r *model.Resume, offset policy.Selection, named 
 	case named == "" && known >= 0:
 		r.Length, named = candidates[known], candidates[known].Label
 	case named == "" && candidates != nil:
-		return diag.Newf("%s may be a length, which would have to shrink as %s grows",
+		return policy.NewProblem("%s may be a length, which would have to shrink as %s grows",
 			candidates[0].Label, offset.Label).
 			Asks("write //retry:resume %s length=%s on %s, or length=none", r.Text, candidates[0].Label, a.Name)
 	case named == "":
@@ -175,7 +174,7 @@ func (a *analysis) chooseLength(r *model.Resume, offset policy.Selection, named 
 		}
 		r.Length = positionAt(length.Place, length.Type)
 		if !canCount(length.Type) || named == offset.Label || !canOwn(length) {
-			return diag.Newf("%s cannot be the length", named).
+			return policy.NewProblem("%s cannot be the length", named).
 				Fixf("name an integer beside %s, or write length=none", offset.Label)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -20,7 +20,7 @@ type stream struct {
 
 // admitStream is given the reason why the method cannot be guarded for want of an error result.
 // It returns nil if the only result is a stream that can carry the wrapper's errors.
-func (a *analysis) admitStream(noError *diag.Problem) *diag.Problem {
+func (a *analysis) admitStream(noError *policy.Problem) *policy.Problem {
 	if noError == nil || len(a.Out) != 1 || !yieldsErrors(a.Out[0]) {
 		return noError
 	}
@@ -73,12 +73,10 @@ func (a *analysis) resumedStream() *model.Stream {
 		obstacle = a.resume(&s, param.Text, e.Directive)
 	}
 	obstacle = cmp.Or(a.Needs(model.Idempotent), obstacle, a.NeedsAttempts())
-	answered := obstacle == nil || obstacle.IsQuestion()
-	a.Used[param] = a.Used[param] || answered
-	if s.Pushed() && (answered || e.Binding()) { // after an error too, since one is enough
+	if s.Pushed() && (obstacle == nil || obstacle.IsQuestion() || e.Binding()) { // after an error too, since one is enough
 		a.handled = append(a.handled, s.Place.Label)
 	}
-	if !a.Fits(e, obstacle) {
+	if !a.FitsName(e, param, obstacle) {
 		return nil
 	}
 	for _, t := range s.doubts {
@@ -89,7 +87,7 @@ func (a *analysis) resumedStream() *model.Stream {
 }
 
 // findResumable makes s the one stream among the results or parameters.
-func (a *analysis) findResumable(s *stream) *diag.Problem {
+func (a *analysis) findResumable(s *stream) *policy.Problem {
 	switch {
 	case a.ResultError != model.NoResultError:
 		return a.Problemf("keeps its error in its result").Fixf(streamForms)

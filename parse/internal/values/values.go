@@ -11,7 +11,6 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 	"github.com/retrygen/retrygen/parse/internal/typesource"
@@ -34,16 +33,11 @@ type Finder struct {
 	users   *search // for what is made to
 	streams *search // for streams in unexported fields
 
-	holders map[string]*model.Holder // by type
-	proxies map[string]*model.Proxy  // likewise
 }
 
 // NewFinder returns a Finder for iface, which has the given methods.
 func NewFinder(iface *policy.Interface, methods []*types.Func) *Finder {
-	f := &Finder{
-		Writer: iface.Writer, wrapped: iface.Model,
-		holders: map[string]*model.Holder{}, proxies: map[string]*model.Proxy{},
-	}
+	f := &Finder{Writer: iface.Writer, wrapped: iface.Model}
 	judged := func(t types.Type) bool { return f.isOthers(t) || f.inputKind(t) != nothing }
 	f.inputs = f.newSearch(f.inputKind, f.isService, visibleFields)
 	f.callers = f.newSearch(f.callerKind, f.holdsNoCallbacks, visibleFields)
@@ -74,9 +68,9 @@ func (f *Finder) shape(t types.Type) shape.Shape { return shape.Of(t, f.Package)
 type analysis struct {
 	*Finder
 	*policy.Method
-	foreign     bool          // no directive can be written on the method, so its mistakes are reported elsewhere
-	unhedgeable *diag.Problem // why attempts cannot run at once
-	handled     []string      // the labels of what reset puts back, and of the sink that resume covers
+	foreign     bool            // no directive can be written on the method, so its mistakes are reported elsewhere
+	unhedgeable *policy.Problem // why attempts cannot run at once
+	handled     []string        // the labels of what reset puts back, and of the sink that resume covers
 	requests    []model.Place
 	warned      bool
 }

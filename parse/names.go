@@ -27,8 +27,7 @@ func (r *run) needNames(at site, directives []*directive.Directive) {
 		for _, w := range d.Selectors {
 			r.program.LookFor(strings.Split(w.Text, ".")...)
 		}
-		for _, w := range d.Declarations {
-			n := directive.SplitName(w.Text)
+		for _, n := range d.Declarations {
 			if at.pkg.Declares(n.Qualifier) { // it may be Type.Method
 				at.pkg.NeedValue(n.Qualifier)
 				r.program.LookFor(n.Ident)

@@ -70,11 +70,10 @@ func (c *constructor) declarations() []string {
 // body makes the wrapper, with more fields after its own.
 func (c *constructor) body(opts string, more ...string) string {
 	methods := c.take("methods")
-	var members []string
+	members := fields(c.next, c.nextParam, c.fallback, c.fallbackParam)
 	if c.Sealed {
-		members = fields(c.embedded, c.nextParam)
+		members = append(fields(c.embedded, c.nextParam), members...)
 	}
-	members = append(members, fields(c.next, c.nextParam, c.fallback, c.fallbackParam)...)
 	for _, m := range c.guarded {
 		members = append(members, fmt.Sprintf("%s: %s[%q]", c.guards[m], methods, m.Name))
 	}

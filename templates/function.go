@@ -18,7 +18,7 @@ type function struct {
 // newFunction returns a function in which the given outer names are reserved.
 func (w *wrapper) newFunction(outer ...string) *function {
 	f := &function{w, scope{}}
-	f.reserve("nil", "true", "error", "append")
+	f.reserve("", "_", "nil", "true", "error", "append")
 	f.reserve(w.typeArgs...)
 	f.reserve(outer...)
 	return f
@@ -91,7 +91,7 @@ type signature struct {
 func (f *function) declare(sig model.Signature) *signature {
 	s := &signature{f, sig, make([]string, len(sig.Params))}
 	for i, p := range sig.Params {
-		if p.Name != "" && p.Name != "_" && !f.scope[p.Name] {
+		if !f.scope[p.Name] {
 			s.params[i] = f.take(p.Name)
 		}
 	}

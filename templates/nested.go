@@ -114,15 +114,15 @@ func (c *constructor) declareGroup() (opts string) {
 
 // family lists the guarded methods of this wrapper and all that its results lead to.
 func (w *wrapper) family() (list []string) {
-	names, seen := map[string]bool{}, map[*model.Interface]bool{w.Interface: true}
-	for queue := []*model.Interface{w.Interface}; len(queue) > 0; queue = queue[1:] {
-		for _, m := range queue[0].Methods {
+	names, members := scope{}, []*model.Interface{w.Interface}
+	for i := 0; i < len(members); i++ {
+		for _, m := range members[i].Methods {
 			if m.Policy != nil {
 				names[m.Name] = true
 			}
 			for _, r := range m.Wrapped {
-				if !seen[r.Of] {
-					seen[r.Of], queue = true, append(queue, r.Of)
+				if !slices.Contains(members, r.Of) {
+					members = append(members, r.Of)
 				}
 			}
 		}

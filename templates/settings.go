@@ -3,6 +3,7 @@ package templates
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/retrygen/retrygen/internal/directive"
@@ -125,7 +126,8 @@ func (c *constructor) rules(rules []model.Rule) string {
 		case model.ErrorPointer:
 			match = c.retry("As[*" + match + "]")
 		case model.OwnPredicate: // not a method value, which would panic in the constructor for a nil interface
-			match = c.nextParam + "." + directive.SplitName(match).Ident + "(err)"
+			_, method, _ := strings.Cut(match, ".")
+			match = c.nextParam + "." + method + "(err)"
 			if c.Kind == model.InterfaceKind {
 				match = c.nextParam + " != nil && " + match
 			}

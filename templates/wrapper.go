@@ -74,7 +74,7 @@ func (w *wrapper) nameTypeParams() {
 	}
 	w.typeArgs = make([]string, len(w.TypeParams))
 	outer := w.newFunction(w.referredBy(func() { w.declarations() })...)
-	outer.reserve("_", "string", "bool")
+	outer.reserve("string", "bool")
 	for i, p := range w.TypeParams {
 		name := p.Name
 		for outer.scope[name] {

@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"path"
@@ -24,23 +25,18 @@ type args struct {
 	known  []string          // the keys that were asked for
 }
 
-// A failure is an error that has been recorded, but can still be given a better fix.
-type failure Error
-
-// fail records an error, whose fix is the directive's usage.
-func (a *args) fail(pos token.Pos, format string, values ...any) *failure {
-	err := &Error{Pos: pos, Reason: fmt.Sprintf(format, values...)}
-	if a.spec != nil {
-		err.Fix = a.usage()
-	}
-	if a.Err == nil {
-		a.Err = err
-	}
-	return (*failure)(err)
+// fail records an error, unless there is one already.
+func (a *args) fail(pos token.Pos, reason, fix string) {
+	a.Err = cmp.Or(a.Err, &Error{pos, reason, fix})
 }
 
-// reject records an error in w, whose text is the one operand of the reason.
-func (a *args) reject(w *Word, reason, fix string) { a.fail(w.Pos, reason, w.Text).Fix = fix }
+// reject records an error in w, whose text is the one operand of the reason. A word that
+// is not given has nothing wrong with it.
+func (a *args) reject(w Word, reason, fix string) {
+	if w.Given() {
+		a.fail(w.Pos, fmt.Sprintf(reason, w.Text), fix)
+	}
+}
 
 func (a *args) usage() string { return "write //retry:" + strings.Join(a.spec.forms(), " or ") }
 
@@ -52,12 +48,12 @@ func (a *args) group(words []Word) {
 		if is(1, "=") {
 			key, words = words[0], words[2:]
 			if len(words) == 0 || is(1, "=") {
-				a.fail(key.Pos, "%s= has no value", key.Text)
+				a.reject(key, "%s= has no value", a.usage())
 				return
 			}
 		}
 		if is(0, "=") || is(0, ",") {
-			a.fail(words[0].Pos, "unexpected %q", words[0].Text)
+			a.reject(words[0], "unexpected %q", a.usage())
 			return
 		}
 		list := []Word{words[0]}
@@ -67,13 +63,13 @@ func (a *args) group(words []Word) {
 				list, words = append(list, words[0]), words[1:]
 			}
 		}
-		if key.Text == "" {
+		if !key.Given() {
 			a.plain = append(a.plain, list)
 			continue
 		}
 		key.Text = strings.ToLower(key.Text)
 		if a.values[key.Text] != nil {
-			a.reject(&key, "%s= is given twice", "keep one")
+			a.reject(key, "%s= is given twice", "keep one")
 		}
 		a.keys = append(a.keys, key)
 		a.values[key.Text] = list
@@ -86,23 +82,23 @@ func (a *args) list(key string) []Word {
 	return a.values[key]
 }
 
-// value takes the one value of key. It is nil if key is not given.
-func (a *args) value(key string) *Word { return a.single(a.list(key)) }
+// value takes the one value of key. It is the zero Word if key is not given.
+func (a *args) value(key string) Word { return a.single(a.list(key)) }
 
-func (a *args) single(list []Word) *Word {
+func (a *args) single(list []Word) Word {
 	if len(list) == 0 {
-		return nil
+		return Word{}
 	}
 	if len(list) > 1 {
-		a.fail(list[1].Pos, "unexpected %q after a comma", list[1].Text)
+		a.reject(list[1], "unexpected %q after a comma", a.usage())
 	}
-	return &list[0]
+	return list[0]
 }
 
 // optional takes the next plain value, if there is one.
-func (a *args) optional() *Word {
+func (a *args) optional() Word {
 	if len(a.plain) == 0 {
-		return nil
+		return Word{}
 	}
 	list := a.plain[0]
 	a.plain = a.plain[1:]
@@ -110,10 +106,10 @@ func (a *args) optional() *Word {
 }
 
 // required takes the next plain value.
-func (a *args) required(what string) *Word {
+func (a *args) required(what string) Word {
 	w := a.optional()
-	if w == nil {
-		a.fail(a.end, "%s needs %s", a.Name, what)
+	if !w.Given() {
+		a.fail(a.end, a.Name+" needs "+what, a.usage())
 	}
 	return w
 }
@@ -121,7 +117,7 @@ func (a *args) required(what string) *Word {
 // rest takes all the plain values, of which there must be one.
 func (a *args) rest(what string) []Word {
 	if len(a.plain) == 0 || a.in == loose && len(a.plain) > 1 { // prose has no commas between its words
-		a.fail(a.end, "%s needs %s", a.Name, what)
+		a.fail(a.end, a.Name+" needs "+what, a.usage())
 	}
 	words := slices.Concat(a.plain...)
 	a.plain = nil
@@ -129,16 +125,16 @@ func (a *args) rest(what string) []Word {
 }
 
 // keyword takes the next plain value if it is the given word.
-func (a *args) keyword(word string) *Word {
+func (a *args) keyword(word string) Word {
 	if len(a.plain) > 0 && strings.EqualFold(a.plain[0][0].Text, word) {
 		return a.optional()
 	}
-	return nil
+	return Word{}
 }
 
 // off takes the word "off", if it is next.
 func (a *args) off() bool {
-	a.Off = a.keyword("off") != nil
+	a.Off = a.keyword("off").Given()
 	return a.Off
 }
 
@@ -146,14 +142,14 @@ func (a *args) globs() {
 	a.Methods = a.list("methods")
 	for _, g := range a.Methods {
 		if _, err := path.Match(g.Text, ""); err != nil {
-			a.reject(&g, "bad glob %q", "write a method name, with * for any run of letters")
+			a.reject(g, "bad glob %q", "write a method name, with * for any run of letters")
 		}
 	}
 }
 
 func (a *args) finish() {
 	for _, list := range a.plain {
-		w := &list[0]
+		w := list[0]
 		name, fix := strings.ToLower(w.Text), a.usage()
 		if lookup(name) != nil {
 			fix = "put //retry:" + name + " on a line of its own"
@@ -164,7 +160,7 @@ func (a *args) finish() {
 	}
 	for _, key := range a.keys {
 		if !slices.Contains(a.known, key.Text) {
-			a.reject(&key, a.Name+" takes no key %q here", suggest.Or(key.Text, a.known, a.usage()))
+			a.reject(key, a.Name+" takes no key %q here", suggest.Or(key.Text, a.known, a.usage()))
 		}
 	}
 }

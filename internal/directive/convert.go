@@ -16,10 +16,7 @@ const maxCount = 1_000_000
 // The converters return zero for a value that is not given. A number that does not parse is
 // zero or huge, and so is out of range.
 
-func (a *args) count(w *Word) int {
-	if w == nil {
-		return 0
-	}
+func (a *args) count(w Word) int {
 	n, _ := strconv.Atoi(w.Text)
 	if n < 1 || n > maxCount {
 		a.reject(w, "bad number %q", fmt.Sprintf("write a whole number from 1 to %d", maxCount))
@@ -27,19 +24,16 @@ func (a *args) count(w *Word) int {
 	return n
 }
 
-func (a *args) duration(w *Word) time.Duration {
+func (a *args) duration(w Word) time.Duration {
 	d := a.wait(w)
-	if w != nil && d == 0 {
+	if d == 0 {
 		a.reject(w, "bad duration %q", "write one above zero, such as 500ms or 2s")
 	}
 	return d
 }
 
 // wait is a duration that may be zero.
-func (a *args) wait(w *Word) time.Duration {
-	if w == nil {
-		return 0
-	}
+func (a *args) wait(w Word) time.Duration {
 	d, err := time.ParseDuration(strings.ToLower(w.Text))
 	if err != nil || d < 0 {
 		a.reject(w, "bad duration %q", "write a number and its unit, such as 500ms, 2s or 1m30s")
@@ -47,10 +41,7 @@ func (a *args) wait(w *Word) time.Duration {
 	return d
 }
 
-func (a *args) percent(w *Word, limit float64) float64 {
-	if w == nil {
-		return 0
-	}
+func (a *args) percent(w Word, limit float64) float64 {
 	text, ok := strings.CutSuffix(w.Text, "%")
 	p, _ := strconv.ParseFloat(text, 64)
 	if !ok || !(p >= 0.01 && p <= limit) {
@@ -59,10 +50,7 @@ func (a *args) percent(w *Word, limit float64) float64 {
 	return p
 }
 
-func (a *args) factor(w *Word) float64 {
-	if w == nil {
-		return 0
-	}
+func (a *args) factor(w Word) float64 {
 	f, _ := strconv.ParseFloat(w.Text, 64)
 	if !(f >= 1 && f <= maxCount) {
 		a.reject(w, "bad multiplier %q", fmt.Sprintf("write a number from 1 to %d, such as 2 or 1.5", maxCount))
@@ -70,13 +58,10 @@ func (a *args) factor(w *Word) float64 {
 	return f
 }
 
-func (a *args) choice(w *Word, what string, choices ...string) string {
-	if w == nil {
-		return ""
-	}
+func (a *args) choice(w Word, what string, choices ...string) string {
 	text := strings.ToLower(w.Text)
 	if !slices.Contains(choices, text) {
-		a.fail(w.Pos, "unknown %s %q", what, w.Text).Fix = suggest.Or(text, choices, "write one of "+strings.Join(choices, ", "))
+		a.reject(w, "unknown "+what+" %q", suggest.Or(text, choices, "write one of "+strings.Join(choices, ", ")))
 	}
 	return text
 }
@@ -87,10 +72,7 @@ var periods = map[string]time.Duration{
 	"h": time.Hour, "hr": time.Hour, "hour": time.Hour,
 }
 
-func (a *args) rate(w *Word) (count float64, per time.Duration) {
-	if w == nil {
-		return 0, 0
-	}
+func (a *args) rate(w Word) (count float64, per time.Duration) {
 	number, unit, _ := strings.Cut(strings.ToLower(w.Text), "/")
 	count, _ = strconv.ParseFloat(number, 64)
 	per = periods[unit]

@@ -38,7 +38,7 @@ type Directive struct {
 	Count     int // attempts, or the max= of partition
 	Duration  time.Duration
 	Names     []Word // errors, a function, selectors such as req.ID, or a type name
-	If        Word   // the if= of idempotent, if its Text is set
+	If        Word   // the if= of idempotent, if it is given
 	From      string // the from= of resume
 	Unit      string // its count=
 	Length    string // its length=
@@ -49,7 +49,7 @@ type Directive struct {
 	RateLimit RateLimit
 
 	Selectors    []Word // all the words that name a parameter or a field
-	Declarations []Word // all those that stand for an error or a function
+	Declarations []Name // all those that stand for an error or a function
 }
 
 // A Word is a piece of a directive.
@@ -57,6 +57,9 @@ type Word struct {
 	Pos  token.Pos
 	Text string
 }
+
+// Given reports whether w was written. The zero Word stands for one that is left out.
+func (w Word) Given() bool { return w.Text != "" }
 
 // An Error says what is wrong with a directive, and what to write instead.
 type Error struct {
@@ -95,13 +98,13 @@ func parse(at token.Pos, body string, in place) *Directive {
 	a := &args{Directive: d, end: at, in: in, values: map[string][]Word{}}
 	words := split(at, body[:min(len(body), MaxLength)])
 	if len(words) == 0 {
-		a.fail(at, "directive has no name").Fix = "write one of " + strings.Join(names(), ", ")
+		a.fail(at, "directive has no name", "write one of "+strings.Join(names(), ", "))
 		return d
 	}
 	name := words[0]
 	spec := lookup(strings.ToLower(name.Text))
 	if spec == nil {
-		a.fail(name.Pos, "unknown directive %q", name.Text).Fix = suggest.Or(name.Text, names(), "run retrygen -h for the list")
+		a.reject(name, "unknown directive %q", suggest.Or(name.Text, names(), "run retrygen -h for the list"))
 		return d
 	}
 	d.Name, d.Slot, a.spec, a.end = spec.name, spec.slot, spec, name.Pos

@@ -20,11 +20,15 @@ func read(comment string) (found []*Directive) {
 func meaning(d *Directive) Directive {
 	m := *d
 	m.Pos, m.Text, m.loose = 0, "", false
-	for _, list := range []*[]Word{&m.Names, &m.Methods, &m.Selectors, &m.Declarations} {
+	for _, list := range []*[]Word{&m.Names, &m.Methods, &m.Selectors} {
 		*list = slices.Clone(*list)
 		for i := range *list {
 			(*list)[i].Pos = 0
 		}
+	}
+	m.Declarations = slices.Clone(m.Declarations)
+	for i := range m.Declarations {
+		m.Declarations[i].Pos = 0
 	}
 	return m
 }

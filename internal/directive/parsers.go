@@ -2,6 +2,7 @@ package directive
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
 	"strings"
 )
@@ -12,7 +13,7 @@ func parseSwitch(a *args) { a.off() }
 
 func parseAttempts(a *args) {
 	a.Count = Unlimited
-	if a.keyword("unlimited") == nil {
+	if !a.keyword("unlimited").Given() {
 		a.Count = a.count(a.required("a number"))
 	}
 }
@@ -24,8 +25,8 @@ func parseDuration(a *args) {
 }
 
 func parseWrap(a *args) {
-	if w := a.value("name"); w != nil {
-		a.Names = []Word{*w}
+	if w := a.value("name"); w.Given() {
+		a.Names = []Word{w}
 		if !token.IsIdentifier(w.Text) || w.Text == "_" {
 			a.reject(w, "%q cannot name a type", "write an identifier, such as name=SafeStore")
 		}
@@ -33,16 +34,15 @@ func parseWrap(a *args) {
 }
 
 func parseIdempotent(a *args) {
-	w, condition := a.value("key"), a.value("if")
-	if condition != nil {
-		a.If = *condition
-		a.declaration(condition)
-		if w != nil {
-			a.fail(a.If.Pos, "if= and key= each say which calls are safe to repeat").Fix = "keep one"
+	w := a.value("key")
+	a.If = a.value("if")
+	if a.If.Given() {
+		a.declaration(a.If)
+		if w.Given() {
+			a.fail(a.If.Pos, "if= and key= each say which calls are safe to repeat", "keep one")
 		}
 	}
 	switch {
-	case w == nil:
 	case strings.EqualFold(w.Text, "auto"):
 		a.Names = []Word{{w.Pos, "auto"}}
 	case isSelector(w.Text):
@@ -54,7 +54,7 @@ func parseIdempotent(a *args) {
 
 func parseParameters(a *args) {
 	for _, w := range a.rest("a parameter") {
-		a.selector(&w)
+		a.selector(w)
 	}
 }
 
@@ -62,24 +62,23 @@ func parseErrors(a *args) {
 	for _, w := range a.rest("an error") {
 		switch {
 		case len(w.Text) == 3 && "100" <= w.Text && w.Text < "600":
-			a.fail(w.Pos, "%s takes errors, not a status", a.Name).Fix = "408, 429 and most 5xx are retried already; " +
-				"for any other, name a func(error) bool that checks the error's status"
+			a.fail(w.Pos, a.Name+" takes errors, not a status", "408, 429 and most 5xx are retried already; "+
+				"for any other, name a func(error) bool that checks the error's status")
 		case !strings.EqualFold(w.Text, "any"):
-			a.declaration(&w)
+			a.declaration(w)
 		case a.Name == "transient":
 			w.Text = "any"
 		default:
-			a.fail(w.Pos, `only transient takes "any"`).Fix = `name a sentinel, an error type or a func(error) bool`
+			a.fail(w.Pos, `only transient takes "any"`, `name a sentinel, an error type or a func(error) bool`)
 		}
 		a.Names = append(a.Names, w)
 	}
 }
 
 func parseOnResult(a *args) {
-	if w := a.required("a function"); w != nil {
-		a.declaration(w)
-		a.Names = []Word{*w}
-	}
+	w := a.required("a function")
+	a.declaration(w)
+	a.Names = []Word{w}
 }
 
 func parseBackoff(a *args) {
@@ -96,7 +95,7 @@ func parseBackoff(a *args) {
 	b.Jitter = a.choice(a.value("jitter"), "jitter", "full", "equal", "none")
 	b.MaxHint = a.duration(a.value("max-hint"))
 	if b.Cap > 0 && b.Base > b.Cap {
-		a.fail(a.end, "base=%v is above cap=%v", b.Base, b.Cap).Fix = "lower the base or raise the cap"
+		a.fail(a.end, fmt.Sprintf("base=%v is above cap=%v", b.Base, b.Cap), "lower the base or raise the cap")
 	}
 	if *b == (Backoff{}) && a.keys == nil {
 		a.required("a kind")
@@ -109,17 +108,19 @@ func parseBreaker(a *args) {
 	if b.Off {
 		return
 	}
-	if w := a.keyword("open"); w != nil {
+	if w := a.keyword("open"); w.Given() {
 		b.Open = true
 		if a.in != live {
-			a.fail(w.Pos, "a breaker that is open in source would refuse every call").Fix = "set it while the program runs, with package retrycontrol"
+			a.fail(w.Pos, "a breaker that is open in source would refuse every call",
+				"set it while the program runs, with package retrycontrol")
 		}
 		return
 	}
 	b.Percent, b.Min, b.Window = a.percent(a.value("rate"), 100), a.count(a.value("min")), a.duration(a.value("window"))
 	b.Failures, b.Cooldown, b.Probes = a.count(a.value("failures")), a.duration(a.value("cooldown")), a.count(a.value("probes"))
 	if b.Failures > 0 && (b.Percent > 0 || b.Min > 0 || b.Window > 0) {
-		a.fail(a.end, "a breaker counts failures in a row or judges a rate, not both").Fix = "drop failures=, or drop rate=, min= and window="
+		a.fail(a.end, "a breaker counts failures in a row or judges a rate, not both",
+			"drop failures=, or drop rate=, min= and window=")
 	}
 }
 
@@ -145,7 +146,7 @@ func parseRateLimit(a *args) {
 	r.Burst = a.count(a.value("burst"))
 	w := a.value("wait")
 	r.Wait = a.wait(w)
-	if w != nil && r.Wait == 0 {
+	if w.Given() && r.Wait == 0 {
 		r.Wait = -1
 	}
 }
@@ -160,9 +161,9 @@ func parsePartition(a *args) {
 func parseReset(a *args) {
 	for _, w := range a.rest("a parameter's method") {
 		w.Text = strings.TrimSuffix(w.Text, "()")
-		a.selector(&w)
+		a.selector(w)
 		if !strings.Contains(w.Text, ".") {
-			a.reject(&w, "%q names no method", "write the parameter and its method, such as "+w.Text+".Reset")
+			a.reject(w, "%q names no method", "write the parameter and its method, such as "+w.Text+".Reset")
 		}
 	}
 }
@@ -170,13 +171,14 @@ func parseReset(a *args) {
 func parseResume(a *args) {
 	from, count, length := a.value("from"), a.value("count"), a.value("length")
 	counting := cmp.Or(count, length)
-	if from == nil && counting == nil && a.off() { // with a key, off is a parameter
+	if !from.Given() && !counting.Given() && a.off() { // with a key, off is a parameter
 		return
 	}
 	a.selector(a.required("a parameter"))
 	a.From, a.Unit, a.Length = a.field(from), a.field(count), a.field(length)
-	if from != nil && counting != nil {
-		a.fail(counting.Pos, "a position that comes from the items counts nothing").Fix = "write count= and length= only without from="
+	if from.Given() && counting.Given() {
+		a.fail(counting.Pos, "a position that comes from the items counts nothing",
+			"write count= and length= only without from=")
 	}
 }
 

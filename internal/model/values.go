@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Values says what a call does about a method's arguments and results.
 type Values struct {
@@ -33,9 +36,11 @@ func (p Place) Indirect() bool {
 	return slices.ContainsFunc(p.Path, func(s Step) bool { return s.Nilable || s.Field == "" })
 }
 
-// Field returns the place of a field of the value at p. nilable says that the value is a pointer.
+// Field returns the place of a field of the value at p, or with no name that of its
+// elements. nilable says that the value is a pointer.
 func (p Place) Field(name string, nilable bool) Place {
-	return Place{Var: p.Var, Label: p.Label + "." + name, Path: append(slices.Clip(p.Path), Step{nilable, name})}
+	label := strings.TrimSuffix(p.Label+"."+name, ".")
+	return Place{Var: p.Var, Label: label, Path: append(slices.Clip(p.Path), Step{nilable, name})}
 }
 
 // InList reports whether the way to p leads through a loop.

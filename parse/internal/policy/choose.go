@@ -64,7 +64,7 @@ func (m *Method) chooseSafety(e Entry) {
 	case e.Name == "atomic":
 		p.Safety = model.Atomic
 	case e.Name != "idempotent":
-	case e.If.Text != "":
+	case e.If.Given():
 		condition, obstacle := m.condition(e)
 		if m.FitsName(e, e.If, obstacle) {
 			p.Safety, p.If = model.Idempotent, condition

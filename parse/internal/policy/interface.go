@@ -75,7 +75,7 @@ func (it *Interface) CheckUsed() {
 			it.Errorf(e.Pos, "%s fits none of its methods: %v", e.Name, obstacle)
 			continue
 		}
-		if e.If.Text != "" && !it.Used[e.If] {
+		if e.If.Given() && !it.Used[e.If] {
 			it.Errorf(e.If.Pos, "if=%s fits no method that it is the default for; "+
 				"name a func(T) bool, where T is the type of one parameter", e.If.Text)
 		}

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"slices"
@@ -11,23 +12,22 @@ import (
 
 // findUnhedgeable finds the arguments of which attempts in flight can have neither a copy nor a share.
 func (a *analysis) findUnhedgeable() {
-	var labels []string
+	mayWrite := func(label string) {
+		a.unhedgeable = cmp.Or(a.unhedgeable, a.Problemf("may write to %s, which cannot be copied for each attempt", label).
+			Fixf("if it is only read, write //retry:replayable %s", label).AsSurprise())
+	}
 	for _, p := range a.requests {
 		sent := a.Context == model.Context{Kind: model.RequestContext, Param: p.Var} || a.Judged
 		if p.Path != nil || !sent { // so what an attempt writes to it may be its result
-			labels = append(labels, p.Label)
+			mayWrite(p.Label)
 		}
 	}
 	for i, t := range a.In {
 		label := a.Param(i).Label
 		opaque := shape.IsPointer(t) && !a.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
 		if opaque && len(a.Out) == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
-			labels = append(labels, label)
+			mayWrite(label)
 		}
-	}
-	if labels != nil && a.unhedgeable == nil {
-		a.unhedgeable = a.Problemf("may write to %s, which cannot be copied for each attempt", labels[0]).
-			Fixf("if it is only read, write //retry:replayable %s", labels[0]).AsSurprise()
 	}
 }
 

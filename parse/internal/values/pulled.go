@@ -115,8 +115,8 @@ func recvItem(t types.Type) types.Type {
 // isPlainReader reports whether t is an interface with Read, perhaps Close and Seek, and no more.
 func isPlainReader(t types.Type) bool {
 	iface, ok := t.Underlying().(*types.Interface)
-	if !ok || shape.IsTypeParam(t) || !shape.Returns(shape.Method(t, "Read"), shape.Int, shape.Error) ||
-		!shape.Of(t, nil).IsReader() {
+	read := shape.Method(t, "Read")
+	if !ok || shape.IsTypeParam(t) || !shape.Returns(read, shape.Int, shape.Error) || !shape.Takes(read, shape.Bytes) {
 		return false
 	}
 	others := iface.NumMethods() - 1

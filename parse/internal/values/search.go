@@ -184,12 +184,7 @@ func (s *search) find(start model.Place, t types.Type, ignore func(types.Type) b
 			return
 		}
 		for _, p := range s.parts(t) {
-			inner := at
-			inner.Path = append(slices.Clip(at.Path), p.step)
-			if p.step.Field != "" {
-				inner.Label += "." + p.step.Field
-			}
-			visit(p.typ, inner, append(above, t), p.reachable)
+			visit(p.typ, at.Field(p.step.Field, p.step.Nilable), append(above, t), p.reachable)
 		}
 	}
 	visit(t, start, nil, true)

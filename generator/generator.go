@@ -17,23 +17,14 @@ import (
 	"github.com/retrygen/retrygen/templates"
 )
 
-// A Mode says what Run does with the wrappers.
-type Mode uint8
-
-// The modes.
-const (
-	Write       Mode = iota // write them, and remove orphaned ones
-	Check                   // print how the files on disk differ
-	Explain                 // print each method's policy as a table
-	ExplainJSON             // the same as JSON
-)
-
-// Options say what Run does, and where it prints.
+// Options say what Run does, and where it prints. By default it writes the wrappers, and removes orphaned ones.
 type Options struct {
-	Mode   Mode
-	Tags   string    // build tags, separated by commas
-	Stdout io.Writer // for diffs and explanations
-	Stderr io.Writer // for warnings
+	Check   bool      // only print how the files on disk differ
+	Explain bool      // only print each method's policy
+	JSON    bool      // and not as a table
+	Tags    string    // build tags, separated by commas
+	Stdout  io.Writer // for diffs and explanations
+	Stderr  io.Writer // for warnings
 }
 
 // Run handles the packages that match patterns in the current directory. A package
@@ -44,7 +35,7 @@ func Run(opts Options, patterns ...string) error {
 	if err != nil {
 		return err
 	}
-	packages, err := parse.Load(dir, opts.Tags, patterns, templates.Render)
+	packages, err := parse.Load(opts.Tags, patterns, templates.Render)
 	if err != nil {
 		return fmt.Errorf("retrygen: %w", err)
 	}
@@ -60,7 +51,7 @@ func Run(opts Options, patterns ...string) error {
 			case pkg.Errors == nil:
 				fmt.Fprintln(opts.Stderr, d)
 			default:
-				errs = append(errs, errors.New(d.String()))
+				errs = append(errs, d)
 			}
 			reported[d] = true
 		}
@@ -68,13 +59,13 @@ func Run(opts Options, patterns ...string) error {
 			sound = append(sound, pkg)
 		}
 	}
-	if opts.Mode == Explain || opts.Mode == ExplainJSON {
-		errs = append(errs, explain(opts.Stdout, dir, sound, opts.Mode == ExplainJSON))
+	if opts.Explain {
+		errs = append(errs, explain(opts.Stdout, dir, sound, opts.JSON))
 		return errors.Join(errs...)
 	}
 	for _, pkg := range sound {
 		changes, err := plan(pkg)
-		if err == nil && opts.Mode == Check {
+		if err == nil && opts.Check {
 			errs = append(errs, check(opts.Stdout, dir, changes))
 		} else if err == nil {
 			err = apply(deferRemovals(changes, dir, opts.Tags))

@@ -55,7 +55,7 @@ func TestRunsAtOnceDoNotFailOnEachOther(t *testing.T) {
 			})
 		}
 		wg.Wait()
-		if err := Run(Options{Mode: Check, Stdout: io.Discard, Stderr: io.Discard}, "./..."); err != nil {
+		if err := Run(Options{Check: true, Stdout: io.Discard, Stderr: io.Discard}, "./..."); err != nil {
 			t.Fatal(err)
 		}
 		outputs, _ := filepath.Glob("*_retry.go")

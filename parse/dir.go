@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"errors"
+	"go/ast"
 	"go/scanner"
 	"go/token"
 	"go/version"
@@ -35,13 +36,10 @@ type packageDir struct {
 
 // A source is a file with directives.
 type source struct {
-	*loader.Source
-	pkg        *loader.Package // nil if build constraints leave it out
+	site       // with no package if build constraints leave it out
 	interfaces []*annotated
 	problems   []*directive.Error // in its directives, which count only if it is built
 }
-
-func (s *source) site() site { return site{s.pkg, s.Source} }
 
 func (d *packageDir) hasTests() bool {
 	return slices.ContainsFunc(d.sources, func(s *source) bool { return isTest(s.Path) })
@@ -62,7 +60,10 @@ func (r *run) scanAll() {
 	for i, pkg := range r.program.Roots {
 		r.scanned[pkg.Dir] = true
 		workers <- struct{}{}
-		wg.Go(func() { dirs[i] = r.scan(pkg); <-workers })
+		wg.Go(func() {
+			dirs[i] = r.scan(pkg)
+			<-workers
+		})
 	}
 	wg.Wait()
 	r.dirs = slices.DeleteFunc(dirs, func(d *packageDir) bool { return d == nil })
@@ -74,7 +75,7 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 		Package:  &model.Package{Path: pkg.PkgPath, Dir: pkg.Dir},
 		declared: map[string]map[string]bool{},
 	}
-	d.Reporter = diag.NewReporter(r.sources.Fset, d.Package)
+	d.Reporter = &diag.Reporter{Fset: r.sources.Fset, To: d.Package}
 	var files []*loader.Source
 	entries, _ := os.ReadDir(pkg.Dir) // the go command has reported any failure
 	for _, e := range entries {
@@ -98,13 +99,16 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 
 	wanted := map[string]bool{}
 	for _, file := range files {
-		s := d.read(file)
-		if s != nil {
+		d.declare(file.Syntax())
+		s := &source{site: site{Source: file}}
+		s.attach()
+		hasDirectives := s.interfaces != nil || s.problems != nil
+		if hasDirectives {
 			d.sources = append(d.sources, s)
 		}
-		wanted[outputPath(file.Path)] = s != nil || file.Err != nil
+		wanted[outputPath(file.Path)] = hasDirectives || file.Err != nil
 		if file.Err != nil && !slices.Contains(pkg.IgnoredFiles, file.Path) && (!isTest(file.Path) || mayHaveDirectives(file)) {
-			d.reportSyntax(file, s, pkg)
+			d.reportSyntax(s, pkg)
 		}
 	}
 	for _, file := range d.outputs {
@@ -136,29 +140,20 @@ func mayHaveDirectives(file *loader.Source) bool {
 	return unreadable || bytes.Contains(file.Text, []byte("//retry"))
 }
 
-// read notes the names that file declares, and returns it if it has directives.
-func (d *packageDir) read(file *loader.Source) *source {
-	syntax := file.Syntax()
-	names := d.declared[syntax.Name.Name]
-	if names == nil {
-		names = map[string]bool{}
-		d.declared[syntax.Name.Name] = names
+// declare notes the package-level names of file.
+func (d *packageDir) declare(file *ast.File) {
+	clause := file.Name.Name
+	if d.declared[clause] == nil {
+		d.declared[clause] = map[string]bool{}
 	}
-	for name := range loader.Declarations(syntax) {
-		names[name] = true
+	for name := range loader.Declarations(file) {
+		d.declared[clause][name] = true
 	}
-
-	s := &source{Source: file}
-	s.attach()
-	if len(s.interfaces)+len(s.problems) == 0 {
-		return nil
-	}
-	return s
 }
 
 // reportSyntax reports why file does not parse. A module that is newer than this
 // program may use syntax that is too, so there only the wrapped interfaces count.
-func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Package) {
+func (d *packageDir) reportSyntax(file *source, pkg *loader.Package) {
 	var list scanner.ErrorList
 	if !errors.As(file.Err, &list) {
 		d.ErrorAt(token.Position{Filename: file.Path, Line: 1, Column: 1}, file.Err.Error())
@@ -167,10 +162,10 @@ func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Pa
 	newer := pkg.Module != nil && file.Syntax().Package.IsValid() && version.IsValid(runtime.Version()) &&
 		version.Compare(version.Lang("go"+pkg.Module.GoVersion), version.Lang(runtime.Version())) > 0
 	list = slices.DeleteFunc(slices.Clone(list), func(e *scanner.Error) bool {
-		return newer && (s == nil || !slices.ContainsFunc(s.interfaces, func(a *annotated) bool {
+		return newer && !slices.ContainsFunc(file.interfaces, func(a *annotated) bool {
 			pos := file.Syntax().FileStart + token.Pos(e.Pos.Offset)
 			return a.spec.Pos() <= pos && pos <= a.spec.End()
-		}))
+		})
 	})
 	list.RemoveMultiples()
 	for _, e := range list[:min(len(list), maxSyntaxErrors)] {

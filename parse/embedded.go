@@ -25,7 +25,8 @@ func declarations(t *types.Interface) (methods []*types.Func, places map[string]
 				visit(inner)
 			}
 		}
-		for _, m := range slices.SortedFunc(t.ExplicitMethods(), func(a, b *types.Func) int { return int(a.Pos() - b.Pos()) }) {
+		for _, m := range slices.SortedFunc(t.ExplicitMethods(),
+			func(a, b *types.Func) int { return int(a.Pos() - b.Pos()) }) {
 			if places[m.Id()] == nil {
 				methods = append(methods, m)
 			}

@@ -48,7 +48,8 @@ func (b *builder) build() bool {
 	case !isInterface && b.directives == nil:
 		return false // what is wrong with its comments has been reported
 	case !isInterface && sig == nil && !b.spec.Assign.IsValid():
-		b.Errorf(b.directives[0].Pos, "%s is not an interface; put the directive on an interface that has its methods", name)
+		b.Errorf(b.directives[0].Pos,
+			"%s is not an interface; put the directive on an interface that has its methods", name)
 		return false
 	}
 
@@ -97,7 +98,7 @@ func (b *builder) buildInterface(iface *types.Interface) bool {
 // prepare readies the builder for the given methods and their defaults.
 func (b *builder) prepare(methods []*types.Func, defaults []*directive.Directive) {
 	b.SetDefaults(methods, defaults)
-	b.resolve(b.source.site(), b.Defaults)
+	b.resolve(b.source.site, b.Defaults)
 	b.values = values.NewFinder(b.Interface, methods)
 }
 
@@ -140,4 +141,60 @@ func (b *builder) typeParams(t types.Type) {
 		}
 		b.Model.TypeParams = append(b.Model.TypeParams, model.Var{Name: p.Obj().Name(), Type: constraint})
 	}
+}
+
+// buildFunction makes the model of a function type, which is its own only method.
+func (b *builder) buildFunction(sig *types.Signature) {
+	b.Model.Kind = model.Function
+	fn := types.NewFunc(b.Pos, b.Package, b.Model.Name, sig)
+	var onType, onMethod []*directive.Directive
+	for _, d := range b.directives {
+		if d.Name == "wrap" {
+			onType = append(onType, d)
+		} else {
+			onMethod = append(onMethod, d)
+		}
+	}
+	b.prepare([]*types.Func{fn}, onType)
+	own := b.Entries(true, onMethod...)
+	b.resolve(b.source.site, own)
+	b.addMethod(fn, nil, own)
+}
+
+// buildConcrete makes the model of an alias of a concrete type, and reports whether it has methods.
+func (b *builder) buildConcrete(t types.Type) bool {
+	b.Model.Kind = model.Concrete
+	methods, generic := b.Loaded.ExportedMethods(b.Model.Name)
+	target := b.TypeString(types.Unalias(t))
+	_, isNamed := types.Unalias(t).(*types.Named)
+	if len(methods) == 0 {
+		fix := "name a type that has some"
+		if isNamed {
+			fix = "if its methods are on the pointer, write " + b.Model.Name + " = *" + target
+		}
+		b.Errorf(b.Pos, "%s has no exported methods; %s", target, fix)
+		return false
+	}
+	for _, fn := range generic {
+		b.Warnf(b.Pos, "the wrapper lacks %s, which is generic; "+
+			"call it on the value itself, or list the methods that you need in an interface", fn.Name())
+	}
+	// Nobody can leave a method out of an alias, so one that cannot be written is no error.
+	methods = slices.DeleteFunc(methods, func(fn *types.Func) bool {
+		_, err := b.WriteSignature(fn.Name(), fn.Signature())
+		if err != nil {
+			b.Warnf(b.Pos, "the wrapper lacks %s, which cannot be written in this package: %v; "+
+				"call it on the %s itself, or list the methods that you need in an interface", fn.Name(), err, target)
+		}
+		return err != nil
+	})
+	b.prepare(methods, b.directives)
+	for _, fn := range methods {
+		var doc []string
+		if decl, ok := b.run.methods[fn.Pos()]; ok && !decl.Package.Std() {
+			doc = readComments(decl.Field.Doc, nil, nil).doc
+		}
+		b.addMethod(fn, doc, nil)
+	}
+	return true
 }

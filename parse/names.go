@@ -17,8 +17,8 @@ import (
 
 // A site is the file in which a directive is written, and so where its names resolve.
 type site struct {
-	pkg  *loader.Package
-	file *loader.Source
+	pkg *loader.Package
+	*loader.Source
 }
 
 // needNames asks the loader for what the directives name.
@@ -51,14 +51,14 @@ func (s site) receiver(n directive.Name) types.Type {
 // home returns the package in which n should be declared, or else what is wrong.
 func (r *run) home(at site, n directive.Name) (*loader.Package, error) {
 	if n.Qualifier == "" {
-		for _, dep := range at.imports(at.file)["."] {
+		for _, dep := range at.imports(at.Source)["."] {
 			if token.IsExported(n.Ident) && !at.pkg.Declares(n.Ident) && dep.Declares(n.Ident) {
 				return dep, nil
 			}
 		}
 		return at.pkg, nil
 	}
-	if deps := at.imports(at.file)[n.Qualifier]; len(deps) == 1 {
+	if deps := at.imports(at.Source)[n.Qualifier]; len(deps) == 1 {
 		return deps[0], nil
 	}
 	all := at.imports(at.pkg.Files()...)
@@ -66,7 +66,8 @@ func (r *run) home(at site, n directive.Name) (*loader.Package, error) {
 	case len(deps) == 1:
 		return deps[0], nil
 	case len(deps) > 1:
-		return nil, fmt.Errorf("%s could be %s or %s; write the full import path", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath)
+		return nil, fmt.Errorf("%s could be %s or %s; write the full import path",
+			n.Qualifier, deps[0].PkgPath, deps[1].PkgPath)
 	case n.Qualifier == at.pkg.Name || n.Qualifier == at.pkg.PkgPath:
 		return at.pkg, nil
 	case n.Qualifier == "retry", n.Qualifier == "retryhttp": // the output imports it, if nothing else does

@@ -19,12 +19,12 @@ import (
 type Renderer func(*model.Package) (map[string][]byte, error)
 
 // Load returns the packages that match the patterns and have directives or
-// generated files. Patterns are relative to dir, and tags are build tags. Mistakes
+// generated files. tags are build tags. Mistakes
 // in source are in each package's Errors. render is called only for a package
 // whose wrappers are named by other source.
-func Load(dir, tags string, patterns []string, render Renderer) ([]*model.Package, error) {
+func Load(tags string, patterns []string, render Renderer) ([]*model.Package, error) {
 	s := &supplier{
-		config: loader.Config{Dir: dir, Tags: tags, Patterns: asPackages(patterns), Outputs: map[string][]byte{}}, render: render,
+		config: loader.Config{Tags: tags, Patterns: asPackages(patterns), Outputs: map[string][]byte{}}, render: render,
 		supplied: map[loader.Missing]bool{}, fromDisk: map[string]*model.Package{},
 	}
 	for {
@@ -43,14 +43,14 @@ func Load(dir, tags string, patterns []string, render Renderer) ([]*model.Packag
 }
 
 // asPackages replaces each file by its directory, since a file is checked with its package.
-func asPackages(patterns []string) []string {
-	patterns = slices.Clone(patterns)
-	for i, p := range patterns {
+func asPackages(patterns []string) (packages []string) {
+	for _, p := range patterns {
 		if strings.HasSuffix(p, ".go") && isFile(p) {
-			patterns[i], _ = filepath.Abs(filepath.Dir(p))
+			p, _ = filepath.Abs(filepath.Dir(p))
 		}
+		packages = append(packages, p)
 	}
-	return patterns
+	return packages
 }
 
 // A run is one pass over the packages.
@@ -135,7 +135,7 @@ func (r *run) need() {
 	for _, s := range active {
 		for _, a := range s.interfaces {
 			s.pkg.NeedInterface(a.spec.Name.Name)
-			r.needNames(s.site(), a.directives)
+			r.needNames(s.site, a.directives)
 		}
 	}
 	for _, m := range r.program.Follow() {

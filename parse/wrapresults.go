@@ -91,7 +91,8 @@ func (d *packageDir) siblings(pkg *types.Package) map[*types.TypeName]*annotated
 			}
 			siblings[obj] = a
 			named, ok := types.Unalias(obj.Type()).(*types.Named)
-			if ok && named.TypeParams() == nil && a.spec.TypeParams == nil && named.Obj().Pkg() != nil && siblings[named.Obj()] == nil {
+			if ok && named.TypeParams() == nil && a.spec.TypeParams == nil && named.Obj().Pkg() != nil &&
+				siblings[named.Obj()] == nil {
 				siblings[named.Obj()] = a
 			}
 		}

@@ -24,7 +24,8 @@ func (w *wrapper) newFunction(outer ...string) *function {
 	return f
 }
 
-// referredBy runs draft, which writes code only to throw it away, and returns the outer names in that code.
+// referredBy runs draft, which writes code only to throw it away, and returns the outer names
+// in that code. Those are the ones written through text or refer.
 func (w *wrapper) referredBy(draft func()) []string {
 	start := len(w.referred)
 	draft()

@@ -53,9 +53,9 @@ func (w *wrapper) holder(h *model.Holder) []string {
 
 // A helper is a struct that stands in for a result: a holder or a proxy.
 type helper struct {
-	owner *wrapper
-	name  string
-	of    model.Type // the result's type
+	owner   *wrapper
+	name    string
+	generic bool // it has its owner's type parameters
 }
 
 func (w *wrapper) newHelper(of model.Type) helper {
@@ -65,15 +65,12 @@ func (w *wrapper) newHelper(of model.Type) helper {
 	} else if noun == "Interface" { // as in watch.Interface
 		noun = cmp.Or(of[0].From.Name, noun)
 	}
-	return helper{w, w.newDeclaration(unexport(w.Wrapper) + export(noun)), of}
-}
-
-func (h helper) isGeneric() bool {
-	return slices.ContainsFunc(h.of, func(p model.Piece) bool { return p.Kind == model.TypeParam })
+	generic := slices.ContainsFunc(of, func(p model.Piece) bool { return p.Kind == model.TypeParam })
+	return helper{w, w.newDeclaration(unexport(w.Wrapper) + export(noun)), generic}
 }
 
 func (h helper) instance() string {
-	if h.isGeneric() {
+	if h.generic {
 		return h.owner.instance(h.name)
 	}
 	return h.owner.refer(h.name)
@@ -81,7 +78,7 @@ func (h helper) instance() string {
 
 func (h helper) declare(doc string, fields ...string) string {
 	name := h.name
-	if h.isGeneric() {
+	if h.generic {
 		name = h.owner.generic(name)
 	}
 	return comment(h.name+" "+doc) + block("type "+name+" struct", fields...)

@@ -82,9 +82,10 @@ func (c *constructor) groupConstructors() []string {
 	for _, n := range c.nested {
 		members = append(members, n.field+": "+c.nestedMember(group, n.result))
 	}
-	root := c.groupMember(group, result, call(c.instance(c.builder), c.nextParam, group))
+	build := c.instance(c.builder)
+	root := c.groupMember(group, result, call(build, c.nextParam, group))
 	if c.Fallback != "" { // so it is no member, since results get none
-		root = call(c.instance(c.builder), c.nextParam, c.fallbackParam, group)
+		root = call(build, c.nextParam, c.fallbackParam, group)
 	}
 	builder := comment(c.builder+" makes a wrapper, and those for its results that "+group+" lacks.") +
 		call("func "+c.generic(c.builder), c.params(group+" *"+c.retrywrap("Group"))...)

@@ -92,12 +92,13 @@ func main() {
 }
 
 func run(args []string, stdout, stderr io.Writer) int {
+	opts := generator.Options{Stdout: stdout, Stderr: stderr}
 	flags := flag.NewFlagSet("retrygen", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	check := flags.Bool("check", false, "write nothing; print a diff of stale, missing and orphaned output")
-	explain := flags.Bool("explain", false, "write nothing; print each method's effective policy and worst case")
-	asJSON := flags.Bool("json", false, "with -explain, print JSON")
-	tags := flags.String("tags", "", "build tags, as a comma-separated `list`")
+	flags.BoolVar(&opts.Check, "check", false, "write nothing; print a diff of stale, missing and orphaned output")
+	flags.BoolVar(&opts.Explain, "explain", false, "write nothing; print each method's effective policy and worst case")
+	flags.BoolVar(&opts.JSON, "json", false, "with -explain, print JSON")
+	flags.StringVar(&opts.Tags, "tags", "", "build tags, as a comma-separated `list`")
 	version := flags.Bool("version", false, "print the version")
 
 	err := flags.Parse(args)
@@ -107,7 +108,6 @@ func run(args []string, stdout, stderr io.Writer) int {
 			err = fmt.Errorf("%s must come before the packages", p)
 		}
 	}
-	mode := generator.Write
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprint(stdout, synopsis, introduction)
@@ -119,16 +119,10 @@ func run(args []string, stdout, stderr io.Writer) int {
 	case *version:
 		fmt.Fprintln(stdout, "retrygen", moduleVersion(), runtime.Version())
 		return 0
-	case *check && *explain:
+	case opts.Check && opts.Explain:
 		err = errors.New("-check and -explain do not go together")
-	case *asJSON && !*explain:
+	case opts.JSON && !opts.Explain:
 		err = errors.New("-json needs -explain")
-	case *check:
-		mode = generator.Check
-	case *asJSON:
-		mode = generator.ExplainJSON
-	case *explain:
-		mode = generator.Explain
 	}
 	if err != nil {
 		fmt.Fprintf(stderr, "retrygen: %v\n%sRun retrygen -h for the flags and directives.\n", err, synopsis)
@@ -138,7 +132,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 	if len(patterns) == 0 {
 		patterns = []string{"."}
 	}
-	err = generator.Run(generator.Options{Mode: mode, Tags: *tags, Stdout: stdout, Stderr: stderr}, patterns...)
+	err = generator.Run(opts, patterns...)
 	if err != nil {
 		fmt.Fprintln(stderr, err)
 		return 1

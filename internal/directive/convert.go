@@ -77,7 +77,8 @@ func (a *args) rate(w Word) (count float64, per time.Duration) {
 	count, _ = strconv.ParseFloat(number, 64)
 	per = periods[unit]
 	if per == 0 || !(count >= 0.01 && count <= maxCount) {
-		a.reject(w, "bad rate %q", fmt.Sprintf("write a number from 0.01 to %d and /s, /m or /h, such as 100/s", maxCount))
+		a.reject(w, "bad rate %q", fmt.Sprintf("write a number from 0.01 to %d and /s, /m or /h, such as 100/s",
+			maxCount))
 	}
 	return count, per
 }

@@ -25,7 +25,8 @@ func (a *args) declaration(w Word) {
 	n := Name{w, pointer, text[:max(dot, 0)], text[dot+1:]}
 	a.Declarations = append(a.Declarations, n)
 	qualified := importPath.MatchString(n.Qualifier) || token.IsIdentifier(n.Qualifier)
-	plainWord := a.in == loose && slices.Contains(Classes, a.Name) && n.Qualifier == "" && w.Text == strings.ToLower(w.Text)
+	plainWord := a.in == loose && slices.Contains(Classes, a.Name) && n.Qualifier == "" &&
+		w.Text == strings.ToLower(w.Text)
 	if !token.IsIdentifier(n.Ident) || !qualified && dot >= 0 || plainWord {
 		a.reject(w, "bad name %q", "write Name, pkg.Name or import/path.Name")
 	}
@@ -53,5 +54,7 @@ func (a *args) field(w Word) string {
 }
 
 func isSelector(text string) bool {
-	return !slices.ContainsFunc(strings.Split(text, "."), func(part string) bool { return !token.IsIdentifier(part) || part == "_" })
+	return !slices.ContainsFunc(strings.Split(text, "."), func(part string) bool {
+		return !token.IsIdentifier(part) || part == "_"
+	})
 }

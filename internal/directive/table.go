@@ -84,7 +84,8 @@ func init() {
 	add("reset", "", parseReset, "PARAM.Method, ...", "call that method before each attempt and before a fallback")
 	add("resume", "resume", parseResume,
 		"PARAM[.Field] [from=Field]", "go on after a failure in mid-stream, with PARAM moved on",
-		"PARAM[.Field] [count=items|elements|Field] [length=PARAM|none]", "the same, with what it counts and what shrinks",
+		"PARAM[.Field] [count=items|elements|Field] [length=PARAM|none]",
+		"the same, with what it counts and what shrinks",
 		"off", "do not")
 	add("wrap-results", "wrap-results", parseSwitch,
 		"[off]", "wrap results that are annotated interfaces of this package")

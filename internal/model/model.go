@@ -29,7 +29,7 @@ type Diagnostic struct {
 	Message string // what is wrong, and what to write instead
 }
 
-func (d Diagnostic) String() string {
+func (d Diagnostic) Error() string {
 	if d.Pos.Filename == "" {
 		return d.Message
 	}

@@ -10,15 +10,12 @@ import (
 
 // A Reporter adds diagnostics to a package. Each message reads "what is wrong; what to write".
 type Reporter struct {
-	fset *token.FileSet
-	pkg  *model.Package
+	Fset *token.FileSet
+	To   *model.Package
 }
 
-// NewReporter returns a Reporter for pkg.
-func NewReporter(fset *token.FileSet, pkg *model.Package) *Reporter { return &Reporter{fset, pkg} }
-
 // Position returns where pos is in its file, whatever //line comments say.
-func (r *Reporter) Position(pos token.Pos) token.Position { return r.fset.PositionFor(pos, false) }
+func (r *Reporter) Position(pos token.Pos) token.Position { return r.Fset.PositionFor(pos, false) }
 
 // Errorf reports a mistake, which leaves the package as it was.
 func (r *Reporter) Errorf(pos token.Pos, format string, args ...any) {
@@ -27,15 +24,15 @@ func (r *Reporter) Errorf(pos token.Pos, format string, args ...any) {
 
 // ErrorAt reports a mistake at a place that has no [token.Pos].
 func (r *Reporter) ErrorAt(pos token.Position, message string) {
-	r.pkg.Warnings = nil
-	r.pkg.Errors = append(r.pkg.Errors, model.Diagnostic{Pos: pos, Message: message})
+	r.To.Warnings = nil
+	r.To.Errors = append(r.To.Errors, model.Diagnostic{Pos: pos, Message: message})
 }
 
 // Warnf reports something that generates, but not as its author would expect. A package
 // with errors has no warnings, since they may only follow from those.
 func (r *Reporter) Warnf(pos token.Pos, format string, args ...any) {
-	if r.pkg.Errors == nil {
+	if r.To.Errors == nil {
 		warning := model.Diagnostic{Pos: r.Position(pos), Message: "warning: " + fmt.Sprintf(format, args...)}
-		r.pkg.Warnings = append(r.pkg.Warnings, warning)
+		r.To.Warnings = append(r.To.Warnings, warning)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/packages"
 )
@@ -31,34 +30,27 @@ func (p *Package) Check() *types.Package {
 	return p.Types
 }
 
-// slice returns p's files, less the declarations that nothing needs.
+// slice returns the files of p that have been parsed, less the declarations that nothing needs.
 func (p *Package) slice() (files []*ast.File) {
 	for _, f := range p.files {
-		if f.decls == nil {
+		if len(f.decls) == 0 {
 			continue
 		}
-		var imports, decls []ast.Decl
+		file := *f.syntax
+		file.Name, file.Decls = &ast.Ident{NamePos: file.Name.Pos(), Name: p.Name}, nil
 		for _, decl := range f.syntax.Decls {
-			group, _ := decl.(*ast.GenDecl)
-			switch {
-			case p.kept[decl]:
-				decls = append(decls, decl)
-			case group == nil:
-			case group.Tok == token.IMPORT:
-				imports = append(imports, decl)
-			default:
+			if p.kept[decl] {
+				file.Decls = append(file.Decls, decl)
+			} else if group, ok := decl.(*ast.GenDecl); ok {
 				for _, spec := range group.Specs {
-					if p.kept[spec] {
-						decls = append(decls, &ast.GenDecl{TokPos: spec.Pos(), Tok: group.Tok, Specs: []ast.Spec{spec}})
+					if p.kept[spec] || group.Tok == token.IMPORT {
+						file.Decls = append(file.Decls,
+							&ast.GenDecl{TokPos: spec.Pos(), Tok: group.Tok, Specs: []ast.Spec{spec}})
 					}
 				}
 			}
 		}
-		if len(decls) > 0 {
-			file := *f.syntax
-			file.Name, file.Decls = &ast.Ident{NamePos: file.Name.Pos(), Name: p.Name}, slices.Concat(imports, decls)
-			files = append(files, &file)
-		}
+		files = append(files, &file)
 	}
 	return files
 }

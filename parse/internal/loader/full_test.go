@@ -88,7 +88,7 @@ func TestTheLazyModelIsThatOfAFullTypeCheck(t *testing.T) {
 	testmodule.Enter(t, files)
 	t.Setenv("CGO_ENABLED", "0") // or a full check would run cgo, and see other files
 	load := func() map[string]*model.Package {
-		all, err := parse.Load("", "", []string{"./..."}, templates.Render)
+		all, err := parse.Load("", []string{"./..."}, templates.Render)
 		if err != nil {
 			t.Fatal(err)
 		}

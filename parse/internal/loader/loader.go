@@ -12,8 +12,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +20,6 @@ import (
 
 // Config says what to load.
 type Config struct {
-	Dir      string
 	Tags     string
 	Tests    bool
 	Patterns []string
@@ -52,7 +49,7 @@ type Package struct {
 	index
 	needed  map[string]depth
 	kept    map[ast.Node]bool
-	missing map[string]bool
+	missing []string // the names that were needed and are not declared, with repeats
 	flows   []flow
 	cycle   *types.Error
 }
@@ -67,7 +64,7 @@ func Load(c Config, sources *Sources) (*Program, error) {
 	config := &packages.Config{
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps |
 			packages.NeedModule | packages.NeedForTest,
-		Dir: c.Dir, Tests: c.Tests, Overlay: c.Outputs,
+		Tests: c.Tests, Overlay: c.Outputs,
 	}
 	if c.Tags != "" {
 		config.BuildFlags = []string{"-tags=" + c.Tags}
@@ -88,7 +85,6 @@ func Load(c Config, sources *Sources) (*Program, error) {
 		pkg := &Package{
 			Package: meta, program: p,
 			needed: map[string]depth{}, kept: map[ast.Node]bool{},
-			missing: map[string]bool{},
 		}
 		p.all[meta.ID] = pkg
 		p.ordered = append(p.ordered, pkg)
@@ -112,7 +108,8 @@ func (p *Package) Std() bool {
 // what that file calls it.
 func (p *Package) Imported(spec *ast.ImportSpec) (name string, dep *Package) {
 	path, _ := strconv.Unquote(spec.Path.Value)
-	if dep = p.imported(path); dep != nil {
+	dep = p.imported(path)
+	if dep != nil {
 		name = dep.Name
 	}
 	if spec.Name != nil {
@@ -158,7 +155,7 @@ type Missing struct{ Dir, Name string }
 func (p *Program) Missing() (names []Missing) {
 	for _, pkg := range p.ordered {
 		if pkg.writable() {
-			for _, name := range slices.Sorted(maps.Keys(pkg.missing)) {
+			for _, name := range pkg.missing {
 				names = append(names, Missing{pkg.Dir, name})
 			}
 		}

@@ -208,6 +208,7 @@ func TestInstantiationCycles(t *testing.T) {
 		"alias":        "type T[P any] struct{ N *A[P] }\ntype A[P any] = T[func(P)]",
 		"method":       "type T[P any] struct{}\nfunc (T[Q]) Next() T[[]Q]",
 		"iface":        "type T[P any] interface{ Next() T[struct{ V P }] }",
+		"ifacemethod":  "type T[P any] interface{ Close(); Grow() T[[]P] }",
 		"soundsame":    "type T[P any] struct{ N *T[P]; M *T[(P)] }",
 		"soundfixed":   "type T[P any] struct{ N *T[[]int]; M *T[struct{ P int }] }",
 		"soundswapped": "type T[P any] struct{ u U[P, []P] }\ntype U[K, V any] struct{ u *U[V, K] }",

@@ -25,16 +25,10 @@ const (
 
 // The slicer is the part of a Program that knows what is needed.
 type slicer struct {
-	requests []request
+	requests []func()
 	wanted   map[string]bool // the methods that are looked for
 	widened  bool            // wanted has grown since a type was followed
 	methods  map[token.Pos]Method
-}
-
-type request struct {
-	pkg   *Package
-	name  string
-	depth depth
 }
 
 // A Method is the declaration of a method of a type to wrap, or of one that it embeds.
@@ -62,7 +56,7 @@ func (p *Package) NeedInterface(name string) { p.request(name, whole) }
 func (p *Package) NeedValue(name string) { p.request(name, value) }
 
 func (p *Package) request(name string, d depth) {
-	p.program.requests = append(p.program.requests, request{p, name, d})
+	p.program.requests = append(p.program.requests, func() { p.require(name, d) })
 }
 
 // LookFor asks for the methods with these names on every type that is needed.
@@ -83,13 +77,18 @@ func (p *Program) Follow() map[token.Pos]Method {
 			}
 		}
 		p.widened = false
-		for _, r := range p.requests {
-			if !r.pkg.need(r.name, r.depth) {
-				r.pkg.miss(r.name)
-			}
+		for _, follow := range p.requests {
+			follow()
 		}
 	}
 	return p.methods
+}
+
+// require is need for a name that can be declared only in p.
+func (p *Package) require(name string, d depth) {
+	if !p.need(name, d) {
+		p.miss(name)
+	}
 }
 
 // need keeps the declaration of name and follows it. It reports whether there is one.
@@ -147,6 +146,6 @@ func (p *Package) needMethods(typeName string, d depth) {
 // miss notes that p's source does not declare a name that is needed.
 func (p *Package) miss(name string) {
 	if types.Universe.Lookup(name) == nil {
-		p.missing[name] = true
+		p.missing = append(p.missing, name)
 	}
 }

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -96,9 +97,7 @@ func (f *Source) parseText(text []byte) {
 	const mode = parser.ParseComments | parser.SkipObjectResolution | parser.AllErrors
 	syntax, err := parser.ParseFile(f.fset, f.Path, bytes.NewBuffer(text), mode)
 	f.syntax, f.syntaxText = syntax, text
-	if f.Err == nil {
-		f.Err = err
-	}
+	f.Err = cmp.Or(f.Err, err)
 }
 
 func (f *Source) outlined() *outline {

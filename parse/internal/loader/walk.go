@@ -183,9 +183,7 @@ func (w *walker) selector(n *ast.SelectorExpr, d depth) {
 	x, _ := n.X.(*ast.Ident)
 	switch {
 	case x != nil && w.file.imports[x.Name] != nil:
-		if dep := w.file.imports[x.Name]; !dep.need(n.Sel.Name, d) {
-			dep.miss(n.Sel.Name)
-		}
+		w.file.imports[x.Name].require(n.Sel.Name, d)
 	case x == nil:
 		w.walk(n.X, d)
 		fallthrough

@@ -80,7 +80,8 @@ func (m *Method) chooseSafety(e Entry) {
 			p.Safety = model.KeyAuto
 		}
 	default:
-		key, obstacle := m.selectOfType(e.Names[0], shape.IsKey, "a string, an integer, bytes, a fmt.Stringer or a pointer to one")
+		key, obstacle := m.selectOfType(e.Names[0], shape.IsKey,
+			"a string, an integer, bytes, a fmt.Stringer or a pointer to one")
 		if m.FitsName(e, e.Names[0], obstacle) {
 			p.Safety, p.Key = model.KeyParam, &key
 		}

@@ -42,9 +42,11 @@ func (it *Interface) Entries(own bool, directives ...*directive.Directive) (entr
 		case own && d.Name == "wrap":
 			it.Errorf(d.Pos, "wrap is for an interface, not a method; move it above the interface")
 		case own && d.Methods != nil:
-			it.Errorf(d.Methods[0].Pos, "methods= is for a directive on the interface; remove it, or move the directive there")
+			it.Errorf(d.Methods[0].Pos,
+				"methods= is for a directive on the interface; remove it, or move the directive there")
 		case other != nil && d.Slot != "":
-			it.Errorf(d.Pos, "%q conflicts with %q on line %d; keep one", d.Text, other.Text, it.Position(other.Pos).Line)
+			it.Errorf(d.Pos, "%q conflicts with %q on line %d; keep one",
+				d.Text, other.Text, it.Position(other.Pos).Line)
 		default:
 			slots[d.Slot] = d
 			entries = append(entries, Entry{Directive: d, Own: own, Named: own})

@@ -32,7 +32,8 @@ func (m *Method) chooseGuards() {
 	}
 	var obstacle *Problem
 	if breaker.Breaker.Off && m.Needs(model.Atomic) != nil {
-		obstacle = m.Problemf("is never retried, and has no breaker to wait at").Fixf("remove the directive or breaker off")
+		obstacle = m.Problemf("is never retried, and has no breaker to wait at").
+			Fixf("remove the directive or breaker off")
 	}
 	p.WaitOut = m.take("wait-out", obstacle).Duration
 }
@@ -40,8 +41,10 @@ func (m *Method) chooseGuards() {
 // checkOff warns of an off that undoes nothing, where a parameter has that name.
 func (m *Method) checkOff(name string) {
 	i := slices.IndexFunc(m.entries, func(e Entry) bool { return e.Name == name && e.Off && e.Binding() })
-	if i >= 0 && m.HasParam("off") && !slices.ContainsFunc(m.entries, func(e Entry) bool { return e.Name == name && !e.Own }) {
-		m.Warnf(m.entries[i].Pos, "%s off switches %[1]s off, and does not name the parameter; rename the parameter", name)
+	if i >= 0 && m.HasParam("off") &&
+		!slices.ContainsFunc(m.entries, func(e Entry) bool { return e.Name == name && !e.Own }) {
+		m.Warnf(m.entries[i].Pos, "%s off switches %[1]s off, and does not name the parameter; rename the parameter",
+			name)
 	}
 }
 

@@ -46,7 +46,8 @@ func (m *Method) needsResultError() (obstacle *Problem) {
 	case m.HoldsError():
 		return nil
 	default:
-		obstacle = m.Problemf("does not return one value with a method Err() error").Fixf("make it return that or an error")
+		obstacle = m.Problemf("does not return one value with a method Err() error").
+			Fixf("make it return that or an error")
 	}
 	obstacle.Routine = true
 	return obstacle

@@ -42,7 +42,11 @@ func (s *printer) write(t types.Type) {
 	}
 	switch t := t.(type) {
 	case *types.Basic:
-		s.basic(t)
+		if obj := cmp.Or(types.Universe.Lookup(t.Name()), types.Unsafe.Scope().Lookup(t.Name())); obj != nil {
+			s.named(obj, nil)
+		} else {
+			s.fail(ErrInvalid)
+		}
 	case *types.Alias:
 		if _, err := s.WriteName(t.Obj()); !shape.IsValid(t) || err != nil {
 			s.write(t.Rhs())
@@ -88,17 +92,6 @@ func (s *printer) write(t types.Type) {
 	}
 }
 
-func (s *printer) basic(t *types.Basic) {
-	switch t.Kind() {
-	case types.Invalid:
-		s.fail(ErrInvalid)
-	case types.UnsafePointer:
-		s.named(types.Unsafe.Scope().Lookup("Pointer"), nil)
-	default:
-		s.named(types.Universe.Lookup(t.Name()), nil)
-	}
-}
-
 func (s *printer) named(obj types.Object, args *types.TypeList) {
 	name, err := s.WriteName(obj)
 	s.fail(err)
@@ -126,22 +119,19 @@ func (s *printer) channel(t *types.Chan) {
 }
 
 func (s *printer) signature(t *types.Signature) {
-	s.tuple(t, t.Params())
-	s.tuple(t, t.Results()) // gofmt drops the parentheses that it need not have
-}
-
-func (s *printer) tuple(sig *types.Signature, t *types.Tuple) {
-	s.text("(")
-	for v := range t.Variables() {
-		s.text(v.Name() + " ")
-		declared := declaredType(sig, v)
-		if declared != v.Type() {
-			s.text("...")
+	for _, tuple := range []*types.Tuple{t.Params(), t.Results()} {
+		s.text("(") // gofmt drops the parentheses that the results need not have
+		for v := range tuple.Variables() {
+			s.text(v.Name() + " ")
+			declared := declaredType(t, v)
+			if declared != v.Type() {
+				s.text("...")
+			}
+			s.write(declared)
+			s.text(",")
 		}
-		s.write(declared)
-		s.text(",")
+		s.text(")")
 	}
-	s.text(")")
 }
 
 // member checks that a field or method of a literal would be the same one if written here.

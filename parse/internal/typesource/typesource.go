@@ -30,17 +30,17 @@ type Writer struct {
 }
 
 // WriteName returns how the output refers to a package-level or predeclared object.
-func (w *Writer) WriteName(obj types.Object) (model.Piece, error) {
+func (w *Writer) WriteName(obj types.Object) (name model.Piece, err error) {
 	pkg := obj.Pkg()
 	switch {
 	case pkg == nil && w.Declared[obj.Name()]:
-		return model.Piece{}, fmt.Errorf("the predeclared %s is hidden by this package's own", obj.Name())
+		return name, fmt.Errorf("the predeclared %s is hidden by this package's own", obj.Name())
 	case pkg == nil || pkg == w.Package:
 		return model.Piece{Kind: model.Unscoped, Text: obj.Name()}, nil
 	case !obj.Exported():
-		return model.Piece{}, fmt.Errorf("%s.%s is not exported", pkg.Name(), obj.Name())
+		return name, fmt.Errorf("%s.%s is not exported", pkg.Name(), obj.Name())
 	case !importable(pkg, w.Dir):
-		return model.Piece{}, fmt.Errorf("%s.%s is in %s, which this package may not import",
+		return name, fmt.Errorf("%s.%s is in %s, which this package may not import",
 			pkg.Name(), obj.Name(), pkg.Path())
 	}
 	return model.Piece{Kind: model.Imported, Text: obj.Name(), From: model.Import{Path: pkg.Path(), Name: pkg.Name()}},

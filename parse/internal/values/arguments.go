@@ -61,7 +61,7 @@ func (a *analysis) findReplayed() {
 			continue
 		}
 		at := a.Param(i)
-		if a.Policy.Repeats() {
+		if a.repeated {
 			a.findData(at, t, true) // first, since a struct is restored before a reader is put in it
 			a.findCallbacks(at, t)
 		}
@@ -70,10 +70,11 @@ func (a *analysis) findReplayed() {
 	a.checkReplayable()
 	a.Replayed = append(a.Replayed, resets...) // last, so that nothing is reset for a retry that then stops
 	if resets != nil {
-		a.unhedgeable = policy.NewProblem("attempts in flight cannot share %s, which is reset between them", resets[0].Label)
+		a.unhedgeable = policy.NewProblem("attempts in flight cannot share %s, which is reset between them",
+			resets[0].Label)
 	}
 	data := dataOf(a.Type)
-	a.Moves = a.Policy.Repeats() && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
+	a.Moves = a.repeated && len(data) == 1 && (types.Identical(data[0], shape.Bytes) || a.Name == "WriteString") &&
 		shape.Returns(a.Type, shape.Int, shape.Error)
 	if a.Moves {
 		a.unhedgeable = a.Problemf("moves bytes, as a reader or a writer does")
@@ -83,11 +84,11 @@ func (a *analysis) findReplayed() {
 func (a *analysis) findConsumed(at model.Place, t types.Type) {
 	for _, f := range a.inputs.find(at, t, a.typeVouched) {
 		switch {
-		case a.Policy.Repeats() && a.seenTo(f.Label):
+		case a.repeated && a.seenTo(f.Label):
 		case !f.unreachable && f.kind == request: // also if not repeated: a call that is refused must close the body
 			a.Replayed = append(a.Replayed, f.Place)
 			a.requests = append(a.requests, f.Place)
-		case !a.Policy.Repeats():
+		case !a.repeated:
 		case !f.unreachable && f.kind == reader:
 			a.unhedgeable = policy.NewProblem("attempts in flight cannot share the reader %s", f.Label).
 				Fixf("pass bytes, or remove the directive")

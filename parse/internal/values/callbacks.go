@@ -35,33 +35,22 @@ func (f *Finder) holdsNoCallbacks(t types.Type) bool {
 // isRepeatable recognises the body of a transaction, an update, and a function of a context that
 // is no source of items. All are made to be run again.
 func (f *Finder) isRepeatable(sig *types.Signature) bool {
-	data, results := dataOf(sig), typesOf(sig.Results())
-	if data == nil {
-		source := len(results) > 1 && results[1] == shape.Bool || slices.ContainsFunc(results, f.isUsedUp)
+	data, results := dataOf(sig), shape.Types(sig.Results())
+	if len(data) == 0 {
+		source := len(results) > 1 && types.Identical(results[1], shape.Bool) ||
+			slices.ContainsFunc(results, f.isUsedUp)
 		return sig.Params().Len() > 0 && !source
 	}
 	updates := slices.ContainsFunc(results, func(result types.Type) bool {
-		answer := result == shape.Bool || result == shape.Error
+		answer := types.Identical(result, shape.Bool) || types.Identical(result, shape.Error)
 		return !answer && shape.Contains(data, result)
 	})
 	return updates || !slices.ContainsFunc(data, func(t types.Type) bool { return !shape.TraitsOf(t).IsTransaction() })
 }
 
-func typesOf(vars *types.Tuple) (list []types.Type) {
-	for v := range vars.Variables() {
-		list = append(list, types.Unalias(v.Type()))
-	}
-	return list
-}
-
-// dataOf returns the types of sig's parameters that are not contexts, or nil.
-func dataOf(sig *types.Signature) (data []types.Type) {
-	for _, t := range typesOf(sig.Params()) {
-		if !isContext(t) {
-			data = append(data, t)
-		}
-	}
-	return data
+// dataOf returns the types of sig's parameters that are not contexts.
+func dataOf(sig *types.Signature) []types.Type {
+	return slices.DeleteFunc(shape.Types(sig.Params()), isContext)
 }
 
 func isContext(t types.Type) bool { return shape.HasContext(t) && !shape.IsRequest(t) }
@@ -70,7 +59,7 @@ func (f *Finder) isHandler(t types.Type) bool {
 	methods := methodsOf(t)
 	return slices.ContainsFunc(methods, func(m *types.Func) bool {
 		name := m.Name()
-		params, results := typesOf(m.Signature().Params()), typesOf(m.Signature().Results())
+		params, results := shape.Types(m.Signature().Params()), shape.Types(m.Signature().Results())
 		if shape.StartsWith(name, "Marshal", "Unmarshal", "Gob", "Value", "Validate", "Format",
 			"Unwrap", "Equal", "Compare", "WithContext") ||
 			name == "Scan" || name == "Encode" && params == nil || name == "AppendText" || name == "AppendBinary" {
@@ -78,7 +67,7 @@ func (f *Finder) isHandler(t types.Type) bool {
 		}
 		return len(methods) == 1 && params != nil || slices.ContainsFunc(params, isContext) ||
 			slices.ContainsFunc(results, func(t types.Type) bool {
-				return t == shape.Error || f.isUsedUp(t) || shape.IsChannel(t) && name != "Done" ||
+				return types.Identical(t, shape.Error) || f.isUsedUp(t) || shape.IsChannel(t) && name != "Done" ||
 					shape.IsFunc(t) && f.shape(t).IsIterator()
 			})
 	})
@@ -95,7 +84,7 @@ func (f *Finder) areOptions(t types.Type) bool {
 		return !slices.ContainsFunc(methods, (*types.Func).Exported)
 	}
 	funcs := optionFuncs(option)
-	return funcs != nil && !slices.ContainsFunc(funcs, func(sig *types.Signature) bool { return !canConfigure(sig) })
+	return funcs != nil && !slices.ContainsFunc(funcs, cannotConfigure)
 }
 
 // optionFuncs returns the function that t is, those in its fields, or its one method.
@@ -115,19 +104,19 @@ func optionFuncs(t types.Type) (funcs []*types.Signature) {
 	return funcs
 }
 
-func canConfigure(sig *types.Signature) bool {
-	return slices.ContainsFunc(dataOf(sig), func(t types.Type) bool {
+func cannotConfigure(sig *types.Signature) bool {
+	return !slices.ContainsFunc(dataOf(sig), func(t types.Type) bool {
 		switch t.Underlying().(type) {
 		case *types.Pointer, *types.Map, *types.Interface:
 			return true
 		}
-		return shape.Contains(typesOf(sig.Results()), t)
+		return shape.Contains(shape.Types(sig.Results()), t)
 	})
 }
 
 // canSetReader is true only of the options that the runtime can apply.
 func (f *Finder) canSetReader(option *types.Signature) bool {
-	params := typesOf(option.Params())
+	params := shape.Types(option.Params())
 	return len(params) == 1 && !isHTTP(params[0]) && f.usedUp.has(params[0])
 }
 
@@ -152,7 +141,7 @@ func (a *analysis) findCallbacks(at model.Place, t types.Type) {
 			}
 			f.Use = model.WatchReplayable
 		case a.Policy.Safety == model.Atomic && isFunc &&
-			(dataOf(sig) != nil || returnsAtMostError(sig)):
+			(len(dataOf(sig)) > 0 || returnsAtMostError(sig)):
 			continue // it is repeated only if nothing has happened, but a source may have been drained by then
 		case watchable:
 			f.Use = model.Watch

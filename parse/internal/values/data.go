@@ -21,8 +21,7 @@ func (f *Finder) isUsedUp(t types.Type) bool {
 
 func (f *Finder) usedUpKind(t types.Type) kind {
 	// Fields under a lock cannot be read, so their types must do.
-	locked := shape.HasLock(t) && !f.isService(t) && !f.isClient(t) &&
-		shape.HasField(t, f.isUsedUp)
+	locked := shape.HasLock(t) && !f.isService(t) && !f.isClient(t) && shape.HasField(t, f.isUsedUp)
 	return kindIf(unseen, locked || f.isUsedUp(t) && !isHTTP(t))
 }
 
@@ -74,9 +73,8 @@ func (a *analysis) findData(at model.Place, t types.Type, top bool) {
 	case changes && a.isData(t) && (top || accumulates(t, at)):
 		add(model.Restore)
 		if shape.IsMap(shape.Deref(t)) {
-			pointee := at
-			pointee.Use, pointee.Path = model.Map,
-				append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})
+			pointee := at.Field(model.Pointee, true)
+			pointee.Label, pointee.Use = at.Label, model.Map
 			a.Replayed = append(a.Replayed, pointee)
 		}
 	case changes && shape.IsMap(t):
@@ -110,4 +108,30 @@ const maxFieldDepth = 4
 func accumulates(pointer types.Type, at model.Place) bool {
 	basic, ok := shape.Deref(pointer).Underlying().(*types.Basic)
 	return !ok || basic.Info()&types.IsNumeric != 0 && (basic.Kind() == types.Int || !at.Indirect())
+}
+
+// mayHoldOperands reports whether a value of type t may have strings or integers that can be read.
+func (f *Finder) mayHoldOperands(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Info()&(types.IsString|types.IsInteger) != 0
+	case *types.Slice:
+		return !f.areOptions(t) && !types.IsInterface(u.Elem())
+	case *types.Pointer, *types.Struct, *types.Array:
+		return isMessage(t) || !f.isOthers(t) && f.inputKind(t) == nothing && !isImmutable(t)
+	}
+	return shape.IsTypeParam(t)
+}
+
+// findOperands finds the parameters that tell apart the calls of a method which may rely on a derived key.
+func (a *analysis) findOperands() {
+	p := a.Policy
+	if p.Safety == model.Idempotent && p.If == nil || p.Safety == model.KeyParam || a.Context.Kind == model.NoContext {
+		return
+	}
+	for i, t := range a.In {
+		if a.mayHoldOperands(t) {
+			a.Operands = append(a.Operands, i)
+		}
+	}
 }

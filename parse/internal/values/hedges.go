@@ -13,8 +13,9 @@ import (
 // findUnhedgeable finds the arguments of which attempts in flight can have neither a copy nor a share.
 func (a *analysis) findUnhedgeable() {
 	mayWrite := func(label string) {
-		a.unhedgeable = cmp.Or(a.unhedgeable, a.Problemf("may write to %s, which cannot be copied for each attempt", label).
-			Fixf("if it is only read, write //retry:replayable %s", label).AsSurprise())
+		a.unhedgeable = cmp.Or(a.unhedgeable,
+			a.Problemf("may write to %s, which cannot be copied for each attempt", label).
+				Fixf("if it is only read, write //retry:replayable %s", label).AsSurprise())
 	}
 	for _, p := range a.requests {
 		sent := a.Context == model.Context{Kind: model.RequestContext, Param: p.Var} || a.Judged

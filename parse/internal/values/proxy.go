@@ -15,7 +15,8 @@ func (f *Finder) proxy(t types.Type) (*model.Proxy, *policy.Problem) {
 	iface, ok := t.Underlying().(*types.Interface)
 	switch {
 	case !ok || shape.IsTypeParam(t):
-		return nil, policy.NewProblem("%s is not an interface, so nothing can stand in for it", f.TypeString(t)).Fixf(fix)
+		return nil, policy.NewProblem("%s is not an interface, so nothing can stand in for it", f.TypeString(t)).
+			Fixf(fix)
 	case f.takes(t):
 		return nil, policy.NewProblem("a method takes %s back, and may need the original", f.TypeString(t)).
 			Fixf("give the two different types")
@@ -36,7 +37,8 @@ func (f *Finder) proxy(t types.Type) (*model.Proxy, *policy.Problem) {
 	for fn := range iface.Methods() {
 		sig, err := f.WriteSignature(fn.Name(), fn.Signature())
 		if err != nil || !f.Sees(fn) {
-			return nil, policy.NewProblem("the method %s of %s cannot be written in this package", fn.Name(), f.TypeString(t)).
+			return nil, policy.NewProblem("the method %s of %s cannot be written in this package",
+				fn.Name(), f.TypeString(t)).
 				Fixf(fix)
 		}
 		role := roleOf(fn)
@@ -56,17 +58,16 @@ func hasRole(p *model.Proxy, role model.Role) bool {
 
 // roleOf knows the same ways to end a stream as the runtime does.
 func roleOf(fn *types.Func) model.Role {
-	sig := fn.Signature()
-	name, params := fn.Name(), sig.Params().Len()
-	quiet, fails := sig.Results().Len() == 0, shape.Returns(sig, shape.Error)
+	name, sig := fn.Name(), fn.Signature()
+	fails := shape.Returns(sig, shape.Error)
 	switch {
 	case name == "Recv":
 		return model.Receives
 	case name == "RecvMsg" && fails && shape.Takes(sig, shape.Any):
 		return model.ReceivesInto
-	case (name == "Close" || name == "Stop") && params == 0 && (quiet || fails),
+	case (name == "Close" || name == "Stop") && isCommand(sig),
 		name == "Close" && shape.TakesNothing(sig) && fails,
-		name == "Cancel" && params == 0 && quiet:
+		name == "Cancel" && isCommand(sig) && !fails:
 		return model.Ends
 	}
 	return model.Asks

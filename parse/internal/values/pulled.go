@@ -41,7 +41,8 @@ func (a *analysis) findPulled(s *stream) (obstacle *policy.Problem) {
 		s.Kind, s.Info = model.Reader, a.infoOf(s.Place)
 		return nil
 	default:
-		return a.Problemf("returns %s, which the wrapper cannot carry on as a stream", a.TypeString(t)).Fixf(streamForms)
+		return a.Problemf("returns %s, which the wrapper cannot carry on as a stream", a.TypeString(t)).
+			Fixf(streamForms)
 	}
 	var err error
 	s.Item, err = a.WriteType(item)

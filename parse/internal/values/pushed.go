@@ -67,7 +67,8 @@ func (a *analysis) sinks() (sinks []finding) {
 // isSink reports whether t is a callback that is handed data, and for which a stand-in can be written.
 func (f *Finder) isSink(t types.Type) bool {
 	sig := shape.FuncOf(t)
-	return (returnsAtMostError(sig) || shape.Returns(sig, shape.Bool)) && dataOf(sig) != nil && f.callerKind(t) == callback
+	return (returnsAtMostError(sig) || shape.Returns(sig, shape.Bool)) && len(dataOf(sig)) > 0 &&
+		f.callerKind(t) == callback
 }
 
 // returnsAtMostError accepts a nil sig.

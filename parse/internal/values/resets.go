@@ -18,7 +18,7 @@ func (a *analysis) findResets() (resets []model.Place) {
 	for _, e := range a.All("reset") {
 		for _, w := range e.Names {
 			p, obstacle := a.resetMethod(w.Text)
-			if !a.Policy.Repeats() {
+			if !a.repeated {
 				obstacle = cmp.Or(obstacle,
 					a.Problemf("is unmarked and has no fallback, so nothing follows its one attempt").
 						Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive"))
@@ -49,7 +49,7 @@ func (a *analysis) resetMethod(text string) (model.Place, *policy.Problem) {
 		return p, missing.Fixf("did you mean %s?", resetOf(t))
 	case !ok:
 		return p, missing.Fixf("name one that puts %s back as it was", p.Label)
-	case !canReset(method.Signature()):
+	case !isCommand(method.Signature()):
 		return p, policy.NewProblem("%s takes parameters or returns more than an error", text).
 			Fixf("name a func() or a func() error")
 	}
@@ -58,8 +58,8 @@ func (a *analysis) resetMethod(text string) (model.Place, *policy.Problem) {
 	return p, nil
 }
 
-// canReset accepts a nil sig.
-func canReset(sig *types.Signature) bool {
+// isCommand reports whether sig, which may be nil, is a func() or a func() error.
+func isCommand(sig *types.Signature) bool {
 	return returnsAtMostError(sig) && shape.Takes(sig)
 }
 
@@ -72,7 +72,7 @@ func resetOf(t types.Type) string {
 		slices.Reverse(names)
 	}
 	for _, name := range names {
-		if canReset(shape.Method(t, name)) {
+		if isCommand(shape.Method(t, name)) {
 			return name
 		}
 	}

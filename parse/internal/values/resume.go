@@ -23,7 +23,8 @@ func (a *analysis) resume(s *stream, param string, d *directive.Directive) *poli
 		return policy.NewProblem("%s is the idempotency key, which must not change", param).
 			Fixf("name the parameter that says where to start")
 	case !canOwn(at):
-		return policy.NewProblem("%s lies in a struct with a lock, or behind a pointer type with a name of its own", param).
+		return policy.NewProblem("%s lies in a struct with a lock, or behind a pointer type with a name of its own",
+			param).
 			Fixf("pass the position as a parameter")
 	case s.items == nil && (d.From != "" || d.Unit != ""):
 		return a.Problemf("delivers bytes, not items").
@@ -65,7 +66,8 @@ func (a *analysis) byCount(s *stream, t types.Type, unit string) *policy.Problem
 		if s.items == nil {
 			fix = "name an integer that says at which byte to start"
 		}
-		return policy.NewProblem("%s is of type %s, which cannot count what was delivered", label, a.TypeString(t)).Fixf("%s", fix)
+		return policy.NewProblem("%s is of type %s, which cannot count what was delivered",
+			label, a.TypeString(t)).Fixf("%s", fix)
 	}
 	if unit != "" {
 		r.Text += " count=" + unit
@@ -76,7 +78,8 @@ func (a *analysis) byCount(s *stream, t types.Type, unit string) *policy.Problem
 		switch {
 		case choices == nil || unit == "items":
 		case unit == "":
-			return policy.NewProblem("an item is a %s, so %s could count the items or what is in them", a.TypeString(item), label).
+			return policy.NewProblem("an item is a %s, so %s could count the items or what is in them",
+				a.TypeString(item), label).
 				Asks("write //retry:resume %s count=%s on %s, or count=items", label, choices[0], a.Name)
 		case slices.Contains(choices, unit):
 			r.Elements = true

@@ -38,7 +38,8 @@ func (a *analysis) admitStream(noError *policy.Problem) *policy.Problem {
 
 // plainStream returns the stream that is retried until its first item, or nil.
 func (a *analysis) plainStream() *model.Stream {
-	if a.Policy.Safety < model.Idempotent || a.ResultError != model.NoResultError || !slices.ContainsFunc(a.Out, yieldsErrors) {
+	if a.Policy.Safety < model.Idempotent || a.ResultError != model.NoResultError ||
+		!slices.ContainsFunc(a.Out, yieldsErrors) {
 		return nil
 	}
 	var s stream

@@ -69,6 +69,7 @@ type analysis struct {
 	*Finder
 	*policy.Method
 	foreign     bool            // no directive can be written on the method, so its mistakes are reported elsewhere
+	repeated    bool            // a retry or the fallback may need the arguments again
 	unhedgeable *policy.Problem // why attempts cannot run at once
 	handled     []string        // the labels of what reset puts back, and of the sink that resume covers
 	requests    []model.Place
@@ -109,6 +110,7 @@ func (f *Finder) Guard(m *policy.Method, foreign bool) {
 
 // analyse looks at the arguments and results, and chooses the time limits that they allow.
 func (a *analysis) analyse() {
+	a.repeated = a.Policy.Repeats()
 	a.findReplayed()
 	a.findUnhedgeable()
 	a.findOperands()

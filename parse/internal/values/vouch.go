@@ -11,7 +11,9 @@ import (
 
 // seenTo reports whether a directive says what a retry does about the value at label.
 func (a *analysis) seenTo(label string) bool {
-	return a.markedReplayable(label) || slices.ContainsFunc(a.handled, func(name string) bool { return covers(name, label) })
+	return a.markedReplayable(label) || slices.ContainsFunc(a.handled, func(name string) bool {
+		return covers(name, label)
+	})
 }
 
 func covers(name, label string) bool { return strings.HasPrefix(label+".", name+".") }
@@ -58,7 +60,7 @@ func (a *analysis) checkReplayable() {
 	for i, t := range a.In {
 		a.vouched(func(name string) bool {
 			path := strings.Split(name, ".")
-			return path[0] == a.Param(i).Label && a.Policy.Repeats() && a.mayChange(t, path[1:], 0)
+			return path[0] == a.Param(i).Label && a.repeated && a.mayChange(t, path[1:], 0)
 		})
 	}
 	for _, e := range a.All("replayable") {

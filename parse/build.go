@@ -45,8 +45,9 @@ func (r *run) build(d *packageDir) {
 		writer := &typesource.Writer{Package: s.pkg.Check(), Dir: d.Path, Declared: file.Declared}
 		siblings := d.siblings(writer.Package)
 		for _, a := range s.interfaces {
-			iface := &policy.Interface{Reporter: d.Reporter, Writer: writer, Loaded: s.pkg, Pos: a.spec.Name.Pos(),
-				Model: &a.model}
+			iface := &policy.Interface{
+				Reporter: d.Reporter, Writer: writer, Loaded: s.pkg, Pos: a.spec.Name.Pos(), Model: &a.model,
+			}
 			b := &builder{Interface: iface, annotated: a, run: r, siblings: siblings}
 			before := len(d.Errors)
 			if !b.build() {

@@ -79,7 +79,8 @@ func (b *builder) buildInterface(iface *types.Interface) bool {
 	case !complete:
 		b.reportInvalid(b.Loaded, b.spec, b.Pos, name)
 	case !iface.IsMethodSet():
-		b.Errorf(b.Pos, "%s is a constraint, so it has no values to wrap; annotate an interface that has only methods", name)
+		b.Errorf(b.Pos, "%s is a constraint, so it has no values to wrap; annotate an interface that has only methods",
+			name)
 	case len(methods) > maxMethods:
 		b.Errorf(b.Pos, "%s has more than %d methods; split it", name, maxMethods)
 	default:

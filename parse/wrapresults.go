@@ -60,8 +60,9 @@ func (b *builder) findSiblings(list []types.Type) (found []model.WrappedResult, 
 // Either of the two interfaces may be built first, so both call it.
 func (b *builder) checkAsked(iface *model.Interface) {
 	if iface.IsResult && iface.AskedAt.IsValid() {
-		b.ErrorAt(iface.AskedAt, "every "+iface.Name+" from wrap-results shares one policy, which has no value to ask; "+
-			"name a func(error) bool, or write //retry:wrap-results off")
+		b.ErrorAt(iface.AskedAt,
+			"every "+iface.Name+" from wrap-results shares one policy, which has no value to ask; "+
+				"name a func(error) bool, or write //retry:wrap-results off")
 	}
 }
 

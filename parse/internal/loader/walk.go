@@ -38,7 +38,7 @@ func (w *walker) typeSpec(spec *ast.TypeSpec, d depth) {
 		w.walk(spec.Type, surface)
 	case defined && isStruct:
 		w.walk(spec.Type, surface)
-	case defined && isInterface && d == surface && spec.TypeParams == nil: // any method of a generic one may close a cycle
+	case defined && isInterface && d == surface && spec.TypeParams == nil: // a generic one is walked in full, for cycles
 		for _, f := range iface.Methods.List {
 			if f.Names == nil || w.pkg.program.wanted[f.Names[0].Name] || len(iface.Methods.List) == 1 {
 				w.walk(f.Type, surface)

@@ -74,7 +74,8 @@ func (a *analysis) resumedStream() *model.Stream {
 		obstacle = a.resume(&s, param.Text, e.Directive)
 	}
 	obstacle = cmp.Or(a.Needs(model.Idempotent), obstacle, a.NeedsAttempts())
-	if s.Pushed() && (obstacle == nil || obstacle.IsQuestion() || e.Binding()) { // after an error too, since one is enough
+	// The sink is covered after an error too, since one error is enough.
+	if s.Pushed() && (obstacle == nil || obstacle.IsQuestion() || e.Binding()) {
 		a.handled = append(a.handled, s.Place.Label)
 	}
 	if !a.FitsName(e, param, obstacle) {

@@ -95,7 +95,8 @@ func (f *Finder) Guard(m *policy.Method, foreign bool) {
 	m.Judged = m.StatusAt >= 0
 	m.Stream = a.resumedStream()
 	if m.Stream == nil {
-		if m.Error < 0 && m.Policy.Safety < model.Idempotent { // only a stream let it in, and the default's key does not fit
+		// Only its stream let such a method in, and the default's key does not fit.
+		if m.Error < 0 && m.Policy.Safety < model.Idempotent {
 			m.Policy = nil
 			return
 		}

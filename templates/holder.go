@@ -35,7 +35,7 @@ func (w *wrapper) holder(h *model.Holder) []string {
 	for _, end := range h.Ends {
 		s := w.newFunction().declare(end.Signature)
 		receiver := s.take("h")
-		inner, release := call(receiver+"."+h.Field+"."+end.Name, s.arguments()...), receiver+".release()"
+		inner, release := call(receiver+"."+h.Type[0].Text+"."+end.Name, s.arguments()...), receiver+".release()"
 		body := lines("defer "+release, s.forward(inner))
 		if end.OnError {
 			var results []string

@@ -93,8 +93,7 @@ const Pointee = "*"
 // A Holder wraps a result of interface type, to see when it is finished with.
 type Holder struct {
 	Type  Type
-	Field string // the name that Type has when embedded
-	Bytes bool   // Type is a reader or a writer, which callers ask for other methods
+	Bytes bool // Type is a reader or a writer, which callers ask for other methods
 	Ends  []End
 }
 

@@ -112,12 +112,11 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 			return h
 		}
 	}
-	h := &model.Holder{Type: source, Field: source[0].Text}
-	s := f.shape(t)
-	h.Bytes = s.IsReader() || s.IsWriter() || s.Any("ReadAt")
+	s, field := f.shape(t), source[0].Text // the name that t has when embedded
+	h := &model.Holder{Type: source, Bytes: s.IsReader() || s.IsWriter() || s.Any("ReadAt")}
 	for fn := range iface.Methods() {
 		ends, onError := ends(s, fn)
-		if fn.Name() == h.Field || fn.Name() == "release" || h.Field == "release" {
+		if fn.Name() == field || fn.Name() == "release" || field == "release" {
 			return nil
 		}
 		if ends {

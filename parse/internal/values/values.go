@@ -95,12 +95,11 @@ func (f *Finder) Guard(m *policy.Method, foreign bool) {
 	m.Judged = m.StatusAt >= 0
 	m.Stream = a.resumedStream()
 	if m.Stream == nil {
-		// Only its stream let such a method in, and the default's key does not fit.
-		if m.Error < 0 && m.Policy.Safety < model.Idempotent {
-			m.Policy = nil
-			return
-		}
 		m.Stream = a.plainStream()
+	}
+	if m.Stream == nil && m.Error < 0 { // only its stream let it in, and the default's key does not fit
+		m.Policy = nil
+		return
 	}
 	if m.Stream != nil && m.Policy.OnResult != nil {
 		m.Policy.OnResult = nil

@@ -8,6 +8,7 @@ package templates
 import (
 	"fmt"
 	"go/format"
+	"slices"
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
@@ -76,10 +77,15 @@ func (f *file) render() ([]byte, error) {
 	}
 
 	head := []string{model.Header, f.Constraint, "package " + f.Package, "import (\n" + f.importSpecs() + ")", check}
-	source, err := format.Source([]byte(strings.Join(append(head, decls...), "\n\n")))
-	if err != nil {
-		return nil, err
+	text := strings.Join(append(head, decls...), "\n\n")
+	source, err := format.Source([]byte(text))
+	if err != nil || !slices.ContainsFunc(unsettled, func(mark string) bool { return strings.Contains(text, mark) }) {
+		return source, err
 	}
-	// One pass does not settle doc comments, or type literals that it breaks over lines.
 	return format.Source(source)
 }
+
+// unsettled marks what one pass of gofmt may not settle: the end of a type literal with members,
+// and a doc comment's indented lines and links. Other files are spared the second pass, which
+// takes a quarter of the time for a large interface.
+var unsettled = []string{";}", "//  ", "// \t", "// ["}

@@ -94,7 +94,17 @@ func explainMethod(m *model.Method) methodExplained {
 	}
 	e.EndsEarly = earlyEnds(m)
 	e.Notes = slices.Concat(e.Notes, valueNotes(m))
-	e.explainStream(m)
+	if m.Stream == nil {
+		return e
+	}
+	e.Notes = append(e.Notes, streamNotes(m.Stream, m.Policy)...)
+	if m.Stream.Pushed() { // the call lasts as long as the stream
+		e.Duration = "unbounded"
+		if m.Policy.Deadline > 0 && !m.Policy.Uninterruptible {
+			e.Duration = e.Deadline
+		}
+		e.WithHints = e.Duration
+	}
 	return e
 }
 
@@ -110,7 +120,7 @@ func (e *methodExplained) addDirectives(m *model.Method) {
 	flags := map[string]*bool{"fallback": &e.Fallback, "errors": &e.ErrorsLast, "result-error": &e.ResultError}
 	for _, s := range m.Directives() {
 		switch {
-		case s.Name == "budget" && m.Policy.Safety == model.Unmarked: // it only feeds the budget
+		case s.Name == "budget" && !m.Policy.Retried(): // it only feeds the budget
 		case s.Name == "timeout":
 			e.Timeout = s.Value
 		case s.Name == "deadline":

@@ -31,18 +31,15 @@ type packageDir struct {
 	sources  []*source                  // the files with directives, for any platform
 	outputs  []*loader.Source           // the generated files on disk
 	declared map[string]map[string]bool // by package clause: its package-level names
-	report   *diag.Reporter
+	*diag.Reporter
 }
 
 // A source is a file with directives.
 type source struct {
-	*loader.Source
-	pkg        *loader.Package // nil if build constraints leave it out
+	site       // with no package if build constraints leave it out
 	interfaces []*annotated
-	problems   []*directive.Directive // those with errors, which count only if it is built
+	problems   []*directive.Error // in its directives, which count only if it is built
 }
-
-func (s *source) site() site { return site{s.pkg, s.Source} }
 
 func (d *packageDir) hasTests() bool {
 	return slices.ContainsFunc(d.sources, func(s *source) bool { return isTest(s.Path) })
@@ -63,7 +60,10 @@ func (r *run) scanAll() {
 	for i, pkg := range r.program.Roots {
 		r.scanned[pkg.Dir] = true
 		workers <- struct{}{}
-		wg.Go(func() { dirs[i] = r.scan(pkg); <-workers })
+		wg.Go(func() {
+			dirs[i] = r.scan(pkg)
+			<-workers
+		})
 	}
 	wg.Wait()
 	r.dirs = slices.DeleteFunc(dirs, func(d *packageDir) bool { return d == nil })
@@ -75,7 +75,7 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 		Package:  &model.Package{Path: pkg.PkgPath, Dir: pkg.Dir},
 		declared: map[string]map[string]bool{},
 	}
-	d.report = diag.NewReporter(r.sources.Fset, d.Package)
+	d.Reporter = &diag.Reporter{Fset: r.sources.Fset, To: d.Package}
 	var files []*loader.Source
 	entries, _ := os.ReadDir(pkg.Dir) // the go command has reported any failure
 	for _, e := range entries {
@@ -90,7 +90,7 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 		}
 	}
 	if len(files)+len(d.outputs) == 0 && len(pkg.Errors) > 0 && !r.wasEmptied(pkg) {
-		d.report.ErrorAt(token.Position{}, diag.Problem{Reason: pkg.Errors[0].Msg})
+		d.ErrorAt(token.Position{}, pkg.Errors[0].Msg)
 		return d
 	}
 	if len(d.outputs) == 0 && !slices.ContainsFunc(files, mayHaveDirectives) {
@@ -99,13 +99,16 @@ func (r *run) scan(pkg *loader.Package) *packageDir {
 
 	wanted := map[string]bool{}
 	for _, file := range files {
-		s := d.read(file)
-		if s != nil {
+		d.declare(file.Syntax())
+		s := &source{site: site{Source: file}}
+		s.attach()
+		hasDirectives := s.interfaces != nil || s.problems != nil
+		if hasDirectives {
 			d.sources = append(d.sources, s)
 		}
-		wanted[outputPath(file.Path)] = s != nil || file.Err != nil
+		wanted[outputPath(file.Path)] = hasDirectives || file.Err != nil
 		if file.Err != nil && !slices.Contains(pkg.IgnoredFiles, file.Path) && (!isTest(file.Path) || mayHaveDirectives(file)) {
-			d.reportSyntax(file, s, pkg)
+			d.reportSyntax(s, pkg)
 		}
 	}
 	for _, file := range d.outputs {
@@ -137,41 +140,35 @@ func mayHaveDirectives(file *loader.Source) bool {
 	return unreadable || bytes.Contains(file.Text, []byte("//retry"))
 }
 
-// read notes the names that file declares, and returns it if it has directives.
-func (d *packageDir) read(file *loader.Source) *source {
-	syntax := file.Syntax()
-	names := d.declared[syntax.Name.Name]
-	if names == nil {
-		names = map[string]bool{}
-		d.declared[syntax.Name.Name] = names
+// declare notes the package-level names of file.
+func (d *packageDir) declare(file *ast.File) {
+	clause := file.Name.Name
+	if d.declared[clause] == nil {
+		d.declared[clause] = map[string]bool{}
 	}
-	loader.Declarations(syntax, func(name *ast.Ident, _ ast.Node) { names[name.Name] = true })
-
-	s := &source{Source: file}
-	if s.attach(); len(s.interfaces)+len(s.problems) == 0 {
-		return nil
+	for name := range loader.Declarations(file) {
+		d.declared[clause][name] = true
 	}
-	return s
 }
 
 // reportSyntax reports why file does not parse. A module that is newer than this
 // program may use syntax that is too, so there only the wrapped interfaces count.
-func (d *packageDir) reportSyntax(file *loader.Source, s *source, pkg *loader.Package) {
+func (d *packageDir) reportSyntax(file *source, pkg *loader.Package) {
 	var list scanner.ErrorList
 	if !errors.As(file.Err, &list) {
-		d.report.ErrorAt(token.Position{Filename: file.Path, Line: 1, Column: 1}, diag.Problem{Reason: file.Err.Error()})
+		d.ErrorAt(token.Position{Filename: file.Path, Line: 1, Column: 1}, file.Err.Error())
 		return
 	}
 	newer := pkg.Module != nil && file.Syntax().Package.IsValid() && version.IsValid(runtime.Version()) &&
 		version.Compare(version.Lang("go"+pkg.Module.GoVersion), version.Lang(runtime.Version())) > 0
 	list = slices.DeleteFunc(slices.Clone(list), func(e *scanner.Error) bool {
-		return newer && (s == nil || !slices.ContainsFunc(s.interfaces, func(a *annotated) bool {
+		return newer && !slices.ContainsFunc(file.interfaces, func(a *annotated) bool {
 			pos := file.Syntax().FileStart + token.Pos(e.Pos.Offset)
 			return a.spec.Pos() <= pos && pos <= a.spec.End()
-		}))
+		})
 	})
 	list.RemoveMultiples()
 	for _, e := range list[:min(len(list), maxSyntaxErrors)] {
-		d.report.ErrorAt(e.Pos, diag.Problem{Reason: e.Msg, Fix: "fix the syntax, and save the file as UTF-8"})
+		d.ErrorAt(e.Pos, e.Msg+"; fix the syntax, and save the file as UTF-8")
 	}
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
 	"maps"
@@ -11,24 +12,22 @@ import (
 	"github.com/retrygen/retrygen/internal/directive"
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/internal/suggest"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/loader"
 )
 
 // A site is the file in which a directive is written, and so where its names resolve.
 type site struct {
-	pkg  *loader.Package
-	file *loader.Source
+	pkg *loader.Package
+	*loader.Source
 }
 
 // needNames asks the loader for what the directives name.
 func (r *run) needNames(at site, directives []*directive.Directive) {
 	for _, d := range directives {
-		for _, w := range slices.Concat(d.Selectors(), []directive.Word{d.From, d.Length, {Text: d.Unit}}) {
+		for _, w := range d.Selectors {
 			r.program.LookFor(strings.Split(w.Text, ".")...)
 		}
-		for _, w := range d.Declarations() {
-			n := directive.SplitName(w.Text)
+		for _, n := range d.Declarations {
 			if at.pkg.Declares(n.Qualifier) { // it may be Type.Method
 				at.pkg.NeedValue(n.Qualifier)
 				r.program.LookFor(n.Ident)
@@ -50,42 +49,42 @@ func (s site) receiver(n directive.Name) types.Type {
 }
 
 // home returns the package in which n should be declared, or else what is wrong.
-func (r *run) home(at site, n directive.Name) (*loader.Package, diag.Problem) {
+func (r *run) home(at site, n directive.Name) (*loader.Package, error) {
 	if n.Qualifier == "" {
-		for _, dep := range at.imports(at.file)["."] {
+		for _, dep := range at.imports(at.Source)["."] {
 			if token.IsExported(n.Ident) && !at.pkg.Declares(n.Ident) && dep.Declares(n.Ident) {
-				return dep, diag.None
+				return dep, nil
 			}
 		}
-		return at.pkg, diag.None
+		return at.pkg, nil
 	}
-	if deps := at.imports(at.file)[n.Qualifier]; len(deps) == 1 {
-		return deps[0], diag.None
+	if deps := at.imports(at.Source)[n.Qualifier]; len(deps) == 1 {
+		return deps[0], nil
 	}
 	all := at.imports(at.pkg.Files()...)
 	switch deps := all[n.Qualifier]; {
 	case len(deps) == 1:
-		return deps[0], diag.None
+		return deps[0], nil
 	case len(deps) > 1:
-		return nil, diag.Newf("%s could be %s or %s", n.Qualifier, deps[0].PkgPath, deps[1].PkgPath).
-			Fixf("write the full import path")
+		return nil, fmt.Errorf("%s could be %s or %s; write the full import path",
+			n.Qualifier, deps[0].PkgPath, deps[1].PkgPath)
 	case n.Qualifier == at.pkg.Name || n.Qualifier == at.pkg.PkgPath:
-		return at.pkg, diag.None
+		return at.pkg, nil
 	case n.Qualifier == "retry", n.Qualifier == "retryhttp": // the output imports it, if nothing else does
 		n.Qualifier = path.Join(path.Dir(model.Runtime), n.Qualifier)
 	}
 	dep := r.program.Package(n.Qualifier)
 	if dep != nil && dep.Name != "" {
-		return dep, diag.None
+		return dep, nil
 	}
 	isPattern := slices.Contains([]string{"all", "cmd", "main", "std", "tool", "work"}, n.Qualifier) ||
 		strings.HasSuffix(n.Qualifier, ".go")
 	isDeclared := token.IsExported(n.Qualifier) && at.pkg.Declares(n.Qualifier)
-	if _, known := r.tried[n.Qualifier]; dep == nil && !known && !isPattern && !isDeclared {
-		r.tried[n.Qualifier] = false
+	if dep == nil && !isPattern && !isDeclared && !slices.Contains(r.config.Patterns, n.Qualifier) {
+		r.config.Patterns = append(r.config.Patterns, n.Qualifier)
 	}
-	return nil, diag.Newf("%q is neither an import of this package nor a package in its module graph", n.Qualifier).
-		Fixf("%s", suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)),
+	return nil, fmt.Errorf("%q is neither an import of this package nor a package in its module graph; %s", n.Qualifier,
+		suggest.Or(n.Qualifier, slices.Sorted(maps.Keys(all)),
 			"import it, or write its full import path, as in database/sql.ErrNoRows"))
 }
 

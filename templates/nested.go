@@ -42,23 +42,13 @@ func (w *wrapper) nameNested(members scope) {
 	}
 }
 
-// nestedNames returns what the code for the wrapped results refers to.
-func (w *wrapper) nestedNames() (names []model.Piece) {
-	for _, n := range w.nested {
-		r := n.result
-		names = append(names, unscoped(r.Of.Name), unscoped(r.Of.Wrapper), unscoped(r.Of.Constructor))
-		names = append(names, slices.Concat(r.TypeArgs...)...)
-	}
-	return names
-}
-
 // of gives name the type arguments of the result.
 func (w *wrapper) of(r model.WrappedResult, name string) string {
 	var args []string
 	for _, arg := range r.TypeArgs {
 		args = append(args, w.text(arg...))
 	}
-	return indexed(name, args)
+	return indexed(w.refer(name), args)
 }
 
 // newGroup declares the variable for the wrappers that the constructor makes.
@@ -92,9 +82,10 @@ func (c *constructor) groupConstructors() []string {
 	for _, n := range c.nested {
 		members = append(members, n.field+": "+c.nestedMember(group, n.result))
 	}
-	root := c.groupMember(group, result, call(c.instance(c.builder), c.nextParam, group))
+	build := c.instance(c.builder)
+	root := c.groupMember(group, result, call(build, c.nextParam, group))
 	if c.Fallback != "" { // so it is no member, since results get none
-		root = call(c.instance(c.builder), c.nextParam, c.fallbackParam, group)
+		root = call(build, c.nextParam, c.fallbackParam, group)
 	}
 	builder := comment(c.builder+" makes a wrapper, and those for its results that "+group+" lacks.") +
 		call("func "+c.generic(c.builder), c.params(group+" *"+c.retrywrap("Group"))...)
@@ -106,7 +97,7 @@ func (c *constructor) groupConstructors() []string {
 
 // declareGroup declares, in the constructor for a function type, what a struct has as
 // fields and methods. It returns the options.
-func (c *constructor) declareGroup(closure *function) (opts string) {
+func (c *constructor) declareGroup() (opts string) {
 	if c.nested == nil {
 		return c.optsParam
 	}
@@ -114,9 +105,7 @@ func (c *constructor) declareGroup(closure *function) (opts string) {
 	c.locals = append(c.locals, c.newGroup(group))
 	for _, n := range c.nested {
 		n.field, n.wrap = c.take(n.field, n.field+"Wrapper"), c.take(n.wrap)
-		closure.reserve(n.wrap)
-		f := c.newFunction()
-		f.reserve(n.field)
+		f := c.newFunction(n.field)
 		c.locals = append(c.locals,
 			n.field+" := "+c.nestedMember(group, n.result),
 			n.wrap+" := func"+f.wrapFunc(n.result, n.field))
@@ -126,15 +115,15 @@ func (c *constructor) declareGroup(closure *function) (opts string) {
 
 // family lists the guarded methods of this wrapper and all that its results lead to.
 func (w *wrapper) family() (list []string) {
-	names, seen := map[string]bool{}, map[*model.Interface]bool{w.Interface: true}
-	for queue := []*model.Interface{w.Interface}; len(queue) > 0; queue = queue[1:] {
-		for _, m := range queue[0].Methods {
+	names, members := scope{}, []*model.Interface{w.Interface}
+	for i := 0; i < len(members); i++ {
+		for _, m := range members[i].Methods {
 			if m.Policy != nil {
 				names[m.Name] = true
 			}
 			for _, r := range m.Wrapped {
-				if !seen[r.Of] {
-					seen[r.Of], queue = true, append(queue, r.Of)
+				if !slices.Contains(members, r.Of) {
+					members = append(members, r.Of)
 				}
 			}
 		}
@@ -163,7 +152,7 @@ func (w *wrapper) wrapMethod(n *nested) string {
 
 // wrapFunc writes the signature and body of a function that puts its argument in a copy of shared.
 func (f *function) wrapFunc(r model.WrappedResult, shared string) string {
-	f.refer(from(retryargPackage, "IsTransaction"))
+	f.reserve(f.importName(retryargPackage))
 	inner, next, wrapped := f.wrappers[r.Of], f.take("next"), f.take("wrapped")
 	set := func(field, value string) string { return wrapped + "." + field + " = " + value }
 	body := []string{

@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"path"
@@ -13,34 +14,28 @@ import (
 // args holds the words after a directive's name. Its parser takes those it knows,
 // and what is left is an error. Only the first error is kept.
 type args struct {
-	d    *Directive
+	*Directive
 	spec *spec
 	end  token.Pos // where to report something missing
 	in   place
 
-	plain [][]Word // each is a comma-separated list
-	pairs []pair
-	known []string // the keys that were asked for
+	plain  [][]Word          // each is a comma-separated list
+	keys   []Word            // in the order written
+	values map[string][]Word // by key
+	known  []string          // the keys that were asked for
 }
 
-type pair struct {
-	key    Word
-	values []Word
+// fail records an error, unless there is one already.
+func (a *args) fail(pos token.Pos, reason, fix string) {
+	a.Err = cmp.Or(a.Err, &Error{pos, reason, fix})
 }
 
-// A failure is an error that has been recorded, but can still be given a better fix.
-type failure Error
-
-// fail records an error, whose fix is the directive's usage.
-func (a *args) fail(pos token.Pos, format string, values ...any) *failure {
-	err := &Error{Pos: pos, Reason: fmt.Sprintf(format, values...)}
-	if a.spec != nil {
-		err.Fix = a.usage()
+// reject records an error in w, whose text is the one operand of the reason. A word that
+// is not given has nothing wrong with it.
+func (a *args) reject(w Word, reason, fix string) {
+	if w.Given() {
+		a.fail(w.Pos, fmt.Sprintf(reason, w.Text), fix)
 	}
-	if a.d.Err == nil {
-		a.d.Err = err
-	}
-	return (*failure)(err)
 }
 
 func (a *args) usage() string { return "write //retry:" + strings.Join(a.spec.forms(), " or ") }
@@ -53,60 +48,57 @@ func (a *args) group(words []Word) {
 		if is(1, "=") {
 			key, words = words[0], words[2:]
 			if len(words) == 0 || is(1, "=") {
-				a.fail(key.Pos, "%s= has no value", key.Text)
+				a.reject(key, "%s= has no value", a.usage())
 				return
 			}
 		}
 		if is(0, "=") || is(0, ",") {
-			a.fail(words[0].Pos, "unexpected %q", words[0].Text)
+			a.reject(words[0], "unexpected %q", a.usage())
 			return
 		}
 		list := []Word{words[0]}
 		for words = words[1:]; is(0, ","); {
-			if words = words[1:]; len(words) > 0 && !is(0, ",") && !is(0, "=") && !is(1, "=") {
+			words = words[1:]
+			if len(words) > 0 && !is(0, ",") && !is(0, "=") && !is(1, "=") {
 				list, words = append(list, words[0]), words[1:]
 			}
 		}
-		if key.Text == "" {
+		if !key.Given() {
 			a.plain = append(a.plain, list)
 			continue
 		}
-		if key.Text = strings.ToLower(key.Text); slices.ContainsFunc(a.pairs, func(p pair) bool { return p.key.Text == key.Text }) {
-			a.fail(key.Pos, "%s= is given twice", key.Text).Fix = "keep one"
+		key.Text = strings.ToLower(key.Text)
+		if a.values[key.Text] != nil {
+			a.reject(key, "%s= is given twice", "keep one")
 		}
-		a.pairs = append(a.pairs, pair{key, list})
+		a.keys = append(a.keys, key)
+		a.values[key.Text] = list
 	}
 }
 
 // list takes the values of key.
 func (a *args) list(key string) []Word {
 	a.known = append(a.known, key)
-	for i, p := range a.pairs {
-		if p.key.Text == key {
-			a.pairs = slices.Delete(a.pairs, i, i+1)
-			return p.values
-		}
-	}
-	return nil
+	return a.values[key]
 }
 
-// value takes the one value of key. It is nil if key is not given.
-func (a *args) value(key string) *Word { return a.single(a.list(key)) }
+// value takes the one value of key. It is the zero Word if key is not given.
+func (a *args) value(key string) Word { return a.single(a.list(key)) }
 
-func (a *args) single(list []Word) *Word {
+func (a *args) single(list []Word) Word {
 	if len(list) == 0 {
-		return nil
+		return Word{}
 	}
 	if len(list) > 1 {
-		a.fail(list[1].Pos, "unexpected %q after a comma", list[1].Text)
+		a.reject(list[1], "unexpected %q after a comma", a.usage())
 	}
-	return &list[0]
+	return list[0]
 }
 
 // optional takes the next plain value, if there is one.
-func (a *args) optional() *Word {
+func (a *args) optional() Word {
 	if len(a.plain) == 0 {
-		return nil
+		return Word{}
 	}
 	list := a.plain[0]
 	a.plain = a.plain[1:]
@@ -114,10 +106,10 @@ func (a *args) optional() *Word {
 }
 
 // required takes the next plain value.
-func (a *args) required(what string) *Word {
+func (a *args) required(what string) Word {
 	w := a.optional()
-	if w == nil {
-		a.fail(a.end, "%s needs %s", a.spec.name, what)
+	if !w.Given() {
+		a.fail(a.end, a.Name+" needs "+what, a.usage())
 	}
 	return w
 }
@@ -125,7 +117,7 @@ func (a *args) required(what string) *Word {
 // rest takes all the plain values, of which there must be one.
 func (a *args) rest(what string) []Word {
 	if len(a.plain) == 0 || a.in == loose && len(a.plain) > 1 { // prose has no commas between its words
-		a.fail(a.end, "%s needs %s", a.spec.name, what)
+		a.fail(a.end, a.Name+" needs "+what, a.usage())
 	}
 	words := slices.Concat(a.plain...)
 	a.plain = nil
@@ -133,44 +125,42 @@ func (a *args) rest(what string) []Word {
 }
 
 // keyword takes the next plain value if it is the given word.
-func (a *args) keyword(word string) *Word {
+func (a *args) keyword(word string) Word {
 	if len(a.plain) > 0 && strings.EqualFold(a.plain[0][0].Text, word) {
 		return a.optional()
 	}
-	return nil
+	return Word{}
 }
 
 // off takes the word "off", if it is next.
 func (a *args) off() bool {
-	a.d.Off = a.keyword("off") != nil
-	return a.d.Off
+	a.Off = a.keyword("off").Given()
+	return a.Off
 }
 
-func (a *args) globs() []Word {
-	if a.spec.name == "wrap" {
-		return nil
-	}
-	globs := a.list("methods")
-	for _, g := range globs {
+func (a *args) globs() {
+	a.Methods = a.list("methods")
+	for _, g := range a.Methods {
 		if _, err := path.Match(g.Text, ""); err != nil {
-			a.fail(g.Pos, "bad glob %q", g.Text).Fix = "write a method name, with * for any run of letters"
+			a.reject(g, "bad glob %q", "write a method name, with * for any run of letters")
 		}
 	}
-	return globs
 }
 
 func (a *args) finish() {
 	for _, list := range a.plain {
 		w := list[0]
-		hint := a.usage()
-		if other := lookup(strings.ToLower(w.Text)); other != nil {
-			hint = "put //retry:" + other.name + " on a line of its own"
-		} else if slices.Contains(a.known, strings.ToLower(w.Text)) {
-			hint = "write " + w.Text + "=VALUE"
+		name, fix := strings.ToLower(w.Text), a.usage()
+		if lookup(name) != nil {
+			fix = "put //retry:" + name + " on a line of its own"
+		} else if slices.Contains(a.known, name) {
+			fix = "write " + w.Text + "=VALUE"
 		}
-		a.fail(w.Pos, "unexpected %q", w.Text).Fix = hint
+		a.reject(w, "unexpected %q", fix)
 	}
-	for _, p := range a.pairs {
-		a.fail(p.key.Pos, "%s takes no key %q here", a.spec.name, p.key.Text).Fix = suggest.Or(p.key.Text, a.known, a.usage())
+	for _, key := range a.keys {
+		if !slices.Contains(a.known, key.Text) {
+			a.reject(key, a.Name+" takes no key %q here", suggest.Or(key.Text, a.known, a.usage()))
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -18,12 +19,16 @@ func read(comment string) (found []*Directive) {
 // meaning is a directive without its spelling.
 func meaning(d *Directive) Directive {
 	m := *d
-	m.Pos, m.Text, m.Names, m.Methods, m.From.Pos, m.loose = 0, "", nil, nil, 0, false
-	for _, w := range d.Names {
-		m.Names = append(m.Names, Word{Text: w.Text})
+	m.Pos, m.Text, m.loose = 0, "", false
+	for _, list := range []*[]Word{&m.Names, &m.Methods, &m.Selectors} {
+		*list = slices.Clone(*list)
+		for i := range *list {
+			(*list)[i].Pos = 0
+		}
 	}
-	for _, w := range d.Methods {
-		m.Methods = append(m.Methods, Word{Text: w.Text})
+	m.Declarations = slices.Clone(m.Declarations)
+	for i := range m.Declarations {
+		m.Declarations[i].Pos = 0
 	}
 	return m
 }

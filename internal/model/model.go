@@ -20,36 +20,27 @@ type Package struct {
 	Files   []*File
 	Orphans []string // generated files whose source has no directives
 
-	Errors, Warnings []Diagnostic
+	Errors, Warnings []Diagnostic // which may repeat
 }
 
 // A Diagnostic is a mistake in source.
 type Diagnostic struct {
 	Pos     token.Position
-	Reason  string // what is wrong
-	Fix     string // what to write instead; "" for the go command's own errors
-	Warning bool   // the package is generated all the same
+	Message string // what is wrong, and what to write instead
 }
 
-func (d Diagnostic) String() string {
-	text := d.Reason
-	if d.Fix != "" {
-		text += "; " + d.Fix
-	}
-	if d.Warning {
-		text = "warning: " + text
-	}
+func (d Diagnostic) Error() string {
 	if d.Pos.Filename == "" {
-		return text
+		return d.Message
 	}
-	return d.Pos.String() + ": " + text
+	return d.Pos.String() + ": " + d.Message
 }
 
 // A File is the output for one source file.
 type File struct {
 	Output     string            // its path
 	Package    string            // its package clause
-	Constraint string            // its //go:build expression, or ""
+	Constraint string            // its //go:build line, or ""
 	Declared   map[string]bool   // package-level names, on any platform
 	Aliases    map[string]string // the names that the source gives its imports, to their paths
 	Interfaces []*Interface

@@ -8,7 +8,7 @@ import (
 
 // ContextKind says whether t is a context or an *http.Request.
 func ContextKind(t types.Type) model.ContextKind {
-	if PointsTo(t, "net/http", "Request") {
+	if IsRequest(t) {
 		return model.RequestContext
 	}
 	deadline, value := Method(t, "Deadline"), Method(t, "Value")
@@ -24,6 +24,9 @@ func ContextKind(t types.Type) model.ContextKind {
 	}
 	return model.CustomContext
 }
+
+// HasContext reports whether t is a context or an *http.Request.
+func HasContext(t types.Type) bool { return ContextKind(t) != model.NoContext }
 
 // ContextOf says where the context of a method with these parameters comes from.
 func ContextOf(params []types.Type) model.Context {

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
-// A printer writes one type.
+// A printer writes one type. It leaves gofmt to drop the last separator of a list.
 type printer struct {
 	*Writer
 	pieces model.Type
@@ -41,9 +42,13 @@ func (s *printer) write(t types.Type) {
 	}
 	switch t := t.(type) {
 	case *types.Basic:
-		s.basic(t)
+		if obj := cmp.Or(types.Universe.Lookup(t.Name()), types.Unsafe.Scope().Lookup(t.Name())); obj != nil {
+			s.named(obj, nil)
+		} else {
+			s.fail(ErrInvalid)
+		}
 	case *types.Alias:
-		if _, err := s.Name(t.Obj()); !shape.IsValid(t) || err != nil {
+		if _, err := s.WriteName(t.Obj()); !shape.IsValid(t) || err != nil {
 			s.write(t.Rhs())
 		} else {
 			s.named(t.Obj(), t.TypeArgs())
@@ -74,46 +79,30 @@ func (s *printer) write(t types.Type) {
 	case *types.Interface:
 		s.methodSet(t)
 	case *types.Union:
-		for i := range t.Len() {
-			s.separate(i, " | ")
-			if t.Term(i).Tilde() {
-				s.text("~")
+		separator := ""
+		for term := range t.Terms() {
+			if term.Tilde() {
+				separator += "~"
 			}
-			s.write(t.Term(i).Type())
+			s.after(separator, term.Type())
+			separator = " | "
 		}
 	default:
 		s.fail(ErrInvalid)
 	}
 }
 
-func (s *printer) separate(i int, separator string) {
-	if i > 0 {
-		s.text(separator)
-	}
-}
-
-func (s *printer) basic(t *types.Basic) {
-	switch t.Kind() {
-	case types.Invalid:
-		s.fail(ErrInvalid)
-	case types.UnsafePointer:
-		s.named(types.Unsafe.Scope().Lookup("Pointer"), nil)
-	default:
-		s.named(types.Universe.Lookup(t.Name()), nil)
-	}
-}
-
 func (s *printer) named(obj types.Object, args *types.TypeList) {
-	name, err := s.Name(obj)
+	name, err := s.WriteName(obj)
 	s.fail(err)
 	s.pieces = append(s.pieces, name)
 	if args.Len() == 0 {
 		return
 	}
 	s.text("[")
-	for i := range args.Len() {
-		s.separate(i, ", ")
-		s.write(args.At(i))
+	for arg := range args.Types() {
+		s.write(arg)
+		s.text(",")
 	}
 	s.text("]")
 }
@@ -130,33 +119,24 @@ func (s *printer) channel(t *types.Chan) {
 }
 
 func (s *printer) signature(t *types.Signature) {
-	s.tuple(t.Params(), t.Variadic())
-	if t.Results().Len() > 0 {
-		s.text(" ")
-		s.tuple(t.Results(), false) // gofmt drops the parentheses that it need not have
-	}
-}
-
-func (s *printer) tuple(t *types.Tuple, variadic bool) {
-	s.text("(")
-	for i := range t.Len() {
-		s.separate(i, ", ")
-		v := t.At(i)
-		if v.Name() != "" {
+	for _, tuple := range []*types.Tuple{t.Params(), t.Results()} {
+		s.text("(") // gofmt drops the parentheses that the results need not have
+		for v := range tuple.Variables() {
 			s.text(v.Name() + " ")
+			declared := declaredType(t, v)
+			if declared != v.Type() {
+				s.text("...")
+			}
+			s.write(declared)
+			s.text(",")
 		}
-		if slice, ok := v.Type().(*types.Slice); ok && variadic && i == t.Len()-1 {
-			s.after("...", slice.Elem())
-		} else {
-			s.write(v.Type())
-		}
+		s.text(")")
 	}
-	s.text(")")
 }
 
 // member checks that a field or method of a literal would be the same one if written here.
 func (s *printer) member(obj types.Object) {
-	if !shape.Visible(obj, s.Package) {
+	if !s.Sees(obj) {
 		s.fail(fmt.Errorf("a type literal has the unexported member %s of package %s", obj.Name(), obj.Pkg().Name()))
 	}
 }
@@ -165,7 +145,6 @@ func (s *printer) structure(t *types.Struct) {
 	s.text("struct{")
 	for i := range t.NumFields() {
 		f := t.Field(i)
-		s.separate(i, "; ")
 		s.member(f)
 		if !f.Embedded() {
 			s.text(f.Name() + " ")
@@ -176,31 +155,27 @@ func (s *printer) structure(t *types.Struct) {
 		} else if tag != "" {
 			s.text(" " + strconv.Quote(tag))
 		}
+		s.text(";")
 	}
 	s.text("}")
 }
 
 func (s *printer) methodSet(t *types.Interface) {
-	if t.IsImplicit() { // a constraint such as ~int | ~string
-		start := len(s.pieces)
+	// A constraint such as ~int | ~string needs no braces, but "[P *T]" reads as a product.
+	if t.IsImplicit() && !strings.HasPrefix(s.TypeString(t), "*") {
 		s.write(t.EmbeddedType(0))
-		if s.err == nil && s.pieces[start].Text == "*" { // "[P *T]" reads as a product
-			s.pieces[start].Text = "interface{ *"
-			s.text(" }")
-		}
 		return
 	}
 	s.text("interface{")
-	for i := range t.NumEmbeddeds() {
-		s.separate(i, "; ")
-		s.write(t.EmbeddedType(i))
+	for e := range t.EmbeddedTypes() {
+		s.write(e)
+		s.text(";")
 	}
-	for i := range t.NumExplicitMethods() {
-		m := t.ExplicitMethod(i)
-		s.separate(i+t.NumEmbeddeds(), "; ")
+	for m := range t.ExplicitMethods() {
 		s.member(m)
 		s.text(m.Name())
 		s.signature(m.Signature())
+		s.text(";")
 	}
 	s.text("}")
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
+	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // Limits on one type as it is written out.
@@ -27,18 +29,18 @@ type Writer struct {
 	Declared map[string]bool // its package-level names, on any platform
 }
 
-// Name returns how the output refers to a package-level or predeclared object.
-func (w *Writer) Name(obj types.Object) (model.Piece, error) {
+// WriteName returns how the output refers to a package-level or predeclared object.
+func (w *Writer) WriteName(obj types.Object) (name model.Piece, err error) {
 	pkg := obj.Pkg()
 	switch {
 	case pkg == nil && w.Declared[obj.Name()]:
-		return model.Piece{}, fmt.Errorf("the predeclared %s is hidden by this package's own", obj.Name())
+		return name, fmt.Errorf("the predeclared %s is hidden by this package's own", obj.Name())
 	case pkg == nil || pkg == w.Package:
 		return model.Piece{Kind: model.Unscoped, Text: obj.Name()}, nil
 	case !obj.Exported():
-		return model.Piece{}, fmt.Errorf("%s.%s is not exported", pkg.Name(), obj.Name())
+		return name, fmt.Errorf("%s.%s is not exported", pkg.Name(), obj.Name())
 	case !importable(pkg, w.Dir):
-		return model.Piece{}, fmt.Errorf("%s.%s is in %s, which this package may not import",
+		return name, fmt.Errorf("%s.%s is in %s, which this package may not import",
 			pkg.Name(), obj.Name(), pkg.Path())
 	}
 	return model.Piece{Kind: model.Imported, Text: obj.Name(), From: model.Import{Path: pkg.Path(), Name: pkg.Name()}},
@@ -54,8 +56,8 @@ func importable(pkg *types.Package, from string) bool {
 	return i < 0 || i > 0 && strings.HasPrefix("/"+from+"/", path[:i+1])
 }
 
-// String returns t as a message shows it.
-func (w *Writer) String(t types.Type) string {
+// TypeString returns t as a message shows it.
+func (w *Writer) TypeString(t types.Type) string {
 	return types.TypeString(t, func(pkg *types.Package) string {
 		if pkg == w.Package {
 			return ""
@@ -64,35 +66,40 @@ func (w *Writer) String(t types.Type) string {
 	})
 }
 
-// Type returns the source for t, or why it cannot be written in this package.
-func (w *Writer) Type(t types.Type) (model.Type, error) {
+// WriteType returns the source for t, or why it cannot be written in this package.
+func (w *Writer) WriteType(t types.Type) (model.Type, error) {
 	s := &printer{Writer: w}
 	s.write(t)
 	return s.pieces, s.err
 }
 
-// Signature returns the source for a method's name and type.
-func (w *Writer) Signature(fn *types.Func) (model.Signature, error) {
-	sig := fn.Signature()
-	s := model.Signature{Name: fn.Name(), Variadic: sig.Variadic()}
-	vars := func(tuple *types.Tuple, variadic bool) (vars []model.Var, err error) {
-		for i := range tuple.Len() {
-			t := tuple.At(i).Type()
-			if slice, ok := t.(*types.Slice); ok && variadic && i == tuple.Len()-1 {
-				t = slice.Elem()
-			}
-			source, err := w.Type(t)
-			if err != nil {
-				return nil, err
-			}
-			vars = append(vars, model.Var{Name: tuple.At(i).Name(), Type: source})
+// WriteSignature returns the source for a method's name and type.
+func (w *Writer) WriteSignature(name string, sig *types.Signature) (model.Signature, error) {
+	s := &printer{Writer: w}
+	vars := func(tuple *types.Tuple) (list []model.Var) {
+		for v := range tuple.Variables() {
+			s.pieces = nil
+			s.write(declaredType(sig, v))
+			list = append(list, model.Var{Name: v.Name(), Type: s.pieces})
 		}
-		return vars, nil
+		return list
 	}
-	var err error
-	s.Params, err = vars(sig.Params(), sig.Variadic())
-	if err == nil {
-		s.Results, err = vars(sig.Results(), false)
+	params, results := vars(sig.Params()), vars(sig.Results())
+	return model.Signature{Name: name, Params: params, Results: results, Variadic: sig.Variadic()}, s.err
+}
+
+// declaredType returns the type of v, a parameter or result of sig. That of a variadic one is its element's.
+func declaredType(sig *types.Signature, v *types.Var) types.Type {
+	if slice, ok := v.Type().(*types.Slice); ok && sig.Variadic() && v == sig.Params().At(sig.Params().Len()-1) {
+		return slice.Elem()
 	}
-	return s, err
+	return v.Type()
+}
+
+// Sees reports whether the package can refer to a field or method.
+func (w *Writer) Sees(obj types.Object) bool { return shape.Visible(obj, w.Package) }
+
+// VisibleFields returns the fields that the package can select in the struct that t is or points to.
+func (w *Writer) VisibleFields(t types.Type) []*types.Var {
+	return slices.DeleteFunc(shape.FieldsOf(t), func(v *types.Var) bool { return !w.Sees(v) || v.Name() == "_" })
 }

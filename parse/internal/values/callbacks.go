@@ -2,7 +2,6 @@ package values
 
 import (
 	"cmp"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -36,50 +35,31 @@ func (f *Finder) holdsNoCallbacks(t types.Type) bool {
 // isRepeatable recognises the body of a transaction, an update, and a function of a context that
 // is no source of items. All are made to be run again.
 func (f *Finder) isRepeatable(sig *types.Signature) bool {
-	data, results := dataOf(sig), typesOf(sig.Results())
-	if data == nil {
-		source := len(results) > 1 && results[1] == shape.Bool || slices.ContainsFunc(results, f.isUsedUp)
+	data, results := dataOf(sig), shape.Types(sig.Results())
+	if len(data) == 0 {
+		source := len(results) > 1 && types.Identical(results[1], shape.Bool) ||
+			slices.ContainsFunc(results, f.isUsedUp)
 		return sig.Params().Len() > 0 && !source
 	}
 	updates := slices.ContainsFunc(results, func(result types.Type) bool {
-		answer := result == shape.Bool || result == shape.Error
+		answer := types.Identical(result, shape.Bool) || types.Identical(result, shape.Error)
 		return !answer && shape.Contains(data, result)
 	})
 	return updates || !slices.ContainsFunc(data, func(t types.Type) bool { return !shape.TraitsOf(t).IsTransaction() })
 }
 
-// IsSink reports whether t is a callback that is handed data.
-func (f *Finder) IsSink(t types.Type) bool {
-	return shape.IsFunc(t) && dataOf(shape.FuncOf(t)) != nil && f.callerKind(t) == callback
+// dataOf returns the types of sig's parameters that are not contexts.
+func dataOf(sig *types.Signature) []types.Type {
+	return slices.DeleteFunc(shape.Types(sig.Params()), isContext)
 }
 
-func typesOf(vars *types.Tuple) (list []types.Type) {
-	for v := range vars.Variables() {
-		list = append(list, types.Unalias(v.Type()))
-	}
-	return list
-}
-
-// dataOf returns the types of sig's parameters that are not contexts, or nil.
-func dataOf(sig *types.Signature) (data []types.Type) {
-	for _, t := range typesOf(sig.Params()) {
-		if !isContext(t) {
-			data = append(data, t)
-		}
-	}
-	return data
-}
-
-func isContext(t types.Type) bool {
-	kind := shape.ContextKind(t)
-	return kind == model.StandardContext || kind == model.CustomContext
-}
+func isContext(t types.Type) bool { return shape.HasContext(t) && !shape.IsRequest(t) }
 
 func (f *Finder) isHandler(t types.Type) bool {
 	methods := methodsOf(t)
 	return slices.ContainsFunc(methods, func(m *types.Func) bool {
 		name := m.Name()
-		params, results := typesOf(m.Signature().Params()), typesOf(m.Signature().Results())
+		params, results := shape.Types(m.Signature().Params()), shape.Types(m.Signature().Results())
 		if shape.StartsWith(name, "Marshal", "Unmarshal", "Gob", "Value", "Validate", "Format",
 			"Unwrap", "Equal", "Compare", "WithContext") ||
 			name == "Scan" || name == "Encode" && params == nil || name == "AppendText" || name == "AppendBinary" {
@@ -87,7 +67,7 @@ func (f *Finder) isHandler(t types.Type) bool {
 		}
 		return len(methods) == 1 && params != nil || slices.ContainsFunc(params, isContext) ||
 			slices.ContainsFunc(results, func(t types.Type) bool {
-				return t == shape.Error || f.isUsedUp(t) || f.shape(t).IsChannel() && name != "Done" ||
+				return types.Identical(t, shape.Error) || f.isUsedUp(t) || shape.IsChannel(t) && name != "Done" ||
 					shape.IsFunc(t) && f.shape(t).IsIterator()
 			})
 	})
@@ -104,7 +84,7 @@ func (f *Finder) areOptions(t types.Type) bool {
 		return !slices.ContainsFunc(methods, (*types.Func).Exported)
 	}
 	funcs := optionFuncs(option)
-	return funcs != nil && !slices.ContainsFunc(funcs, func(sig *types.Signature) bool { return !canConfigure(sig) })
+	return funcs != nil && !slices.ContainsFunc(funcs, cannotConfigure)
 }
 
 // optionFuncs returns the function that t is, those in its fields, or its one method.
@@ -124,45 +104,44 @@ func optionFuncs(t types.Type) (funcs []*types.Signature) {
 	return funcs
 }
 
-func canConfigure(sig *types.Signature) bool {
-	return slices.ContainsFunc(dataOf(sig), func(t types.Type) bool {
+func cannotConfigure(sig *types.Signature) bool {
+	return !slices.ContainsFunc(dataOf(sig), func(t types.Type) bool {
 		switch t.Underlying().(type) {
 		case *types.Pointer, *types.Map, *types.Interface:
 			return true
 		}
-		return shape.Contains(typesOf(sig.Results()), t)
+		return shape.Contains(shape.Types(sig.Results()), t)
 	})
 }
 
 // canSetReader is true only of the options that the runtime can apply.
 func (f *Finder) canSetReader(option *types.Signature) bool {
-	params := typesOf(option.Params())
+	params := shape.Types(option.Params())
 	return len(params) == 1 && !isHTTP(params[0]) && f.usedUp.has(params[0])
 }
 
 // findCallbacks has the callbacks in parameter i watched, and stops the call for those that cannot be.
-func (a *Analysis) findCallbacks(at model.Place, t types.Type) {
+func (a *analysis) findCallbacks(at model.Place, t types.Type) {
 	for _, f := range a.callers.find(at, t, a.typeVouched) {
 		sig, isFunc := f.typ.Underlying().(*types.Signature)
 		watchable := isFunc && !f.Indirect() && !f.unreachable
 		if watchable {
 			var err error
-			f.Func, err = a.source.Signature(types.NewFunc(token.NoPos, nil, "", sig))
+			f.Func, err = a.WriteSignature("", sig)
 			watchable, f.Fails = err == nil, shape.EndsInError(sig)
 		}
 		switch {
-		case f.Label == a.resumed():
-			a.markedReplayable(f.Label)
+		case a.Stream != nil && a.Stream.Pushed() && f.Label == a.Stream.Place.Label:
 			continue
 		case a.seenTo(f.Label):
 			// Its errors still end the call, unless they may be those of a download that it reads.
-			if !watchable || !shape.EndsInError(sig) || a.Stream != nil && !a.Stream.Pushed() ||
+			if !watchable || !f.Fails || a.Stream != nil && !a.Stream.Pushed() ||
 				slices.ContainsFunc(dataOf(sig), a.isUsedUp) {
 				continue
 			}
 			f.Use = model.WatchReplayable
 		case a.Policy.Safety == model.Atomic && isFunc &&
-			(dataOf(sig) != nil || shape.Returns(sig) || shape.Returns(sig, shape.Error)):
+			(len(dataOf(sig)) > 0 || returnsAtMostError(sig)):
 			continue // it is repeated only if nothing has happened, but a source may have been drained by then
 		case watchable:
 			f.Use = model.Watch

@@ -21,8 +21,7 @@ func (f *Finder) isUsedUp(t types.Type) bool {
 
 func (f *Finder) usedUpKind(t types.Type) kind {
 	// Fields under a lock cannot be read, so their types must do.
-	locked := shape.HasLock(t) && !f.isService(t) && !f.isClient(t) &&
-		slices.ContainsFunc(shape.FieldsOf(t), func(v *types.Var) bool { return f.isUsedUp(v.Type()) })
+	locked := shape.HasLock(t) && !f.isService(t) && !f.isClient(t) && shape.HasField(t, f.isUsedUp)
 	return kindIf(unseen, locked || f.isUsedUp(t) && !isHTTP(t))
 }
 
@@ -35,7 +34,7 @@ func (f *Finder) buriedKind(t types.Type) kind {
 	k := nothing
 	for _, v := range shape.FieldsOf(t) {
 		switch {
-		case shape.Visible(v, f.source.Package):
+		case f.Sees(v):
 		case f.usedUp.has(v.Type()):
 			return hiddenReader
 		case f.opaque.has(v.Type()) || f.callerKind(v.Type()) == handler:
@@ -53,7 +52,7 @@ func opaqueKind(t types.Type) kind {
 
 // findData has what the value at may point to put back, and what it may hide looked for.
 // top says that it is a parameter, or is embedded in one.
-func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
+func (a *analysis) findData(at model.Place, t types.Type, top bool) {
 	add := func(use model.Use) {
 		at.Use = use
 		a.Replayed = append(a.Replayed, at)
@@ -74,16 +73,15 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 	case changes && a.isData(t) && (top || accumulates(t, at)):
 		add(model.Restore)
 		if shape.IsMap(shape.Deref(t)) {
-			pointee := at
-			pointee.Use, pointee.Path = model.Map,
-				append(slices.Clip(at.Path), model.Step{Nilable: true, Field: model.Pointee})
+			pointee := at.Field(model.Pointee, true)
+			pointee.Label, pointee.Use = at.Label, model.Map
 			a.Replayed = append(a.Replayed, pointee)
 		}
 	case changes && shape.IsMap(t):
 		add(model.Map)
 	}
 
-	fields, pointer := shape.StructOf(t)
+	fields, pointer := shape.StructOf(t), shape.IsPointer(t)
 	switch {
 	case a.buriedKind(t) != nothing, fields == nil && a.buried.has(t):
 		add(model.Hidden)
@@ -92,9 +90,8 @@ func (a *Analysis) findData(at model.Place, t types.Type, top bool) {
 		}
 	case fields != nil && (top || a.vouchedBelow(at.Label) || a.buried.has(t)) && len(at.Path) < maxFieldDepth &&
 		!a.isOthers(t):
-		for v := range fields.Fields() {
-			read := !pointer || a.isData(t) || a.opaque.has(v.Type()) || a.buried.has(v.Type())
-			if shape.Visible(v, a.source.Package) && v.Name() != "_" && read {
+		for _, v := range a.VisibleFields(t) {
+			if !pointer || a.isData(t) || a.opaque.has(v.Type()) || a.buried.has(v.Type()) {
 				a.findData(at.Field(v.Name(), pointer), v.Type(), top && v.Embedded() && !shape.IsPointer(v.Type()))
 			}
 		}
@@ -111,4 +108,30 @@ const maxFieldDepth = 4
 func accumulates(pointer types.Type, at model.Place) bool {
 	basic, ok := shape.Deref(pointer).Underlying().(*types.Basic)
 	return !ok || basic.Info()&types.IsNumeric != 0 && (basic.Kind() == types.Int || !at.Indirect())
+}
+
+// mayHoldOperands reports whether a value of type t may have strings or integers that can be read.
+func (f *Finder) mayHoldOperands(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Info()&(types.IsString|types.IsInteger) != 0
+	case *types.Slice:
+		return !f.areOptions(t) && !types.IsInterface(u.Elem())
+	case *types.Pointer, *types.Struct, *types.Array:
+		return isMessage(t) || !f.isOthers(t) && f.inputKind(t) == nothing && !isImmutable(t)
+	}
+	return shape.IsTypeParam(t)
+}
+
+// findOperands finds the parameters that tell apart the calls of a method which may rely on a derived key.
+func (a *analysis) findOperands() {
+	p := a.Policy
+	if p.Safety == model.Idempotent && p.If == nil || p.Safety == model.KeyParam || a.Context.Kind == model.NoContext {
+		return
+	}
+	for i, t := range a.In {
+		if a.mayHoldOperands(t) {
+			a.Operands = append(a.Operands, i)
+		}
+	}
 }

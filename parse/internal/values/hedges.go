@@ -1,40 +1,39 @@
 package values
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // findUnhedgeable finds the arguments of which attempts in flight can have neither a copy nor a share.
-func (a *Analysis) findUnhedgeable() {
-	var labels []string
+func (a *analysis) findUnhedgeable() {
+	mayWrite := func(label string) {
+		a.unhedgeable = cmp.Or(a.unhedgeable,
+			a.Problemf("may write to %s, which cannot be copied for each attempt", label).
+				Fixf("if it is only read, write //retry:replayable %s", label).AsSurprise())
+	}
 	for _, p := range a.requests {
 		sent := a.Context == model.Context{Kind: model.RequestContext, Param: p.Var} || a.Judged
 		if p.Path != nil || !sent { // so what an attempt writes to it may be its result
-			labels = append(labels, p.Label)
+			mayWrite(p.Label)
 		}
 	}
 	for i, t := range a.In {
 		label := a.Param(i).Label
 		opaque := shape.IsPointer(t) && !a.isData(t) && !isHTTP(t) && !shape.TraitsOf(t).IsService()
 		if opaque && len(a.Out) == 1 && a.ResultError == model.NoResultError && !a.seenTo(label) && !a.typeVouched(t) {
-			labels = append(labels, label)
+			mayWrite(label)
 		}
-	}
-	if labels != nil && a.Obstacles.Hedge == diag.None {
-		a.Obstacles.Hedge = diag.Aboutf(a.Name, "may write to %s, which cannot be copied for each attempt", labels[0]).
-			Fixf("if it is only read, write //retry:replayable %s", labels[0])
-		a.Obstacles.Hedge.Surprising = true
 	}
 }
 
 // findShared gives each attempt of a hedged call its own copy of what it could change.
-func (a *Analysis) findShared() {
+func (a *analysis) findShared() {
 	for _, p := range a.requests {
 		a.Cloned = append(a.Cloned, p.Var)
 	}

@@ -8,27 +8,25 @@ import (
 	"strings"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
 // findResets returns the methods that reset directives name.
-func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
+func (a *analysis) findResets() (resets []model.Place) {
 	var named []string
-	for _, e := range a.Directives.All("reset") {
+	for _, e := range a.All("reset") {
 		for _, w := range e.Names {
 			p, obstacle := a.resetMethod(w.Text)
-			if !repeated {
+			if !a.repeated {
 				obstacle = cmp.Or(obstacle,
-					diag.Aboutf(a.Name, "is unmarked and has no fallback, so nothing follows its one attempt").
+					a.Problemf("is unmarked and has no fallback, so nothing follows its one attempt").
 						Fixf("mark it //retry:idempotent or //retry:atomic if that is true, or remove the directive"))
 			}
-			if !a.Directives.Fits(e, obstacle) {
-				continue
-			}
-			a.Directives.Use(w)
-			if !slices.Contains(named, w.Text) {
-				named, resets, a.resets = append(named, w.Text), append(resets, p), append(a.resets, p.Label)
+			if a.FitsName(e, w, obstacle) && !slices.Contains(named, w.Text) {
+				named = append(named, w.Text)
+				resets = append(resets, p)
+				a.handled = append(a.handled, p.Label)
 			}
 		}
 	}
@@ -36,32 +34,33 @@ func (a *Analysis) findResets(repeated bool) (resets []model.Place) {
 }
 
 // resetMethod resolves text, such as "in.Body.Rewind".
-func (a *Analysis) resetMethod(text string) (model.Place, diag.Problem) {
+func (a *analysis) resetMethod(text string) (model.Place, *policy.Problem) {
 	dot := strings.LastIndexByte(text, '.')
-	p, t, problem := a.selectors.Param(a.Name, a.Type, text[:dot])
-	if problem != diag.None {
+	s, problem := a.Select(text[:dot])
+	p, t := s.Place, s.Type
+	if problem != nil {
 		return p, problem
 	}
 	name := text[dot+1:]
-	obj, _ := a.selectors.Package.Select(t, name)
-	missing := diag.Newf("%s has no method %s", a.source.String(t), name)
+	obj, _ := a.Loaded.Select(t, name)
+	missing := policy.NewProblem("%s has no method %s", a.TypeString(t), name)
 	switch method, ok := obj.(*types.Func); {
 	case !ok && resetOf(t) != "":
 		return p, missing.Fixf("did you mean %s?", resetOf(t))
 	case !ok:
 		return p, missing.Fixf("name one that puts %s back as it was", p.Label)
-	case !canReset(method.Signature()):
-		return p, diag.Newf("%s takes parameters or returns more than an error", text).
+	case !isCommand(method.Signature()):
+		return p, policy.NewProblem("%s takes parameters or returns more than an error", text).
 			Fixf("name a func() or a func() error")
 	}
 	nilable := shape.IsPointer(t) || shape.IsFunc(t) || types.IsInterface(t) && !shape.IsTypeParam(t)
 	p.Use, p.Path = model.Reset, append(p.Path, model.Step{Nilable: nilable, Field: name})
-	return p, diag.None
+	return p, nil
 }
 
-// canReset accepts a nil sig.
-func canReset(sig *types.Signature) bool {
-	return (shape.Returns(sig) || shape.Returns(sig, shape.Error)) && shape.Takes(sig)
+// isCommand reports whether sig, which may be nil, is a func() or a func() error.
+func isCommand(sig *types.Signature) bool {
+	return returnsAtMostError(sig) && shape.Takes(sig)
 }
 
 // resetOf returns the method that is likely to put a variable of type t back, or "".
@@ -73,7 +72,7 @@ func resetOf(t types.Type) string {
 		slices.Reverse(names)
 	}
 	for _, name := range names {
-		if canReset(shape.Method(t, name)) {
+		if isCommand(shape.Method(t, name)) {
 			return name
 		}
 	}
@@ -81,7 +80,7 @@ func resetOf(t types.Type) string {
 }
 
 // suggestReset returns the advice to reset f, or "" if it has no method for that.
-func (a *Analysis) suggestReset(f finding) string {
+func (a *analysis) suggestReset(f finding) string {
 	name := resetOf(f.typ)
 	if name == "" || f.unreachable || f.kind == transaction || f.InList() {
 		return ""

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrygen/retrygen/internal/model"
-	"github.com/retrygen/retrygen/parse/internal/diag"
+	"github.com/retrygen/retrygen/parse/internal/policy"
 	"github.com/retrygen/retrygen/parse/internal/shape"
 )
 
@@ -18,23 +18,32 @@ const (
 func (f *Finder) outputKind(t types.Type) kind {
 	s := f.shape(t)
 	switch {
-	case shape.PointsTo(t, "net/http", "Response"):
+	case shape.IsResponse(t):
 		return resource
 	case shape.PointsTo(t, "bytes", "Buffer", "Reader"), shape.PointsTo(t, "strings", "Reader", "Builder"):
 		return nothing
-	case shape.ContextKind(t) != model.NoContext:
+	case shape.HasContext(t):
 		return context
-	case s.IsReader(), s.IsWriter(), s.IsChannel(), s.IsIterator(), s.IsClosable():
+	case s.IsReader(), s.IsWriter(), shape.IsChannel(t), s.IsIterator(), s.IsTransaction(),
+		shape.TakesNothing(s.Method("Close")), shape.TakesNothing(s.Method("Stop")):
 		return resource
 	}
 	return nothing
 }
 
-// findHeld finds the results that outlive the call. It returns an obstacle to giving an
-// attempt a context that ends, if a result that came too late could not be given back.
-func (a *Analysis) findHeld() (obstacle diag.Problem) {
-	endless := func(what string) diag.Problem {
-		return diag.Aboutf(a.Name, "returns %s, and nothing tells when that is finished with", what).
+// openResults are those that outlive a call.
+type openResults struct {
+	held []finding
+	kept []int // the results with parts that use the context, but cannot be held
+
+	// endless is the obstacle to giving an attempt a context that ends, if a result
+	// that came too late could not be given back.
+	endless *policy.Problem
+}
+
+func (a *analysis) findOpen() (open openResults) {
+	endless := func(what string) *policy.Problem {
+		return a.Problemf("returns %s, and nothing tells when that is finished with", what).
 			Fixf("remove the directive, and let the caller's context bound the call")
 	}
 	for i, t := range a.Out {
@@ -43,36 +52,29 @@ func (a *Analysis) findHeld() (obstacle diag.Problem) {
 		}
 		found := a.outputs.find(model.Place{Var: i}, t, nil)
 		if found == nil && shape.IsFunc(t) {
-			obstacle = endless("a function")
+			open.endless = endless("a function")
 		}
-		if found == nil && a.hasFuncField(t) {
+		if found == nil && slices.ContainsFunc(a.outputs.parts(t), isFuncField) {
 			found = []finding{{Place: model.Place{Var: i}, typ: t}}
 		}
 		for _, f := range found {
 			switch {
 			case f.kind == context && shape.ContextKind(t) == model.StandardContext, f.kind == resource &&
 				shape.IsMap(t), f.kind == tooLarge:
-				obstacle = endless(string(f.kind) + " (" + a.source.String(t) + ")")
+				open.endless = endless(string(f.kind) + " (" + a.TypeString(t) + ")")
 			case f.kind == context: // as a response has, in its request
 			case f.unreachable:
-				a.kept = append(a.kept, i)
+				open.kept = append(open.kept, i)
 			default:
-				a.held = append(a.held, f)
+				open.held = append(open.held, f)
 			}
 		}
 	}
-	return obstacle
+	return open
 }
 
-// hasFuncField reports whether t is a struct with a function that may use the context.
-func (a *Analysis) hasFuncField(t types.Type) bool {
-	for p := range a.outputs.parts(t) {
-		if p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) {
-			return true
-		}
-	}
-	return false
-}
+// isFuncField recognises a field with a function, which may use the context.
+func isFuncField(p part) bool { return p.reachable && p.step.Field != "" && shape.IsFunc(p.typ) }
 
 // alreadyRead recognises a response in the style of oapi-codegen, whose body is bytes.
 func alreadyRead(t types.Type) bool {
@@ -82,41 +84,43 @@ func alreadyRead(t types.Type) bool {
 
 // hold has the held results kept alive. If the context can end, those of interface
 // type are wrapped, so that it is released as soon as they are finished with.
-func (a *Analysis) hold(canEnd bool) {
-	for _, f := range a.held {
+func (a *analysis) hold(open openResults) {
+	p := a.Policy
+	canEnd := !p.Uninterruptible && max(p.Timeout, p.Deadline, p.Hedge) > 0
+	for _, f := range open.held {
 		// What lies behind a pointer may be shared, and what the interface takes back
 		// must keep its dynamic type.
-		if canEnd && !f.Indirect() && !a.Takes(f.typ) {
+		if canEnd && !f.Indirect() && !a.takes(f.typ) {
 			f.Holder = a.holder(f.typ)
 		}
 		a.Held = append(a.Held, f.Place)
 	}
-	a.keep(canEnd)
+	a.keep(open, canEnd)
 }
 
 // holder returns the wrapper for results of type t, or nil if the runtime has
 // one of its own or none can be written.
 func (f *Finder) holder(t types.Type) *model.Holder {
 	iface, ok := t.Underlying().(*types.Interface)
-	source, err := f.source.Type(t)
+	source, err := f.WriteType(t)
 	if !ok || err != nil || shape.Is(t, "io", "Reader", "ReadCloser") || source[0].Kind == model.Literal ||
 		source[0].Kind == model.TypeParam {
 		return nil
 	}
-	key := types.TypeString(t, nil)
-	if h, ok := f.holders[key]; ok {
-		return h
+	for _, h := range f.wrapped.Holders {
+		if slices.Equal(h.Type, source) {
+			return h
+		}
 	}
-	h := &model.Holder{Type: source, Field: source[0].Text}
-	s := f.shape(t)
-	h.Bytes = s.IsReader() || s.IsWriter() || s.Has("ReadAt")
+	s, field := f.shape(t), source[0].Text // the name that t has when embedded
+	h := &model.Holder{Type: source, Bytes: s.IsReader() || s.IsWriter() || s.Any("ReadAt")}
 	for fn := range iface.Methods() {
 		ends, onError := ends(s, fn)
-		if fn.Name() == h.Field || fn.Name() == "release" || h.Field == "release" {
+		if fn.Name() == field || fn.Name() == "release" || field == "release" {
 			return nil
 		}
 		if ends {
-			sig, err := f.source.Signature(fn)
+			sig, err := f.WriteSignature(fn.Name(), fn.Signature())
 			if err != nil {
 				return nil
 			}
@@ -126,7 +130,7 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 	if h.Ends == nil {
 		return nil
 	}
-	f.holders[key], f.iface.Holders = h, append(f.iface.Holders, h)
+	f.wrapped.Holders = append(f.wrapped.Holders, h)
 	return h
 }
 
@@ -135,17 +139,67 @@ func (f *Finder) holder(t types.Type) *model.Holder {
 func ends(s shape.Shape, fn *types.Func) (ends, onError bool) {
 	switch name := fn.Name(); name {
 	case "Recv", "RecvMsg": // any error ends a gRPC stream
-		return s.Has("RecvMsg") && shape.EndsInError(fn.Signature()), true
+		return s.Any("RecvMsg") && shape.EndsInError(fn.Signature()), true
 	case "Commit", "Rollback":
-		return s.IsTransaction() && !s.Has("Close"), false
+		return s.IsTransaction() && !s.Any("Close"), false
 	default:
-		return name == "CloseAndRecv" || slices.Contains(s.Traits().Ends(), name), false
+		return name == "CloseAndRecv" || slices.Contains(s.Ends(), name), false
 	}
 }
 
 // reads reports whether io.EOF from the method is likely to mean the end of its data.
-func (a *Analysis) reads() bool {
+func (a *analysis) reads() bool {
 	fills := shape.Contains(a.In, shape.Bytes) && shape.Returns(a.Type, shape.Int, shape.Error)
 	calls := slices.ContainsFunc(a.Replayed, func(p model.Place) bool { return p.Use == model.Watch })
 	return fills || calls || shape.StartsWith(a.Name, "Read", "Next", "Recv", "Receive", "Decode", "Peek")
+}
+
+// keeperKind recognises a place where a result could keep its context, as the runtime does.
+func keeperKind(t types.Type) kind {
+	switch u := t.Underlying().(type) {
+	case *types.Signature, *types.Chan:
+		return context
+	case *types.Interface:
+		return kindIf(context, !shape.IsError(t) && terms(u) == nil)
+	}
+	return kindIf(context, shape.IsSync(t))
+}
+
+// userKind recognises a context, or a request, which has one.
+func userKind(t types.Type) kind { return kindIf(context, shape.HasContext(t)) }
+
+// streamKind recognises an interface through which a connection may go on being used.
+func (f *Finder) streamKind(t types.Type) kind {
+	return kindIf(resource, !f.isService(t) && slices.ContainsFunc(methodsOf(t), func(m *types.Func) bool {
+		return shape.StartsWith(m.Name(), "Read", "Recv", "Receive", "Next", "Send", "Events", "Wait", "Unsubscribe")
+	}))
+}
+
+// keep adds the results that may use the context, but have nothing that is held.
+//
+// The runtime keeps the context of any result that could use it, unless the method has
+// held results, and so is taken to say which do. It also shows such an attempt its
+// deadline, at which a server would end a stream. So streams must be named here too.
+func (a *analysis) keep(open openResults, canEnd bool) {
+	var kept []model.Place
+	streams := false
+	for i, t := range a.Out {
+		if i == a.Error || alreadyRead(t) || !a.keepers.has(t) {
+			continue
+		}
+		a.MayKeep = true
+		held := slices.IndexFunc(open.held, func(f finding) bool { return f.Var == i })
+		switch {
+		case held >= 0 && open.held[held].Path == nil:
+			continue
+		case slices.Contains(open.kept, i), held < 0 && a.streams.has(t):
+			streams = true
+		case !a.users.has(t) && (held >= 0 || !types.IsInterface(t)):
+			continue
+		}
+		kept = append(kept, model.Place{Var: i, Use: model.KeepContext})
+	}
+	if a.Held != nil || streams && canEnd {
+		a.Held = append(a.Held, kept...)
+	}
 }

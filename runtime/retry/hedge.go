@@ -20,10 +20,13 @@ import (
 // A hedge spends an attempt and a token of the budget. A call that is not
 // idempotent, or has an argument to rewind, runs as it would in Call.
 func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, error), args ...Arg) (v T, err error) {
-	h := hedger[T]{fn: fn, seen: new(hold.Seen), ended: make(chan *runner[T])}
+	h := hedger[T]{fn: fn, ended: make(chan *runner[T])}
 	c := &h.loop
 	c.init(ctx, m.settings.Load(), args)
 	c.hedging = c.s.Hedge > 0 && c.safety == Idempotent && c.args.Shared()
+	if c.s.Outlives {
+		h.seen = new(hold.Seen)
+	}
 	defer h.close()
 	for c.Next() {
 		if c.hedging {
@@ -42,7 +45,7 @@ type hedger[T any] struct {
 	loop    Loop
 	fn      func(context.Context) (T, error)
 	running []*runner[T]
-	seen    *hold.Seen
+	seen    *hold.Seen // nil unless results outlive their attempts
 
 	// losers are the attempts of this race that have ended, and that the call does not go on
 	// with. They may share a result with the winner, so none is closed before that is known.
@@ -58,7 +61,7 @@ type hedger[T any] struct {
 type runner[T any] struct {
 	attempt  attempt
 	v        T
-	outcome  outcome
+	err      error
 	returned bool
 	panicked any // nil after runtime.Goexit
 }
@@ -72,6 +75,7 @@ func (h *hedger[T]) race() T {
 	defer h.stopHedging()
 
 	var best *runner[T]
+	var result outcome     // of best
 	var hint time.Duration // what any attempt was told binds the whole call
 	var final, settled bool
 	for len(h.running) > 0 && !settled {
@@ -85,17 +89,17 @@ func (h *hedger[T]) race() T {
 		// A server may refuse a key that it is still working on for another attempt,
 		// so only a success ends a keyed call while one is in flight.
 		keyed := c.keys.Key() != "" && c.stop == nil
-		settled = c.over && (!keyed || r.outcome.err == nil)
-		hint, final = max(hint, r.outcome.Hint), final || r.outcome.Final
-		if best == nil || !keyed || settled || r.outranks(best) {
-			best = r
+		settled = c.over && (!keyed || r.err == nil)
+		hint, final = max(hint, c.outcome.Hint), final || c.outcome.Final
+		if best == nil || !keyed || settled || outranks(c.outcome, result, r.attempt.number < best.attempt.number) {
+			best, result = r, c.outcome
 		}
 		if c.over || final || hint > 0 {
 			h.stopHedging()
 		}
 	}
 	h.losers = slices.DeleteFunc(h.losers, func(r *runner[T]) bool { return r == best })
-	c.attempt, c.outcome = best.attempt, best.outcome
+	c.attempt, c.outcome = best.attempt, result
 	c.outcome.Hint, c.outcome.Final = hint, final
 	c.over = settled || !c.outcome.class.retryable()
 	return best.v
@@ -137,10 +141,10 @@ func (h *hedger[T]) start() {
 			if !r.returned {
 				r.panicked = recover()
 			}
-			r.outcome.err = r.attempt.end(r.outcome.err)
+			r.err = r.attempt.end(r.err)
 			ended <- r
 		}()
-		r.v, r.outcome.err = fn(r.attempt.ctx)
+		r.v, r.err = fn(r.attempt.ctx)
 		r.returned = true
 	}()
 }
@@ -156,8 +160,8 @@ func (h *hedger[T]) done(r *runner[T]) {
 	if !r.returned {
 		runtime.Goexit()
 	}
-	c.Done(r.outcome.err)
-	r.attempt, r.outcome = c.attempt, c.outcome
+	c.Done(r.err)
+	r.attempt = c.attempt
 	c.attempt = attempt{}
 	h.losers = append(h.losers, r)
 }
@@ -200,12 +204,12 @@ func awaitLoser[T any](call context.Context, ended chan *runner[T]) {
 	}
 }
 
-// outranks reports whether r is more likely than other to be the answer to a keyed
+// outranks reports whether o is more likely than other to be the answer to a keyed
 // call. A conflict is the least likely, since it may mean "this key is in use". An
 // error that nothing recognises may mean that too, so the earlier attempt is believed.
-func (r *runner[T]) outranks(other *runner[T]) bool {
-	if r.outcome.Conflict != other.outcome.Conflict {
-		return other.outcome.Conflict
+func outranks(o, other outcome, earlier bool) bool {
+	if o.Conflict != other.Conflict {
+		return other.Conflict
 	}
-	return r.attempt.number < other.attempt.number
+	return earlier
 }

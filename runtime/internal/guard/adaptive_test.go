@@ -402,6 +402,11 @@ func TestRetries(t *testing.T) {
 		g.feed(400, time.Second/2, refused, answer(100*ms))
 		g.want("a retry, when that has become usual", !g.withholding())
 	})
+	rule(t, "go if answers slow down by a few milliseconds", func(g rig) {
+		g.feed(10, 10*ms, refused, answer(ms))
+		g.feed(20, 10*ms, refused, answer(11*ms))
+		g.want("a retry", !g.withholding())
+	})
 	rule(t, "go behind a pool's own queue", func(g rig) {
 		g.feed(1, ms, refused)
 		for n := range time.Duration(100) {
@@ -418,7 +423,7 @@ func TestRetries(t *testing.T) {
 	rule(t, "are withheld if most of their kind fail at a strained dependency", func(g rig) {
 		again := throttled
 		again.After = Throttled
-		g.feed(15, 10*ms, answer(ms), throttled, again)
+		g.feed(30, 10*ms, answer(ms), throttled, again)
 		g.want("a retry so far", !g.withholds(Request{After: Throttled}))
 		g.feed(15, 10*ms, answer(ms), throttled, again)
 		g.want("none after a throttle", g.withholds(Request{After: Throttled}))
@@ -427,19 +432,19 @@ func TestRetries(t *testing.T) {
 		for g.withholds(Request{After: Throttled}) && asked < 1000 {
 			asked++
 		}
-		g.want("one in a few hundred", asked > 100 && asked < 1000)
+		g.want("one in a hundred or so", asked > 30 && asked < 200)
 	})
 	rule(t, "go, however they fail, if few first attempts do", func(g rig) {
 		again := throttled
 		again.After = Throttled
-		g.feed(30, 10*ms, throttled, again)
-		g.feed(30, 10*ms, answer(ms))
+		g.feed(50, 10*ms, throttled, again)
+		g.feed(40, 10*ms, answer(ms))
 		g.want("a retry", !g.withholds(Request{After: Throttled}))
 	})
 	rule(t, "or if nothing is throttled or times out", func(g rig) {
 		again := refused
 		again.After = Errored
-		g.feed(30, 10*ms, answer(ms), refused, again)
+		g.feed(50, 10*ms, answer(ms), refused, again)
 		g.want("a retry", !g.withholding())
 	})
 	rule(t, "are withheld after many timeouts, unless nothing else is coming", func(g rig) {

@@ -81,8 +81,8 @@ func (g *Adaptive) observe(r Result) {
 		g.throttled += (share(throttled) - g.throttled) / g.span
 	}
 	failing := &g.failing[r.After]
-	*failing += (share(r.Failure != None) - *failing) / 16
-	*failing = min(*failing, 0.8) // so that it falls below futile soon
+	*failing += (share(r.Failure != None) - *failing) / 24
+	*failing = min(*failing, futile+0.01) // so that it falls below futile soon
 
 	g.hinted++
 	if !throttled || r.Hint == 0 {
@@ -169,5 +169,6 @@ func (g *Adaptive) withholds(r Request) bool {
 	case strained && g.busy > 0.43:
 		return true
 	}
-	return !g.down && (g.floor > 2*g.usual+r.Limit/1024 || g.overflowing()) // in an outage it waits in line
+	noise := max(min(r.Limit/16, 10*time.Millisecond), r.Limit/1024) // as from a busy processor
+	return !g.down && (g.floor > 2*g.usual+noise || g.overflowing()) // in an outage it waits in line
 }

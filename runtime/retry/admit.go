@@ -153,7 +153,7 @@ func (c *Loop) request(hedge bool) guard.Request {
 // backoffs draws the waits between the next attempts, and adds them up.
 func (c *Loop) backoffs(attempts int) (total time.Duration) {
 	for delay, n := c.delay, 1; n < attempts && delay >= 0; n++ {
-		delay = c.backoff().Delay(c.used()+n, delay)
+		delay = c.s.Backoff.Delay(c.used()+n, delay)
 		total += min(max(delay, 0), time.Hour)
 	}
 	return total
@@ -161,13 +161,14 @@ func (c *Loop) backoffs(attempts int) (total time.Duration) {
 
 // reserve asks whether there is room for a retry or a hedge, and has the budget pay for it.
 func (c *Loop) reserve() (refused error) {
+	if c.token.IsToken() || c.stream.free {
+		return nil
+	}
+	r := guard.Request{Now: c.clock.latest(), Patience: c.remaining(), Limit: c.limit(), After: c.failure}
+	refused = c.guards.Withhold(r)
 	budget := c.guards.Active[guard.BudgetKind]
-	switch {
-	case c.token.IsToken() || c.stream.free:
-	case c.guards.Withholds(guard.Request{Now: c.clock.latest(), Limit: c.limit(), After: c.failure}):
-		return ErrOverloaded
-	case budget != nil && (c.s.Budget != nil || !c.worker()):
-		c.token, refused = budget.Acquire(c.ctx, guard.Request{Now: c.clock.latest(), Patience: c.remaining()})
+	if refused == nil && budget != nil && (c.s.Budget != nil || !c.worker()) {
+		c.token, refused = budget.Acquire(c.ctx, r)
 	}
 	return refused
 }

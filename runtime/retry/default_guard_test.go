@@ -271,3 +271,25 @@ func TestWorkersRideOutAnOutageAtLittleLoad(t *testing.T) {
 		})
 	}
 }
+
+func TestPoolIsNotHeldUpByATenantThatIsAlwaysThrottled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := retry.New(retry.Policy{Safety: retry.Idempotent})
+		call := func(err error) (time.Duration, error) {
+			began := time.Now()
+			err = retry.Do(t.Context(), m, func(context.Context) error { return err })
+			return time.Since(began), err
+		}
+		var quick int
+		for range 100 {
+			_, _ = call(nil)
+			took, err := call(errors.New("unexpected status 429"))
+			if took == 0 && errors.Is(err, retry.ErrOverloaded) {
+				quick++
+			}
+		}
+		if quick < 75 || quick > 85 {
+			t.Errorf("%d of 100 throttled calls ended at once, want all but the first 20 or so", quick)
+		}
+	})
+}

@@ -66,6 +66,9 @@ func halt(reason error, detail string) *Error { return &Error{Reason: reason, de
 // refusal returns the stop of a call whose attempt a guard has refused.
 func refusal(reason error) *Error {
 	e := &Error{Reason: reason, refused: true, final: true}
+	if reason == guard.ErrSingledOut { //nolint:errorlint // returned bare
+		e.Reason, e.detail = ErrOverloaded, reason.Error()
+	}
 	if own, ok := reason.(*guard.LimiterError); ok { //nolint:errorlint // returned bare
 		e.Reason, e.detail, e.causes = ErrRateLimited, own.Error(), []error{own.Cause}
 	}

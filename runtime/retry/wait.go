@@ -26,7 +26,8 @@ func (c *Loop) backOff() *Error {
 		if !c.waitOut.excusing {
 			refused = c.reserve()
 		}
-		if refused == ErrBudget && c.s.Budget != nil && !c.worker() { //nolint:errorlint // returned bare
+		final := refused == guard.ErrSingledOut || refused == ErrBudget && c.s.Budget != nil //nolint:errorlint // returned bare
+		if final && !c.worker() {
 			return refusal(refused)
 		}
 		if refused != nil && c.worker() { // whose backoff may be too short to wait for room
@@ -150,21 +151,15 @@ func (c *Loop) outOfAttempts() bool {
 // afterThrottle is the default backoff after a throttle that names no wait.
 var afterThrottle Backoff = Exponential{Base: setting.ThrottleBase}
 
-// backoff returns the policy's, or a longer one in place of the default while the dependency throttles.
-// Other failures then wait as long as throttles do, or a pool would spend most of its jobs on an outage.
-func (c *Loop) backoff() Backoff {
-	throttled := c.outcome.Throttled || c.guards.Throttling()
-	if throttled && c.outcome.Hint == 0 && c.s.Backoff == (Exponential{}) {
-		return afterThrottle
-	}
-	return c.s.Backoff
-}
-
 // chooseWait returns the longer of the backoff and the server's hint, as the decider
 // changes it, if the call has that much time.
 func (c *Loop) chooseWait() (time.Duration, *Error) {
+	backoff := c.s.Backoff
+	if c.outcome.Throttled && c.outcome.Hint == 0 && backoff == (Exponential{}) {
+		backoff = afterThrottle
+	}
 	if !c.stream.steady {
-		c.delay = c.backoff().Delay(c.attempts+c.withheld, c.delay)
+		c.delay = backoff.Delay(c.attempts+c.withheld, c.delay)
 	}
 	if c.delay < 0 {
 		return 0, halt(ErrExhausted, "the backoff has ended")

@@ -61,14 +61,14 @@ func (g *Adaptive) unlock() {
 // come, first served until attempts give up in it. Not all can be served then, so the newest goes first.
 func (g *Adaptive) dispatch() {
 	if g.places.Len() > longestLine {
-		g.answer(g.places.Front())
+		g.answer(g.places.Front(), false, 0)
 	}
 	for g.places.Len() > 0 && g.admits() {
 		e := g.places.Front()
 		if g.overflowing() {
 			e = g.places.Back()
 		}
-		g.grant(e, g.admit())
+		g.answer(e, true, g.admit())
 		g.used = g.now
 	}
 	g.wakeAt(g.next, g)
@@ -76,9 +76,6 @@ func (g *Adaptive) dispatch() {
 	var word uint64
 	if g.answers < 16 || g.failures.usual > 4 || g.now-g.strained < memory {
 		word = watching
-	}
-	if g.throttled > 0.25 {
-		word |= throttling
 	}
 	if g.down {
 		word |= uint64(Open)
@@ -112,7 +109,7 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 		return Permit{}, nil
 	}
 	if g.places.Len() == 0 && g.admits() {
-		return g.admit(), nil
+		return Permit{ticket: g.admit()}, nil
 	}
 
 	// In an outage it waits as long as a failed attempt and the backoffs would have taken.
@@ -140,7 +137,7 @@ func (g *Adaptive) admits() bool {
 }
 
 // admit gives an attempt that counts towards the limit the time as its ticket.
-func (g *Adaptive) admit() (p Permit) {
+func (g *Adaptive) admit() (ticket time.Duration) {
 	switch {
 	case g.down:
 		g.next = g.now + g.probeGap()
@@ -148,9 +145,9 @@ func (g *Adaptive) admit() (p Permit) {
 		g.next = max(g.next, g.now-timerSlack) + time.Duration(1e9/g.pace)
 	case g.limit > 0:
 		g.inFlight++
-		p.ticket = g.now
+		return g.now
 	}
-	return p
+	return 0
 }
 
 // probeGap is a twentieth of the outage so far, so that little is lost between its end and the next probe.

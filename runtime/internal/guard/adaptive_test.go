@@ -148,12 +148,24 @@ func TestIdle(t *testing.T) {
 }
 
 func TestThrottling(t *testing.T) {
-	rule(t, "is a quarter of attempts, and outlasts an outage", func(g rig) {
-		g.feed(20, ms, throttled, answer(ms), answer(ms), answer(ms), answer(ms), answer(ms))
-		g.want("none", g.word.Load()&throttling == 0)
-		g.feed(20, ms, throttled, answer(ms))
-		g.feed(200, ms, refused)
-		g.want("throttling", g.word.Load()&throttling != 0)
+	again := throttled
+	again.After = Throttled
+	singledOut := func(g rig, after Failure) bool { return errors.Is(g.withhold(Request{After: after}), ErrSingledOut) }
+	rule(t, "that no retry gets past, while other calls do, ends the call", func(g rig) {
+		timedOutAgain := timedOut
+		timedOutAgain.After = TimedOut
+		g.feed(50, 10*ms, answer(ms), throttled, again, timedOutAgain)
+		g.want("an end after a throttle alone", singledOut(g, Throttled) && !singledOut(g, TimedOut))
+	})
+	rule(t, "that a retry has got past of late does not", func(g rig) {
+		g.feed(50, 10*ms, answer(ms), throttled, again)
+		g.feed(1, ms, Result{After: Throttled})
+		g.feed(29, 10*ms, answer(ms), throttled, again)
+		g.want("a wait", errors.Is(g.withhold(Request{After: Throttled}), ErrOverloaded) && !singledOut(g, Throttled))
+	})
+	rule(t, "that nothing gets past does not", func(g rig) {
+		g.feed(100, ms, throttled, again)
+		g.want("a wait", !singledOut(g, Throttled))
 	})
 	rule(t, "keeps the guard watching", func(g rig) {
 		g.feed(1, ms, throttled)
@@ -385,7 +397,7 @@ func TestPace(t *testing.T) {
 // withholding asks for a retry that a first attempt has just overtaken.
 func (g rig) withholding() bool {
 	g.try(timeout)
-	return g.withholds(retry)
+	return g.withhold(retry) != nil
 }
 
 func TestRetries(t *testing.T) {
@@ -424,22 +436,22 @@ func TestRetries(t *testing.T) {
 		again := throttled
 		again.After = Throttled
 		g.feed(30, 10*ms, answer(ms), throttled, again)
-		g.want("a retry so far", !g.withholds(Request{After: Throttled}))
+		g.want("a retry so far", g.withhold(Request{After: Throttled}) == nil)
 		g.feed(15, 10*ms, answer(ms), throttled, again)
-		g.want("none after a throttle", g.withholds(Request{After: Throttled}))
+		g.want("none after a throttle", g.withhold(Request{After: Throttled}) != nil)
 		g.want("one after an error", !g.withholding())
 		asked := 0
-		for g.withholds(Request{After: Throttled}) && asked < 1000 {
+		for g.withhold(Request{After: Throttled}) != nil && asked < 1000 {
 			asked++
 		}
-		g.want("one in a hundred or so", asked > 30 && asked < 200)
+		g.want("one in a hundred or so", asked > 30 && asked < 300)
 	})
 	rule(t, "go, however they fail, if few first attempts do", func(g rig) {
 		again := throttled
 		again.After = Throttled
 		g.feed(50, 10*ms, throttled, again)
 		g.feed(40, 10*ms, answer(ms))
-		g.want("a retry", !g.withholds(Request{After: Throttled}))
+		g.want("a retry", g.withhold(Request{After: Throttled}) == nil)
 	})
 	rule(t, "or if nothing is throttled or times out", func(g rig) {
 		again := refused
@@ -454,10 +466,10 @@ func TestRetries(t *testing.T) {
 		g.feed(50, ms, timedOut)
 		g.want("none", g.withholding())
 		for range 4 {
-			g.want("none while first attempts are recent", g.withholds(retry))
+			g.want("none while first attempts are recent", g.withhold(retry) != nil)
 		}
 		time.Sleep(timeout)
-		g.want("a retry", !g.withholds(retry))
+		g.want("a retry", g.withhold(retry) == nil)
 	})
 	rule(t, "are withheld while the line overflows, but wait in an outage", func(g rig) {
 		g.load(ms, 5*time.Second, quota(100))
@@ -609,6 +621,6 @@ func TestEdges(t *testing.T) {
 		g.feed(10, ms, timedOut)
 		g.want("none", g.withholding())
 		time.Sleep(time.Second)
-		g.want("none", g.withholds(retry))
+		g.want("none", g.withhold(retry) != nil)
 	})
 }

@@ -39,7 +39,7 @@ func (b *Bulkhead) Release(Permit, Result) {
 func (b *Bulkhead) dispatch() {
 	if b.used < b.Slots && b.places.Len() > 0 {
 		b.used++
-		b.grant(b.places.Front(), Permit{})
+		b.answer(b.places.Front(), true, 0)
 	}
 }
 

@@ -11,10 +11,9 @@ import (
 // state. A permit holds the word, so that a late result is not counted in a later state.
 const (
 	stateMask  = 3
-	watching   = 4  // it wants to hear of every attempt
-	shedding   = 8  // the default guard has a limit or a pace
-	throttling = 16 // a quarter of its attempts are throttled
-	generation = 32
+	watching   = 4 // it wants to hear of every attempt
+	shedding   = 8 // the default guard has a limit or a pace
+	generation = 16
 )
 
 func stateOf(word uint64) State { return State(word & stateMask) }

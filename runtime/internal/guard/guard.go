@@ -21,6 +21,10 @@ var (
 // ErrOutdated tells an attempt that was waiting to start again at the first guard.
 var ErrOutdated = errors.New("the guards have changed")
 
+// ErrSingledOut withholds a retry for good. Other calls pass and retries never do, so the
+// throttle is about the call, and waiting would only hold up its caller.
+var ErrSingledOut = errors.New("no retry gets past the throttle")
+
 type overloaded struct{}
 
 func (overloaded) Error() string        { return "dependency overloaded" }

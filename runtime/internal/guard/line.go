@@ -19,9 +19,10 @@ type line struct {
 }
 
 type place struct {
-	until  time.Duration
-	left   chan struct{} // closed when the guard has answered
-	permit *Permit       // nil unless it is admitted
+	until    time.Duration
+	left     chan struct{} // closed when the guard has answered
+	ticket   time.Duration // for its permit
+	admitted bool
 }
 
 // A dispatcher is a guard with a line. dispatch admits the attempts that may go, and needs the lock.
@@ -39,8 +40,8 @@ func (l *line) wait(ctx context.Context, g dispatcher, r Request, d time.Duratio
 	err := r.Await(ctx, d, self.left, refusal)
 	l.lock(0)
 	g.dispatch() // its turn may have come just now
-	if self.permit != nil {
-		return *self.permit, nil
+	if self.admitted {
+		return Permit{Waited: true, ticket: self.ticket}, nil
 	}
 	l.places.Remove(e)
 	l.gaveUp = l.now
@@ -48,16 +49,11 @@ func (l *line) wait(ctx context.Context, g dispatcher, r Request, d time.Duratio
 	return Permit{Waited: true}, cmp.Or(err, refusal)
 }
 
-// answer takes an attempt out of the line. It is refused unless its place is then given a permit.
-func (l *line) answer(e *list.Element) *place {
+// answer takes an attempt out of the line, and admits or refuses it.
+func (l *line) answer(e *list.Element, admitted bool, ticket time.Duration) {
 	p := l.places.Remove(e).(*place)
+	p.admitted, p.ticket = admitted, ticket
 	close(p.left)
-	return p
-}
-
-func (l *line) grant(e *list.Element, permit Permit) {
-	permit.Waited = true
-	l.answer(e).permit = &permit
 }
 
 // wakeAt has g dispatch at the given time in place of any earlier one, if attempts are waiting.

@@ -43,7 +43,7 @@ func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
 	l.lock(0)
 	defer l.mu.Unlock()
 	if l.next <= l.now && l.places.Len() == 0 {
-		return l.take(0), nil
+		return Permit{ticket: l.take(0)}, nil
 	}
 	patience := min(l.Wait, r.Patience-1) // a turn at the deadline is of no use
 	if deadline, ok := ctx.Deadline(); ok {
@@ -55,16 +55,16 @@ func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
 	return l.wait(ctx, l, r, patience, ErrRateLimited)
 }
 
-// take spends the next turn, which may be late by slack and still count.
-func (l *RateLimit) take(slack time.Duration) Permit {
+// take spends the next turn, which may be late by slack and still count. It returns the turn after.
+func (l *RateLimit) take(slack time.Duration) time.Duration {
 	saved := max(times(l.Burst-1, l.Interval), slack)
 	l.next = max(l.next, l.now-saved) + l.Interval
-	return Permit{ticket: l.next}
+	return l.next
 }
 
 func (l *RateLimit) dispatch() {
 	for l.places.Len() > 0 && l.next <= l.now {
-		l.grant(l.places.Front(), l.take(timerSlack))
+		l.answer(l.places.Front(), true, l.take(timerSlack))
 	}
 	l.wakeAt(l.next, l)
 }
@@ -93,7 +93,7 @@ func (l *RateLimit) Pause(d time.Duration) {
 	for e, before := l.places.Front(), 0; e != nil; {
 		next := e.Next()
 		if l.turn(before) > e.Value.(*place).until {
-			l.answer(e)
+			l.answer(e, false, 0)
 		} else {
 			before++
 		}

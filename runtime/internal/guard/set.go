@@ -74,7 +74,7 @@ func (s *Set) Admit() (Ticket, bool) {
 // Unrestricted reports whether the only guard in an attempt's way is a default one that merely watches.
 func (s *Set) Unrestricted() bool {
 	_, ok := s.breaker.(*Adaptive)
-	return ok && s.alone && s.word.Load()&^throttling == watching
+	return ok && s.alone && s.word.Load() == watching
 }
 
 // NoteFirst tells the default guard of a first attempt, to which retries are to yield.
@@ -111,14 +111,13 @@ func (s *Set) State() State {
 // Budget returns the local budget, or nil.
 func (s *Set) Budget() *Budget { return s.budget }
 
-// Withholds reports whether the default guard has no room for a retry or a hedge.
-func (s *Set) Withholds(r Request) bool {
-	g, ok := s.breaker.(*Adaptive)
-	return ok && g.withholds(r)
+// Withhold says why the default guard has no room for a retry or a hedge, or returns nil.
+func (s *Set) Withhold(r Request) error {
+	if g, ok := s.breaker.(*Adaptive); ok {
+		return g.withhold(r)
+	}
+	return nil
 }
 
 // Watching reports whether the breaker wants the latency of each attempt.
 func (s *Set) Watching() bool { return !idle(s.word.Load()) }
-
-// Throttling reports whether the default guard sees a quarter of its attempts throttled.
-func (s *Set) Throttling() bool { return s.word.Load()&throttling != 0 }

@@ -30,10 +30,10 @@ type averages struct {
 	floor   time.Duration // follows the quickest of the last few answers
 	usual   time.Duration // follows latency down at once, and up in minutes
 
-	span      float64               // how many attempts the next two reach back
-	busy      float64               // a timeout counts as 1, and other attempts as less, by the share of their time limit that they used
-	throttled float64               // the share of attempts, outages aside
-	failing   [TimedOut + 1]float64 // the share of attempts that fail, by the failure before them
+	span    float64               // how many attempts busy reaches back
+	busy    float64               // a timeout counts as 1, and other attempts as less, by the share of their time limit that they used
+	vain    float64               // retries after a throttle that have failed in a row
+	failing [TimedOut + 1]float64 // the share of attempts that fail, by the failure before them
 }
 
 const (
@@ -77,12 +77,14 @@ func (g *Adaptive) observe(r Result) {
 	used := 0.65 * float64(r.Latency) / float64(max(r.Limit, r.Latency, 1))
 	g.span = min(max(g.span+1, 7), 32)
 	g.busy += (max(share(timedOut), used) - g.busy) / g.span
-	if throttled || !g.failures.long(5) {
-		g.throttled += (share(throttled) - g.throttled) / g.span
-	}
 	failing := &g.failing[r.After]
 	*failing += (share(r.Failure != None) - *failing) / 24
-	*failing = min(*failing, futile+0.01) // so that it falls below futile soon
+	if r.After != None {
+		*failing = min(*failing, futile+0.01) // so that it falls below futile soon
+	}
+	if r.After == Throttled {
+		g.vain = (g.vain + 1) * share(r.Failure != None)
+	}
 
 	g.hinted++
 	if !throttled || r.Hint == 0 {
@@ -154,21 +156,24 @@ func (g *Adaptive) jammed() bool {
 // futile is the share of retries that fail, above which they are not worth a strained dependency's time.
 const futile = 0.75
 
-// withholds reports whether a retry or a hedge is likely to take the place of a first attempt.
-func (g *Adaptive) withholds(r Request) bool {
+// withhold says why a retry or a hedge is likely to take the place of a first attempt, or returns nil.
+func (g *Adaptive) withhold(r Request) error {
 	g.lock(r.Now)
 	defer g.mu.Unlock()
 	retries, lull := g.retries.Add(1), g.read-time.Duration(g.first.Load())
 	strained := g.now-g.strained < memory
+	noise := max(min(r.Limit/16, 10*time.Millisecond), r.Limit/1024) // as from a busy processor
 	switch {
 	case strained && g.failing[None] > 0.2 && g.failing[r.After] > futile:
-		g.failing[r.After] *= 0.9998 // one goes now and then, to see whether that still holds
-		return true
+		g.failing[r.After] *= 0.9999 // one goes now and then, to see whether that still holds
+		if r.After == Throttled && g.vain >= 30 && g.failing[None] < 0.95 {
+			return ErrSingledOut
+		}
 	case retries > 4 && lull > max(g.took, g.timeout)*7/8: // there are no first attempts to yield to
-		return false
+		return nil
 	case strained && g.busy > 0.43:
-		return true
+	case g.down || g.floor <= 2*g.usual+noise && !g.overflowing(): // in an outage it waits in line
+		return nil
 	}
-	noise := max(min(r.Limit/16, 10*time.Millisecond), r.Limit/1024) // as from a busy processor
-	return !g.down && (g.floor > 2*g.usual+noise || g.overflowing()) // in an outage it waits in line
+	return ErrOverloaded
 }

@@ -11,7 +11,7 @@ import (
 //
 //  1. One restriction is in force at a time. An attempt that it does not admit waits in a [line].
 //  2. Outage: after a long run of failures only probes go, until one is answered.
-//  3. Limit: if slow answers turn into a long run of timeouts, the attempts in flight are limited,
+//  3. Limit: if answers slow down until nearly all attempts time out, the attempts in flight are limited,
 //     to as many as keep the dependency's queue short.
 //  4. Pace: if about half are throttled, attempts are spaced out, to 1.5 times the accepted rate.
 //  5. A limit or a pace ends when nothing waits for it, or when it costs answers. Then the next is put off.

@@ -117,7 +117,7 @@ func (g rig) fall() { g.feed(25, 100*ms, refused) }
 // slowDown has answers go from half of the timeout to nearly all of it.
 func (g rig) slowDown() {
 	g.feed(1, ms, refused, answer(250*ms))
-	g.feed(20, 10*ms, answer(480*ms))
+	g.feed(20, 10*ms, answer(430*ms))
 }
 
 func (g rig) jam() {
@@ -258,6 +258,18 @@ func TestLimit(t *testing.T) {
 		g.jam()
 		g.want("a quarter of the work in hand", g.status().Limit == 13)
 	})
+	rule(t, "follows answers that have slowed down until all only just make it", func(g rig) {
+		g.feed(1, ms, refused, answer(250*ms))
+		g.feed(100, 10*ms, answer(430*ms))
+		g.want("none", g.status().Limit == 0)
+		g.feed(40, 10*ms, answer(450*ms))
+		g.want("a limit", g.status().Limit > 0)
+		for range g.status().Limit {
+			g.try(timeout)
+		}
+		_, longer := g.try(2 * timeout)
+		g.want("none for a caller with more time", longer)
+	})
 	rule(t, "does not follow quick answers", func(g rig) {
 		g.feed(1, ms, refused)
 		g.feed(10, 10*ms, answer(10*ms))
@@ -289,8 +301,8 @@ func TestLimit(t *testing.T) {
 	})
 	rule(t, "goes by the best of the last rounds", func(g rig) {
 		g.slowDown()
-		g.feed(1000, ms, answer(480*ms))
-		g.feed(50, 40*ms, answer(480*ms))
+		g.feed(1000, ms, answer(430*ms))
+		g.feed(50, 40*ms, answer(430*ms))
 		g.feed(30, 10*ms, timedOut)
 		g.want("more than 25 answers a second need", g.status().Limit > 40)
 	})

@@ -56,7 +56,7 @@ func (r *run) add(result Result, now time.Duration) {
 	}
 	r.count++
 	r.patience = max(r.patience-r.patience/4, result.Limit)
-	if !result.Expired {
+	if result.Failure != None && !result.Expired {
 		r.patience = forever
 	}
 }
@@ -102,9 +102,10 @@ func (g *Adaptive) observe(r Result) {
 	g.failed, g.took, g.hintEnds, g.answers = g.now, r.Latency, g.now+r.Hint, 0
 }
 
-// observeQueue keeps the run of timeouts. Any other reply in good time ends it, but for a few quick ones.
+// observeQueue keeps the run of timeouts. Once even the quickest answers only just make it, those
+// count too. Any other reply ends the run, but for a few quick ones.
 func (g *Adaptive) observeQueue(r Result) {
-	if r.Failure != TimedOut {
+	if r.Failure != TimedOut && min(g.floor, r.Latency) <= r.Limit-r.Limit/8 {
 		g.quick++
 		if r.Latency > g.timeout/2 || g.quick > 4+g.timeouts.count/2 || g.answers >= 16 {
 			g.timeouts.end()

@@ -8,9 +8,9 @@ import (
 func BenchmarkFeature(b *testing.B) {
 	b.Run("peers", benchmark(peerCall))
 	for _, f := range features {
-		b.Run(f.name, benchmark(f.prepare(1)))
+		b.Run(f.name, benchmark(f.wrapped(1)))
 		if f.large > 0 {
-			b.Run(fmt.Sprint(f.name, "/large"), benchmark(f.prepare(f.large)))
+			b.Run(fmt.Sprint(f.name, "/large"), benchmark(f.wrapped(f.large)))
 		}
 	}
 }
@@ -24,7 +24,7 @@ func TestAllocationsDoNotGrowWithSize(t *testing.T) {
 		})
 	}
 	for _, f := range features {
-		if small, large := allocations(f.prepare(1)), allocations(f.prepare(f.large)); large > small {
+		if small, large := allocations(f.wrapped(1)), allocations(f.wrapped(f.large)); large > small {
 			t.Errorf("%s: %v allocations, and %v when it is large", f.name, small, large)
 		}
 	}

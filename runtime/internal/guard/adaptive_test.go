@@ -215,6 +215,7 @@ func TestOutage(t *testing.T) {
 	})
 	rule(t, "probes slow from ten a second to one", func(g rig) {
 		g.feed(21, 100*ms, refused)
+		g.want("a probe within 100 ms", g.status().OpenFor > 0 && g.status().OpenFor <= 100*ms)
 		n := g.load(ms, time.Second, always(refused))
 		g.want("about 8 probes", n >= 7 && n <= 10)
 		g.load(10*ms, 20*time.Second, always(refused))
@@ -568,6 +569,39 @@ func TestEdges(t *testing.T) {
 		g.load(ms, 5*time.Second, quota(100))
 		g.feed(200, 0, answer(ms))
 		g.want("watching", g.status().Pace > 0 && !idle(g.word.Load()))
+	})
+	rule(t, "a pace is reported as shedding, and not as an outage", func(g rig) {
+		g.load(ms, 5*time.Second, quota(100))
+		g.try(timeout)
+		g.want("shedding", g.word.Load()&shedding != 0 && g.status().OpenFor == 0)
+	})
+	rule(t, "a newcomer does not take the turn of a line whose timer is late", func(g rig) {
+		g.fall()
+		g.try(0)
+		admitted := g.join(1, Request{Queue: time.Hour, Backoffs: time.Minute})
+		g.next = 0
+		_, ok := g.try(timeout)
+		g.want("the one that waited", !ok && len(admitted()) == 1)
+	})
+	rule(t, "a refusal with no wait takes no time, and leaves no timer", func(g rig) {
+		g.fall()
+		g.try(0)
+		p, ok := g.try(timeout)
+		g.want("a plain refusal", !ok && !p.Waited && g.timer == nil)
+		g.waited(Request{Queue: ms})
+		g.want("no timer", g.timer == nil)
+	})
+	rule(t, "an attempt that outlasts the limit is still counted out", func(g rig) {
+		g.jam()
+		p, _ := g.try(timeout)
+		g.feed(200, time.Second, answer(ms))
+		g.Release(p, answer(ms))
+		g.want("none in flight", idle(g.word.Load()) && g.status().InFlight == 0)
+	})
+	rule(t, "the first answer that is timed is the usual one", func(g rig) {
+		g.feed(1, time.Second, refused, answer(0))
+		g.feed(9, ms, answer(100*ms))
+		g.want("a retry", !g.withholding())
 	})
 	rule(t, "a patient call starts no outage early, and restarts none", func(g rig) {
 		g.feed(19, ms, refused)

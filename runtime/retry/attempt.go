@@ -35,20 +35,6 @@ type attempt struct {
 	discarded bool        // its results have been closed
 }
 
-// adopt takes over the first attempt, which began on the shortcut.
-func (c *Loop) adopt(first Shortcut) {
-	c.clock.start = first.began
-	limit := cmp.Or(c.s.firstLimit, forever)
-	if deadline, ok := c.ctx.Deadline(); ok && first.began != 0 {
-		limit = min(limit, time.Until(deadline)+guard.Now()-first.began)
-	} else if ok {
-		limit = 0 // it is not known
-	}
-	c.startAttempt(false, limit).Adopt(c.guards, first.ticket)
-	c.attempt.expires = c.s.firstLimit
-	c.args.Start(c.ctx)
-}
-
 // begin readies the arguments, and makes the context of the admitted attempt.
 func (c *Loop) begin() {
 	s, a, ctx := c.s, &c.attempt, c.ctx
@@ -61,7 +47,8 @@ func (c *Loop) begin() {
 		a.expires = a.began + min(limit, forever-a.began)
 	}
 
-	outlives, bounded := s.Outlives || c.args.Stream, limit > 0 || c.hedging || c.args.Stream || c.args.Cancels
+	outlives := s.Outlives || c.args.Stream                              // results go on using the context
+	bounded := limit > 0 || c.hedging || c.args.Stream || c.args.Cancels // the call may have to end the context
 	if outlives || s.KeepsContext && bounded {
 		a.scope = new(hold.Scope)
 	}
@@ -77,6 +64,7 @@ func (c *Loop) begin() {
 	default:
 		ctx, a.cancel = context.WithCancel(ctx)
 	}
+	// A first attempt with nothing to carry and nothing to hide keeps the context as it is.
 	if a.number > 1 || c.nested || c.keys != nil || outlives || c.args.Cancels {
 		ctx = callctx.New(ctx, a.number, c.keys, a.scope)
 	}

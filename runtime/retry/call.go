@@ -6,8 +6,6 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
-	"github.com/retrygen/retrygen/runtime/internal/hold"
-	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
 // An Arg tells a call about one of its arguments. Packages retryarg and retrywrap make
@@ -43,54 +41,6 @@ func Call[T any](ctx context.Context, m *Method, fn func(context.Context) (T, er
 func Do(ctx context.Context, m *Method, fn func(context.Context) error, args ...Arg) error {
 	_, err := Call(ctx, m, func(ctx context.Context) (struct{}, error) { return struct{}{}, fn(ctx) }, args...)
 	return err
-}
-
-// isPlain reports whether the first attempt of a call with these arguments can take the shortcut.
-func (s *settings) isPlain(args []Arg) bool {
-	for i := range args {
-		if arg.NeededFirst(arg.Arg(args[i])) {
-			return false
-		}
-	}
-	return s.plain && (s.Safety != Atomic || !layers.Tracking())
-}
-
-// callLimited is the shortcut under a time limit.
-func callLimited[T any](ctx context.Context, first Shortcut, fn func(context.Context) (T, error), args []Arg) (T, error) {
-	limit := first.s.firstLimit
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	v, err := fn(limited)
-	if err == nil && first.Idle() && guard.Now()-first.began <= limit/2 { // a slow answer may mean a queue
-		return v, nil
-	}
-	cancel()
-	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, nil, v, err})
-}
-
-// callScoped is the shortcut for results that have to be closed unless the caller gets them.
-func callScoped[T any](ctx context.Context, first Shortcut, fn func(context.Context) (T, error), args []Arg) (T, error) {
-	scoped, returned := callctx.Scoped(ctx), false
-	defer func() {
-		if !returned {
-			(&attempt{scope: scoped.Scope}).discard(ctx, forever)
-		}
-	}()
-	v, err := fn(scoped)
-	returned = true
-	if err == nil && first.Idle() {
-		scoped.Scope.Take(nil)
-		return v, nil
-	}
-	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, scoped.Scope, v, err})
-}
-
-// A firstAttempt is the result of an attempt that ran before the call's state was built.
-type firstAttempt[T any] struct {
-	Shortcut
-	scope *hold.Scope
-	v     T
-	err   error
 }
 
 // run is the loop. first is nil unless the shortcut has made an attempt.

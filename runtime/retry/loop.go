@@ -34,12 +34,12 @@ type Loop struct {
 	hedging bool
 	clock   clock
 
-	failure  guard.Failure
 	attempts int
 	withheld int // retries that found no room, and tries of the client's own, which each use up an attempt
 	waitOut  waitOutState
 	attempt  attempt       // the latest to start
 	outcome  outcome       // of the latest to end
+	failure  guard.Failure // as the guards were told of that
 	earlier  error         // the latest failure before that which was not for want of time
 	delay    time.Duration // the latest backoff
 	token    guard.Permit  // from the budget, for an attempt that has not started
@@ -119,7 +119,8 @@ func (c *Loop) Context() context.Context { return c.attempt.ctx }
 // Done takes what the attempt returned. It classifies that, tells the guards, and reports it.
 func (c *Loop) Done(err error) {
 	a := &c.attempt
-	if err == nil && c.attempts == 1 && !a.timed && !c.s.timed && !c.args.Stream && !a.scope.Bounded() && !c.s.reporting {
+	watched := a.timed || c.s.reporting || a.scope.Bounded() // a stream is always timed
+	if err == nil && c.attempts == 1 && !watched {
 		c.succeed()
 		return
 	}
@@ -180,8 +181,8 @@ func (c *Loop) Err() error {
 		return e
 	case o.eof && !e.Interrupted:
 		return o.err
-	case !o.isResult() || c.stream.opened:
-	case e.Interrupted || c.attempt.discarded:
+	case !o.isResult() || c.stream.opened: // there is no failing result to hand over
+	case e.Interrupted || c.attempt.discarded: // or it can no longer be read
 		c.discard()
 	default: // it is the caller's to read
 		if e.final && o.response != nil && !c.s.LastError {
@@ -196,9 +197,11 @@ func (c *Loop) Err() error {
 func (c *Loop) describeStop() {
 	cancelled := c.stop.Reason == context.Canceled //nolint:errorlint // set bare
 	// A fallback takes over only if it can have the arguments as they were.
-	fallback := c.s.Fallback && !cancelled && !c.stream.delivered && c.args.Err == nil &&
-		(c.attempts == 0 || c.rewind() == nil)
-	if c.stop == c.s.refusal {
+	fallback := c.s.Fallback && !cancelled && !c.stream.delivered && c.args.Err == nil
+	if fallback && c.attempts > 0 {
+		fallback = c.rewind() == nil
+	}
+	if c.stop == c.s.refusal { // which calls share, so it is left as it is or replaced
 		if c.attempts == 0 && !fallback {
 			return
 		}

@@ -78,11 +78,14 @@ func (s *settings) localGuards() (guards [guard.Kinds]guard.Guard) {
 
 func (s *settings) derive() {
 	s.reporting = s.observers != nil || s.logger != nil || s.decider != nil
-	s.timed = max(s.Timeout, s.Deadline, s.MaxElapsed, s.Hedge) > 0 || s.observers != nil || s.decider != nil
 	s.firstLimit = min(cmp.Or(s.Timeout, s.Deadline), cmp.Or(s.Deadline, s.Timeout))
-	limitAlone := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext && !s.Outlives
-	s.bare = !s.timed && s.Safety < KeyAuto
-	s.plain = s.bare || limitAlone && s.observers == nil && s.Safety < KeyAuto
+	s.timed = max(s.firstLimit, s.MaxElapsed, s.Hedge) > 0 || s.observers != nil || s.decider != nil
+
+	keyed := s.Safety >= KeyAuto
+	plainLimit := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext && !s.Outlives
+	s.bare = !keyed && !s.timed
+	s.plain = s.bare || !keyed && plainLimit && s.observers == nil
+
 	s.poll = forever
 	if s.control != nil || s.WaitOut > 0 {
 		s.poll = time.Second

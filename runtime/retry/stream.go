@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 )
 
@@ -24,38 +23,6 @@ type streamState struct {
 	steady    bool   // the latest was open for long, so the next starts at once
 	free      bool   // the next takes no token
 	forbidden string // why no attempt may follow
-}
-
-// A Shortcut is the first attempt of a stream, begun with the caller's context and no [Loop].
-// While that goes well, the call needs none.
-type Shortcut struct {
-	s      *settings
-	ticket guard.Ticket
-	began  time.Duration // by guard.Now, or 0 if the clock was not read
-}
-
-// Shortcut admits such an attempt, unless the call needs something set up or reported.
-func (m *Method) Shortcut(ctx context.Context) (Shortcut, bool) {
-	s := m.settings.Load()
-	ticket, admitted := s.guards.Admit()
-	if !admitted || !s.bare || ctx.Err() != nil || callctx.From(ctx) != nil {
-		return Shortcut{}, false
-	}
-	return Shortcut{s, ticket, guard.Now()}, true
-}
-
-// Idle reports whether the guards need not hear of the attempt's progress or success.
-func (s Shortcut) Idle() bool { return s.s.guards.Idle() }
-
-// Loop returns the call's loop as it would be after its first Next, and after Opened if opened is set.
-func (s Shortcut) Loop(ctx context.Context, opened bool) *Loop {
-	c := new(Loop)
-	c.init(ctx, s.s, nil)
-	c.adopt(s)
-	c.args.Stream, c.stream.opened = true, opened
-	scoped := callctx.Scoped(ctx)
-	c.attempt.open, c.attempt.ctx, c.attempt.scope = opened, scoped, scoped.Scope
-	return c
 }
 
 // Opened says that the attempt has returned a stream, and lasts until that ends. It frees
@@ -121,8 +88,10 @@ func (c *Loop) SetContext(ctx context.Context) { c.ctx = ctx }
 // noteSteadiness counts a stream that has failed as healthy, if it was open for long enough.
 func (c *Loop) noteSteadiness() {
 	a, o := &c.attempt, &c.outcome
-	if !a.open && (!c.args.Stream || c.stream.opened || o.timedOut && !c.stream.healthy) || !o.class.retryable() {
-		c.stream.steady = false
+	// An attempt that feeds a sink is a stream from its start, unless its time limit ended it before any item.
+	feeding := c.args.Stream && !c.stream.opened && (c.stream.healthy || !o.timedOut)
+	c.stream.steady = false
+	if !a.open && !feeding || !o.class.retryable() {
 		return
 	}
 	age := c.clock.elapsed - a.began

@@ -33,7 +33,8 @@ func (c *Loop) backOff() *Error {
 		if refused != nil && c.worker() { // whose backoff may be too short to wait for room
 			wait = max(wait, min(between(time.Second/2, time.Second), c.remaining()))
 		}
-		if stop := c.pause(wait, refused == nil && !c.waitOut.last); stop != nil {
+		sure := refused == nil && !c.waitOut.last
+		if stop := c.pause(wait, sure); stop != nil {
 			return stop
 		}
 		if c.settleFailure() {

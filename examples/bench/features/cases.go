@@ -65,11 +65,11 @@ var features = []feature{
 		values := []any{1, "two", make([]any, n), new(Record)}
 		return func() error { return api.Any(ctx, values...) }
 	}),
-	sized("A reader of 1 byte or 1 MiB", 1 << 20, func(api API, n int) func() error {
+	sized("A reader of 1 byte or 1 MiB", 1<<20, func(api API, n int) func() error {
 		body := bytes.NewReader(make([]byte, n))
 		return func() error { return api.Reader(ctx, body) }
 	}),
-	sized("A request with such a body", 1 << 20, func(api API, n int) func() error {
+	sized("A request with such a body", 1<<20, func(api API, n int) func() error {
 		req, _ := http.NewRequestWithContext(ctx, http.MethodPut, "http://127.0.0.1/", bytes.NewReader(make([]byte, n)))
 		req.Header = http.Header{"Accept": {"*/*"}, "Authorization": {"Bearer x"}, "Content-Type": {"text/plain"}}
 		return func() error { return second(api.Request(req)) } //nolint:bodyclose // there is none

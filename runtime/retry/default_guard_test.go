@@ -293,3 +293,26 @@ func TestPoolIsNotHeldUpByATenantThatIsAlwaysThrottled(t *testing.T) {
 		}
 	})
 }
+
+func TestBurstThatTimesOutOnceIsRetried(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := retry.New(retry.Policy{Safety: retry.Idempotent, Timeout: time.Second, Backoff: retry.Fixed{Wait: 100 * time.Millisecond}})
+		var calls sync.WaitGroup
+		var succeeded atomic.Int32
+		for range 40 {
+			calls.Go(func() {
+				err := retry.Do(t.Context(), m, func(ctx context.Context) error {
+					if retry.Attempt(ctx) == 1 {
+						<-ctx.Done()
+					}
+					return ctx.Err()
+				})
+				if err == nil {
+					succeeded.Add(1)
+				}
+			})
+		}
+		calls.Wait()
+		equal(t, "successes", succeeded.Load(), 40)
+	})
+}

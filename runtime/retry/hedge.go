@@ -181,8 +181,12 @@ func (h *hedger[T]) close() {
 			r.attempt.cancel()
 		}
 	}
+	defer h.awaitLosers() // even if closing a result panics
 	h.loop.Close()
 	h.discardLosers()
+}
+
+func (h *hedger[T]) awaitLosers() {
 	for range h.senders {
 		if h.loop.args.Borrowed {
 			defer awaitLoser(h.loop.ctx, h.ended) // so that one's panic does not skip the others

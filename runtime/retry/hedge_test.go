@@ -262,3 +262,30 @@ func TestHedgeWaitsForLosersThatUseTheCallersMemory(t *testing.T) {
 		time.Sleep(time.Second)
 	})
 }
+
+type closerFunc func()
+
+func (f *closerFunc) Close() error {
+	(*f)()
+	return nil
+}
+
+func TestLateLoserIsClosedAlthoughClosingAnotherPanics(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := retry.New(retry.Policy{Safety: retry.Idempotent, Hedge: time.Second, Outlives: true})
+		var closed atomic.Bool
+		closers := []closerFunc{func() { panic("close") }, func() { closed.Store(true) }, func() {}}
+		defer func() {
+			equal(t, "panic", recover(), any("close"))
+			time.Sleep(time.Minute)
+			equal(t, "the late loser is closed", closed.Load(), true)
+		}()
+		_, _ = retry.Hedge(t.Context(), m, func(ctx context.Context) (*closerFunc, error) {
+			i := retry.Attempt(ctx) - 1
+			time.Sleep([]time.Duration{3, 20, 5}[i] * time.Second)
+			result := &closers[i]
+			retrywrap.Hold(ctx, &result)
+			return result, []error{errTransient, nil, nil}[i]
+		})
+	})
+}

@@ -29,7 +29,7 @@ const timerSlack = 10 * time.Millisecond
 
 // NewRateLimit returns a limit of one attempt each interval.
 func NewRateLimit(interval time.Duration, burst int, wait time.Duration) *RateLimit {
-	return &RateLimit{Interval: min(interval, century), Burst: burst, Wait: wait, next: -century}
+	return &RateLimit{Interval: min(interval, century), Burst: burst, Wait: wait, next: -century, paused: -century}
 }
 
 // Fresh returns an unused guard with the settings of l.

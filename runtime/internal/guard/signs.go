@@ -161,11 +161,11 @@ const futile = 0.75
 func (g *Adaptive) withhold(r Request) error {
 	g.lock(r.Now)
 	defer g.mu.Unlock()
-	retries, lull := g.retries.Add(1), g.read-time.Duration(g.first.Load())
+	retries, lull := g.retries.Add(1), (g.read - time.Duration(g.first.Load())).Abs() // a clock may have jumped either way
 	strained := g.now-g.strained < memory
 	noise := max(min(r.Limit/16, 10*time.Millisecond), r.Limit/1024) // as from a busy processor
 	switch {
-	case strained && g.failing[None] > 0.2 && g.failing[r.After] > futile:
+	case strained && g.failing[None] > 0.3 && g.failing[r.After] > futile:
 		g.failing[r.After] *= 0.9999 // one goes now and then, to see whether that still holds
 		if r.After == Throttled && g.vain >= 30 && g.failing[None] < 0.95 {
 			return ErrSingledOut

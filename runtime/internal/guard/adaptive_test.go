@@ -321,6 +321,13 @@ func TestLimit(t *testing.T) {
 		g.feed(6, 10*ms, timedOut, timedOut, timedOut, timedOut, answer(ms))
 		g.want("a limit", g.status().Limit > 0)
 	})
+	rule(t, "does not take a cache's answers during a jam for the dependency's latency", func(g rig) {
+		g.jam()
+		g.feed(15, 10*ms, timedOut, timedOut, timedOut, answer(ms))
+		g.want("the latency as it was", g.best > 200*ms)
+		g.feed(3, ms, answer(100*ms))
+		g.want("a lower one", g.latency < 350*ms)
+	})
 	rule(t, "keeps a queue short and the server busy", func(g rig) {
 		serve := queue(5 * ms)
 		g.load(2*ms, 10*time.Second, serve)

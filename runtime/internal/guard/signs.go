@@ -120,7 +120,7 @@ func (g *Adaptive) observeQueue(r Result) {
 }
 
 func (g *Adaptive) observeAnswer(latency time.Duration) {
-	if latency > 0 {
+	if latency > 0 && (g.timeouts.count < 10 || latency > g.timeout/16) { // the others come from a cache
 		g.latency = (7*cmp.Or(g.latency, latency) + latency) / 8
 		g.floor = min(g.floor+(latency-g.floor)/4, latency)
 		drift := time.Duration(float64(g.latency) * (g.now - g.answered).Minutes() / 10)

@@ -392,8 +392,8 @@ func TestPace(t *testing.T) {
 		g.load(ms, 5*time.Second, quota(600))
 		g.want("none", g.status().Pace == 0)
 	})
-	rule(t, "needs two rounds that agree", func(g rig) {
-		for _, n := range []int{100, 50, 100, 50} {
+	rule(t, "needs a round like the best of late", func(g rig) {
+		for _, n := range []int{100, 50, 50, 100} {
 			g.feed(n, time.Second/time.Duration(3*n)+1, answer(ms), throttled, throttled)
 		}
 		g.want("none", g.status().Pace == 0)

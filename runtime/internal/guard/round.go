@@ -32,7 +32,7 @@ func (g *Adaptive) count(r Result) {
 	case span < memory:
 		return
 	}
-	g.peak = max(g.rate(n.answers), g.peak*0.75)
+	g.peak = max(g.rate(n.answers), g.peak*0.9)
 	g.round = round{began: g.now}
 }
 
@@ -65,7 +65,7 @@ func (g *Adaptive) steerLimit(room float64) {
 	}
 }
 
-// steerPace starts a pace only after two rounds that agree on what there is to lose.
+// steerPace starts a pace only after a round that is about as good as the best of late, and so shows what there is to lose.
 func (g *Adaptive) steerPace() {
 	n := g.round
 	accepted, answers := g.rate(n.done-n.throttled), g.rate(n.answers)
@@ -75,11 +75,9 @@ func (g *Adaptive) steerPace() {
 	case g.pace > 0:
 		g.pace = max(1.5*max(accepted, g.due), g.pace/2)
 		g.charge(0.97 * g.due)
-	case n.throttled > 0.45*n.done && answers >= 20 && g.now >= g.retryAt && math.Abs(answers-g.due) < g.due/10:
-		g.due, g.credit = min(answers, g.due), 4*math.Sqrt(n.answers)
+	case n.throttled > 0.45*n.done && answers >= 20 && g.now >= g.retryAt && math.Abs(answers-g.peak) < g.peak/8:
+		g.due, g.credit = min(answers, g.peak), 4*math.Sqrt(n.answers)
 		g.pace, g.patience, g.used = max(1.5*accepted, 0.7*g.rate(n.done)), forever, g.now
-	default:
-		g.due = answers
 	}
 }
 

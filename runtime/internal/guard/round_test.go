@@ -63,7 +63,7 @@ func TestRound(t *testing.T) {
 	})
 	rule(t, "under a limit starts no pace", func(g rig) {
 		g.limitTo(1000)
-		g.due = 100
+		g.peak = 100
 		g.serve(900, 3*ms, answer(ms), throttled, throttled)
 		g.want("none", g.pace == 0)
 	})
@@ -75,7 +75,7 @@ func TestRound(t *testing.T) {
 	rule(t, "with no throttle and no pace shows what there is to lose", func(g rig) {
 		g.feed(1, ms, throttled)
 		g.feed(300, 10*ms, answer(ms))
-		g.want("100 answers a second", g.due > 99 && g.due < 101)
+		g.want("100 answers a second", g.peak > 99 && g.peak < 101 && g.credit == 0)
 	})
 }
 

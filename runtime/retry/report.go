@@ -60,7 +60,13 @@ func (c *Loop) reportGuards() {
 	}
 }
 
-func (c *Loop) event(kind EventKind) (e Event) {
+func (c *Loop) event(kind EventKind) *Event {
+	e := new(Event) // on the stack, since this is inlined
+	c.describe(e, kind)
+	return e
+}
+
+func (c *Loop) describe(e *Event, kind EventKind) {
 	e.Kind, e.Method, e.Partition = kind, c.s.Name, c.guards.Partition
 	e.Attempt, e.Elapsed, e.Err, e.Class = c.attempts, c.clock.elapsed, unmark(c.outcome.err), c.outcome.class
 	e.Breaker, e.Budget = BreakerState(c.guards.ReportedState()), (*Budget)(c.guards.Budget())
@@ -69,15 +75,14 @@ func (c *Loop) event(kind EventKind) (e Event) {
 		e.Args += " " + a.Key + "=" + quoteIfNeeded(a.Value.String())
 	}
 	e.Args = strings.TrimPrefix(e.Args, " ")
-	return e
 }
 
-func (c *Loop) emit(e Event) {
+func (c *Loop) emit(e *Event) {
 	for _, observe := range c.s.observers {
-		observe(c.ctx, e)
+		observe(c.ctx, *e)
 	}
 	if c.s.logger != nil {
-		c.s.log(c.ctx, c.s.logger, e, c.args.Logged, c.stop)
+		c.s.log(c.ctx, c.s.logger, *e, c.args.Logged, c.stop)
 	}
 }
 

@@ -79,7 +79,6 @@ func callScoped[T any](ctx context.Context, first Shortcut, fn func(context.Cont
 	v, err := fn(scoped)
 	returned = true
 	if err == nil && first.Idle() {
-		scoped.Scope.Take(nil)
 		return v, nil
 	}
 	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, scoped.Scope, v, err})

@@ -175,7 +175,7 @@ func (c *Loop) chooseWait() (time.Duration, *Error) {
 	if c.s.decider != nil {
 		proposal := c.event(EventWait)
 		proposal.Wait = wait
-		chosen, again := c.s.decider(c.ctx, proposal)
+		chosen, again := c.s.decider(c.ctx, *proposal)
 		c.clock.read()
 		if stop := c.interruption(); stop != nil {
 			return 0, stop

@@ -83,11 +83,10 @@ type window struct {
 	before int64 // the successes at its start
 }
 
-func (m *method) observe(_ context.Context, e retry.Event) {
+func (c *counter) observe(e *retry.Event) {
 	if e.Kind == retry.EventAttempt && (e.Err == nil || e.Err == retry.ErrAgain) { //nolint:errorlint // only the attempt's own counts
 		return
 	}
-	c := m.counter
 	if now := c.clock.read(); now != c.period.Load() {
 		c.begin(now)
 	}
@@ -107,11 +106,11 @@ func (c *counter) begin(now int64) {
 	}
 }
 
-func (c *counter) count(e retry.Event) {
+func (c *counter) count(e *retry.Event) {
 	passing := e.Class == retry.ClassTransient || e.Class == retry.ClassNotApplied
 	c.mu.Lock()
 	for i := range c.windows {
-		c.windows[i].add(&e, passing)
+		c.windows[i].add(e, passing)
 	}
 	// Answers such as "not found" can be many, so they are sampled, and do not hide a recent transient failure.
 	age := time.Since(c.last.Time)

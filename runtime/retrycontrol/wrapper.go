@@ -1,6 +1,7 @@
 package retrycontrol
 
 import (
+	"context"
 	"slices"
 
 	"github.com/retrygen/retrygen/runtime/retry"
@@ -43,7 +44,7 @@ func (w *wrapper) apply(lines []*line) {
 	w.guards = guards
 	for _, m := range w.methods {
 		opts := []retry.Option{
-			retry.WithObserver(m.observe), // which keeps w alive for as long as the retry.Method is
+			retry.WithObserver(func(_ context.Context, e retry.Event) { m.counter.observe(&e) }), // m keeps w alive
 			retry.WithBackoff(m.policy.Backoff), retry.WithMaxHint(m.policy.MaxHint),
 		}
 		for _, l := range m.lines {

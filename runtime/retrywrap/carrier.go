@@ -1,6 +1,10 @@
 package retrywrap
 
-import "context"
+import (
+	"context"
+
+	"github.com/retrygen/retrygen/runtime/internal/callctx"
+)
 
 // A carrier is an argument that carries the call's context.
 type carrier interface{ Context() context.Context }
@@ -22,6 +26,7 @@ func ContextOf[T carrier](v T) context.Context {
 // WithContext returns v with the context of an attempt. If that adds nothing to the one
 // it has, or v is nil, it returns v itself.
 func WithContext[T deriver[T]](ctx context.Context, v T) T {
+	ctx = callctx.ForCallee(ctx)
 	if isNil(v) || same(ContextOf(v), ctx) {
 		return v
 	}

@@ -51,7 +51,6 @@ type walker[T any] struct {
 	broken atomic.Bool // an iterator has failed
 
 	// These are the first loop's.
-	yield   func(T, error) bool
 	s       *Stream
 	counted *int64 // nil unless counting is all that the next item needs
 	stopped bool   // the iterator of s is to yield no more
@@ -67,10 +66,20 @@ func (w *walker[T]) walk(yield func(T, error) bool) {
 	f := w.flow
 	ended := false
 	defer f.closeUnless(&ended)
-	w.yield = yield
+	watch := func(item T, err error) bool {
+		if w.counted == nil || err != nil {
+			return w.pass(item, err, yield)
+		}
+		*w.counted++
+		if yield(item, nil) {
+			return true
+		}
+		w.counted, w.stopped = nil, true
+		return false
+	}
 	for w.s != f.current.Load() {
 		w.s, w.again, w.stopped = f.current.Load(), false, false
-		w.s.source.(iterator[T])(w.pass)
+		w.s.source.(iterator[T])(watch)
 		w.counted, w.stopped = nil, true
 		if !w.again {
 			continue
@@ -101,24 +110,16 @@ func (w *walker[T]) walkAgain(yield func(T, error) bool) {
 	}
 }
 
-func (w *walker[T]) pass(item T, err error) bool {
-	if w.counted == nil || err != nil {
-		return w.passSlowly(item, err)
-	}
-	*w.counted++
-	if w.yield(item, nil) {
-		return true
-	}
-	w.counted, w.stopped = nil, true
-	return false
-}
-
-func (w *walker[T]) passSlowly(item T, err error) bool {
+// pass takes what the iterator of w.s yields, unless that is an item that needs only to be counted.
+func (w *walker[T]) pass(item T, err error, yield func(T, error) bool) bool {
 	if w.stopped {
 		return false
 	}
 	f := w.flow
 	if err == nil {
+		if w.s.note.(func(T)) == nil && f.quiet() { // nothing is to be told of progress, so no lock is needed
+			w.s.progressed = true
+		}
 		w.counted = pass(w.s, item)
 	} else {
 		w.counted = nil
@@ -129,6 +130,6 @@ func (w *walker[T]) passSlowly(item T, err error) bool {
 			return false
 		}
 	}
-	w.stopped = !w.yield(item, err) || f.lost != nil
+	w.stopped = !yield(item, err) || f.lost != nil
 	return !w.stopped
 }

@@ -143,7 +143,7 @@ func (f feature) ratio(n int) string {
 	}
 	wrapped, direct := f.wrapped(n), f.prepare(bare, n)
 	var ratios []float64
-	for range 31 {
+	for range 15 {
 		ratios = append(ratios, (nanoseconds(wrapped)-nanoseconds(direct))/nanoseconds(peerCall))
 	}
 	return fmt.Sprintf("%.2fx", report.Median(ratios))
@@ -151,7 +151,7 @@ func (f feature) ratio(n int) string {
 
 // Report prints each feature's cost as a ratio.
 func Report(t *testing.T, out io.Writer) {
-	if err := flag.Set("test.benchtime", "5ms"); err != nil {
+	if err := flag.Set("test.benchtime", "25ms"); err != nil {
 		t.Fatal(err)
 	}
 	table := report.Table{{"A success with", "Small", "Large"}}

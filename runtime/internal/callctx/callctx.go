@@ -17,6 +17,7 @@ type Attempt struct {
 	Keys       *keys.Scope // nil if there are none
 	Scope      *hold.Scope // nil unless its results outlive the call
 	HasOptions bool        // retry.WithOptions has put some into the context
+	scopeOnly  bool        // it is from Scoped
 }
 
 // New returns the context of an attempt of a call that has the given keys, which may be nil.
@@ -57,7 +58,7 @@ func Derive(ctx context.Context) *Attempt {
 	if outer := From(ctx); outer != nil {
 		a = *outer
 	}
-	a.Context = ctx
+	a.Context, a.scopeOnly = ctx, false
 	return &a
 }
 
@@ -75,6 +76,14 @@ func Scoped(ctx context.Context) *Attempt {
 		attempt Attempt
 		scope   hold.Scope
 	})
-	both.attempt = Attempt{Context: ctx, Number: 1, Scope: &both.scope}
+	both.attempt = Attempt{Context: ctx, Number: 1, Scope: &both.scope, scopeOnly: true}
 	return &both.attempt
+}
+
+// ForCallee returns the context that the wrapped method needs of ctx. A scope is nothing to it.
+func ForCallee(ctx context.Context) context.Context {
+	if a, ok := ctx.(*Attempt); ok && a.scopeOnly {
+		return a.Context
+	}
+	return ctx
 }

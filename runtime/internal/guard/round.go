@@ -9,7 +9,7 @@ import (
 type round struct {
 	began                    time.Duration
 	done, answers, throttled float64
-	latency                  float64 // of the answers, added up
+	latency                  float64 // of the answers, added up. Errors count as answers here
 }
 
 // count adds an attempt to the round, and ends the round once it shows enough.
@@ -17,7 +17,7 @@ func (g *Adaptive) count(r Result) {
 	n := &g.round
 	n.done++
 	n.throttled += share(r.Failure == Throttled)
-	if r.Failure == None {
+	if r.Failure <= Errored { // an error shows the dependency's rate and latency as well
 		n.answers++
 		n.latency += float64(r.Latency)
 	}
@@ -59,6 +59,8 @@ func (g *Adaptive) steerLimit(room float64) {
 	case room == 0 || g.jammed() && g.round.answers < g.round.done/2:
 		g.limit, g.used = max(g.limit/2, 1), g.now
 		g.charge(g.hits)
+	case room < 1 && g.limit == 1: // the latency is the dependency's own
+		g.charge(g.rate(g.round.answers + g.credit/3 + 1))
 	case room < 1 || g.used >= g.round.began:
 		g.limit = max(g.limit*min(max(room, 0.8), 4), 1)
 		g.charge(g.due)

@@ -46,10 +46,21 @@ func TestRound(t *testing.T) {
 		g.load(300*ms, 1800*ms, always(answer(290*ms)))
 		g.want("a lower limit", g.limit < 4)
 	})
+	rule(t, "of slow answers soon ends a limit of one, although it costs few", func(g rig) {
+		g.limitTo(1)
+		g.due, g.credit = 0, 4
+		g.serve(24, ms, answer(300*ms), timedOut)
+		g.want("none", g.limit == 0)
+	})
 	rule(t, "with no answer halves the limit, also outside a jam", func(g rig) {
 		g.limitTo(4)
-		g.serve(6, ms, Result{Outcome: Failed, Failure: Errored, Latency: 300 * ms, Limit: timeout})
+		g.serve(6, ms, Result{Outcome: Failed, Failure: Throttled, Latency: 300 * ms, Limit: timeout})
 		g.want("half", g.limit == 2)
+	})
+	rule(t, "of quick errors raises it", func(g rig) {
+		g.limitTo(4)
+		g.serve(4, ms, refused)
+		g.want("a higher limit", g.limit > 4)
 	})
 	rule(t, "whose timeouts are among answers does not", func(g rig) {
 		g.limitTo(6)

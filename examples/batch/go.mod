@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/cenkalti/backoff/v7 v7.0.3
-	github.com/retrygen/retrygen v0.0.0-20270102154701-21de6188bb93
+	github.com/retrygen/retrygen v0.0.0-20270102181412-180b4e62a339
 )
 
 require (

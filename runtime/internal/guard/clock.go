@@ -51,10 +51,6 @@ func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) (woken bo
 	if d <= 0 {
 		return false
 	}
-	if ctx.Done() == nil && wake == nil {
-		time.Sleep(d) // which allocates nothing
-		return false
-	}
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

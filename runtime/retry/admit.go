@@ -66,9 +66,8 @@ func (c *Loop) admit(hedge bool) *Error {
 	ticket, admitted := c.guards.Admit()
 	if !admitted && c.attempts == 0 && c.guards.Watching() {
 		c.clock.read()
-		c.guards.NoteFirst(c.clock.latest())
 	}
-	if admitted || c.guards.Unrestricted() && !c.patient() {
+	if admitted {
 		c.startAttempt(hedge, c.limit()).Adopt(c.guards, ticket)
 		c.reportStart()
 		return nil
@@ -144,8 +143,13 @@ func (c *Loop) request(hedge bool) guard.Request {
 	case c.safety == Unmarked:
 		r.Attempts = 1
 	default:
-		r.Attempts, r.MaxHint = min(c.s.maxAttempts()-c.used(), 100), c.s.MaxHint
-		r.Backoffs = c.backoffs(r.Attempts)
+		r.Attempts = min(c.s.maxAttempts()-c.used(), 100)
+		if c.guards.Restricted() {
+			r.Backoffs = c.backoffs(r.Attempts)
+		}
+	}
+	if r.Attempts > 1 {
+		r.MaxHint = c.s.MaxHint
 	}
 	return r
 }

@@ -20,6 +20,9 @@ func (c *Loop) guardResult() (r guard.Result) {
 	case o.class.retryable() && !o.again:
 		r.Outcome, r.Remaining = guard.Failed, c.remaining()
 		r.Expired = o.timedOut || o.callerExpired
+		if r.Expired && r.Latency > 0 {
+			r.Latency = max(r.Latency, r.Limit) // with its wait at the guards
+		}
 		r.Failure, r.Hint = guard.Errored, min(o.Hint, 24*time.Hour)
 		if o.Throttled {
 			r.Failure = guard.Throttled

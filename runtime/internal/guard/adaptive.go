@@ -15,8 +15,8 @@ import (
 //     to as many as keep the dependency's queue short.
 //  4. Pace: if about half are throttled, attempts are spaced out, to 1.5 times the accepted rate.
 //  5. A limit or a pace ends when nothing waits for it, or when it costs answers. Then the next is put off.
-//  6. Retries are withheld while answers slow down, attempts time out or the line overflows, and
-//     while most retries fail at a dependency that throttles or times out.
+//  6. Retries are withheld while answers slow down, while attempts time out, and while retries keep
+//     failing at a dependency that throttles or times out.
 //  7. A caller with clearly more time than those who ran out of it is not restricted.
 type Adaptive struct {
 	Slot
@@ -28,7 +28,6 @@ type Adaptive struct {
 	down     bool
 	limit    float64       // attempts in flight
 	pace     float64       // attempts a second
-	patience time.Duration // callers with clearly more are exempt
 	next     time.Duration // when a probe or the pace allows an attempt
 	used     time.Duration // when an attempt last had to wait
 	inFlight int
@@ -42,8 +41,8 @@ type Adaptive struct {
 	doubt   time.Duration // how long to go without after it has cost more
 	retryAt time.Duration // and when that is over
 
-	first   atomic.Int64 // the reading when a first attempt last came
-	retries atomic.Int32 // that have asked since
+	first   time.Duration // when a first attempt last came
+	retries int           // that have asked since
 }
 
 const (
@@ -65,7 +64,7 @@ func (g *Adaptive) dispatch() {
 	}
 	for g.places.Len() > 0 && g.admits() {
 		e := g.places.Front()
-		if g.overflowing() {
+		if g.now-g.gaveUp < time.Second {
 			e = g.places.Back()
 		}
 		g.answer(e, true, g.admit())
@@ -74,18 +73,16 @@ func (g *Adaptive) dispatch() {
 	g.wakeAt(g.next, g)
 
 	var word uint64
-	if g.answers < 16 || g.failures.usual > 4 || g.now-g.strained < memory {
+	switch {
+	case g.down:
+		word = uint64(Open)
+	case g.limit+g.pace > 0:
+		word = shedding
+	case g.failures.count > 0, g.longest > 0.6, g.strained(): // 16 answers after a lone failure
 		word = watching
-	}
-	if g.down {
-		word |= uint64(Open)
-	} else if g.limit+g.pace > 0 {
-		word |= shedding
 	}
 	g.word.Store(word)
 }
-
-func (g *Adaptive) overflowing() bool { return g.now-g.gaveUp < time.Second }
 
 func (g *Adaptive) lock(reading time.Duration) {
 	g.line.lock(reading)
@@ -102,10 +99,13 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 	}
 	g.lock(r.Now)
 	defer g.unlock()
+	if r.After == None {
+		g.first, g.retries = g.now, 0
+	}
 	if r.Patient && g.failures.count >= leastFailures && !g.down {
 		g.startOutage()
 	}
-	if r.Limit-r.Limit/8 > g.patience {
+	if !g.general && r.Limit/8*7 > g.timeout {
 		return Permit{}, nil
 	}
 	if g.places.Len() == 0 && g.admits() {
@@ -116,20 +116,29 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 	// Otherwise the line moves, and it is as long as all its attempts could have.
 	wait, refusal := g.took, ErrBreakerOpen
 	if !g.down {
-		wait, refusal = times(r.Attempts, min(max(g.took, g.timeout, time.Second), r.Limit)), ErrOverloaded
+		wait, refusal = times(r.Attempts, min(max(g.timeout, time.Second), r.Limit)), ErrOverloaded
 	}
-	if hint := g.hintEnds - g.now; r.Attempts > 1 && hint <= r.MaxHint {
-		wait += max(hint+hint/5, 0)
+	if hint := g.hintEnds - g.now; hint <= r.MaxHint {
+		wait += max(hint*6/5, 0)
 	}
 	g.used = g.now
-	return g.wait(ctx, g, r, min(wait+r.Backoffs, r.Queue), refusal)
+	p, err := g.wait(ctx, g, r, min(wait+r.Backoffs, r.Queue), refusal)
+	if p.Waited && err == refusal { //nolint:errorlint // returned bare
+		// Its deadline may have cut the wait short. A worker that was refused sooner than
+		// attempts fail would lose jobs faster than with no guard.
+		rest := min(g.took, r.Limit/32*31)
+		g.mu.Unlock()
+		Sleep(ctx, rest-r.Queue, nil)
+		g.lock(0)
+	}
+	return p, err
 }
 
 // admits reports whether the restriction has room for an attempt.
 func (g *Adaptive) admits() bool {
 	switch {
 	case g.down: // unless the failures have stopped coming, as they do when there are no calls
-		return g.now >= g.next || g.now-g.failed > 2*(g.took+g.probeGap())
+		return g.now >= g.next || g.now-g.heard > 2*(g.took+g.probeGap())
 	case g.limit > 0: // attempts that never end must not hold it for ever
 		return float64(g.inFlight) < g.limit || g.now-g.round.began > 16*g.timeout
 	}
@@ -153,12 +162,12 @@ func (g *Adaptive) admit() (ticket time.Duration) {
 // probeGap is a twentieth of the outage so far, so that little is lost between its end and the next probe.
 func (g *Adaptive) probeGap() time.Duration {
 	gap := min(max((g.now-g.failures.began)/20, firstProbeGap), lastProbeGap)
-	return gap / time.Duration(max(g.failures.usual/3, 1))
+	return gap / time.Duration(max(g.longest/3, 1))
 }
 
 func (g *Adaptive) startOutage() {
 	g.down, g.limit, g.pace = true, 0, 0
-	g.patience, g.next = g.failures.patience, g.now+firstProbeGap
+	g.next = g.now + firstProbeGap
 }
 
 // Release implements [Guard].
@@ -174,15 +183,13 @@ func (g *Adaptive) Release(p Permit, r Result) {
 	if r.Outcome == Ignored {
 		return
 	}
-	queued := g.timeouts.count > 0 && r.Latency > max(g.timeout/2, 2*g.best)
+	queued := g.down && g.timeouts.count > 0 && r.Latency > max(g.timeout/2, 2*g.best) // the line would fill that queue again
 	g.observe(r)
+	g.down = g.down && r.Outcome == Failed
 	switch {
-	case g.down && r.Outcome == Failed:
-		g.patience = g.failures.patience
-	case g.limit == 0 && g.now >= g.retryAt && (g.down && queued || g.jammed()): // the line would fill a queue again
-		g.startLimit()
 	case g.down:
-		g.down, g.round = false, round{began: g.now}
+	case g.limit == 0 && g.now >= g.retryAt && (queued || g.jammed()):
+		g.startLimit()
 	case g.outage() && (g.limit == 0 || r.Failure != TimedOut):
 		g.startOutage()
 	case g.limit == 0 || p.ticket >= g.round.began: // or it shows an earlier limit
@@ -199,7 +206,7 @@ func (g *Adaptive) Open(d time.Duration) {
 	defer g.unlock()
 	g.startOutage()
 	g.next = g.now + min(d, lastProbeGap)
-	g.patience, g.failed = forever, g.next
+	g.general, g.heard = true, g.next
 }
 
 // Fresh returns an unused guard.

@@ -59,7 +59,6 @@ func (g rig) want(what string, ok bool) {
 
 // try asks for an attempt that will not wait.
 func (g rig) try(limit time.Duration) (Permit, bool) {
-	(&Set{breaker: g.Adaptive}).NoteFirst(Now())
 	p, err := g.Acquire(g.Context(), Request{Limit: limit})
 	return p, err == nil
 }
@@ -129,15 +128,15 @@ func (g rig) jam() {
 func TestIdle(t *testing.T) {
 	rule(t, "quick answers are not counted", func(g rig) {
 		g.feed(5, ms, answer(timeout/2))
-		g.want("idle", idle(g.word.Load()))
+		g.want("no latency", g.latency == 0)
 		g.feed(1, ms, answer(timeout/2+1))
-		g.want("watching", !idle(g.word.Load()))
+		g.want("a latency", g.latency > 0)
 	})
-	rule(t, "16 answers end the watch, and a minute after a timeout", func(g rig) {
+	rule(t, "some 16 answers end the watch, and a minute after a timeout", func(g rig) {
 		g.feed(1, ms, refused)
 		g.feed(15, ms, answer(ms))
 		g.want("watching", !idle(g.word.Load()))
-		g.feed(1, ms, answer(ms))
+		g.feed(3, ms, answer(ms))
 		g.want("idle", idle(g.word.Load()))
 		g.feed(1, ms, timedOut)
 		g.feed(59, time.Second, answer(ms))
@@ -147,10 +146,21 @@ func TestIdle(t *testing.T) {
 	})
 }
 
+func TestIdleGuardTakesNoLock(t *testing.T) {
+	g := new(Adaptive)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	p, err := g.Acquire(t.Context(), Request{Limit: timeout})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g.Release(p, answer(ms))
+}
+
 func TestThrottling(t *testing.T) {
 	again := throttled
 	again.After = Throttled
-	singledOut := func(g rig, after Failure) bool { return errors.Is(g.withhold(Request{After: after}), ErrSingledOut) }
+	singledOut := func(g rig, after Failure) bool { return g.withheld(after, ErrSingledOut) > 0 }
 	rule(t, "that no retry gets past, while other calls do, ends the call", func(g rig) {
 		timedOutAgain := timedOut
 		timedOutAgain.After = TimedOut
@@ -160,8 +170,8 @@ func TestThrottling(t *testing.T) {
 	rule(t, "that a retry has got past of late does not", func(g rig) {
 		g.feed(50, 10*ms, answer(ms), throttled, again)
 		g.feed(1, ms, Result{After: Throttled})
-		g.feed(29, 10*ms, answer(ms), throttled, again)
-		g.want("a wait", errors.Is(g.withhold(Request{After: Throttled}), ErrOverloaded) && !singledOut(g, Throttled))
+		g.feed(24, 10*ms, answer(ms), throttled, again)
+		g.want("no end", !singledOut(g, Throttled))
 	})
 	rule(t, "that nothing gets past does not", func(g rig) {
 		g.feed(100, ms, throttled, again)
@@ -260,7 +270,7 @@ func TestLimit(t *testing.T) {
 		g.want("a quarter of the work in hand", g.status().Limit == 13)
 	})
 	rule(t, "follows answers that have slowed down until all only just make it", func(g rig) {
-		g.feed(1, ms, refused, answer(250*ms))
+		g.feed(1, ms, timedOut, answer(260*ms))
 		g.feed(100, 10*ms, answer(430*ms))
 		g.want("none", g.status().Limit == 0)
 		g.feed(40, 10*ms, answer(450*ms))
@@ -307,12 +317,6 @@ func TestLimit(t *testing.T) {
 		g.feed(30, 10*ms, timedOut)
 		g.want("more than 25 answers a second need", g.status().Limit > 40)
 	})
-	rule(t, "must keep all the answers if they were slow with no queue", func(g rig) {
-		g.feed(1, ms, refused, answer(150*ms))
-		g.jam()
-		g.load(10*ms, 4*time.Second, always(answer(200*ms)))
-		g.want("none", g.status().Limit == 0)
-	})
 	rule(t, "follows timeouts among a few cache hits, but not among many", func(g rig) {
 		g.slowDown()
 		g.feed(50, 10*ms, timedOut, answer(ms))
@@ -336,7 +340,7 @@ func TestLimit(t *testing.T) {
 		g.want("about 100 ms of queue", g.status().Limit > 12 && g.status().Limit < 35)
 	})
 	rule(t, "grows when answers are quick, and ends when nobody waits", func(g rig) {
-		g.load(2*ms, 10*time.Second, queue(50*ms))
+		g.load(2*ms, 10*time.Second, queue(25*ms))
 		g.load(2*ms, time.Second, always(answer(50*ms)))
 		g.want("all admitted", g.load(2*ms, time.Second, always(answer(50*ms))) == 500)
 		g.want("still a limit", g.status().Limit > 0)
@@ -349,8 +353,9 @@ func TestLimit(t *testing.T) {
 		g.jam()
 		g.load(10*ms, 4*time.Second, always(answer(400*ms)))
 		g.want("none", g.status().Limit == 0)
+		g.feed(10, ms, answer(ms))
 		g.jam()
-		g.want("none so soon", g.status().Limit == 0)
+		g.want("none so soon", g.jammed() && g.status().Limit == 0)
 		g.feed(300, 100*ms, answer(250*ms))
 		g.jam()
 		g.want("another", g.status().Limit > 0)
@@ -384,8 +389,9 @@ func TestPace(t *testing.T) {
 	rule(t, "is 1.5 times a quota, and ends with it", func(g rig) {
 		serve := quota(100)
 		g.load(ms, 10*time.Second, serve)
-		g.want("150 a second", g.status().Pace > 140 && g.status().Pace < 160)
-		g.load(ms, 4*time.Second, always(answer(ms)))
+		n := g.load(ms, time.Second, serve)
+		g.want("150 a second", n > 140 && n < 160)
+		g.load(ms, 6*time.Second, always(answer(ms)))
 		g.want("all admitted", g.load(ms, time.Second, always(answer(ms))) == 1000)
 	})
 	rule(t, "needs about half to be throttled", func(g rig) {
@@ -395,8 +401,8 @@ func TestPace(t *testing.T) {
 	rule(t, "needs a round like the best of late", func(g rig) {
 		for _, n := range []int{100, 50, 50, 100} {
 			g.feed(n, time.Second/time.Duration(3*n)+1, answer(ms), throttled, throttled)
+			g.want("none", g.status().Pace == 0)
 		}
-		g.want("none", g.status().Pace == 0)
 	})
 	rule(t, "needs 20 answers a second", func(g rig) {
 		g.load(10*ms, 5*time.Second, quota(15))
@@ -412,6 +418,16 @@ func TestPace(t *testing.T) {
 		g.load(5*ms, 20*time.Second, oneTenant)
 		g.want("none for two minutes", g.load(5*ms, 100*time.Second, oneTenant) == 20_000)
 	})
+}
+
+// withheld asks for many retries after the given failure, and returns the share that get the given answer.
+func (g rig) withheld(after Failure, answer error) (part float64) {
+	const asked = 4096
+	for range asked {
+		g.try(timeout)
+		part += share(errors.Is(g.withhold(Request{After: after}), answer)) / asked
+	}
+	return part
 }
 
 // withholding asks for a retry that a first attempt has just overtaken.
@@ -452,26 +468,22 @@ func TestRetries(t *testing.T) {
 		g.feed(1, 10*ms, timedOut, answer(450*ms))
 		g.want("none", g.withholding())
 	})
-	rule(t, "are withheld if most of their kind fail at a strained dependency", func(g rig) {
+	rule(t, "are withheld if their kind keeps failing at a strained dependency", func(g rig) {
 		again := throttled
 		again.After = Throttled
-		g.feed(30, 10*ms, answer(ms), throttled, again)
+		g.feed(24, 10*ms, answer(ms), throttled, again)
 		g.want("a retry so far", g.withhold(Request{After: Throttled}) == nil)
-		g.feed(15, 10*ms, answer(ms), throttled, again)
-		g.want("none after a throttle", g.withhold(Request{After: Throttled}) != nil)
+		g.feed(1, 10*ms, answer(ms), throttled, again)
+		n := g.withheld(Throttled, ErrSingledOut)
+		g.want("all but a few withheld after a throttle", n > 0.95 && n < 1)
 		g.want("one after an error", !g.withholding())
-		asked := 0
-		for g.withhold(Request{After: Throttled}) != nil && asked < 1000 {
-			asked++
-		}
-		g.want("one in a hundred or so", asked > 30 && asked < 300)
 	})
 	rule(t, "go, however they fail, if few first attempts do", func(g rig) {
 		again := throttled
 		again.After = Throttled
 		g.feed(50, 10*ms, throttled, again)
 		g.feed(40, 10*ms, answer(ms))
-		g.want("a retry", g.withhold(Request{After: Throttled}) == nil)
+		g.want("a retry", g.withheld(Throttled, nil) == 1)
 	})
 	rule(t, "or if nothing is throttled or times out", func(g rig) {
 		again := refused
@@ -491,12 +503,10 @@ func TestRetries(t *testing.T) {
 		time.Sleep(timeout)
 		g.want("a retry", g.withhold(retry) == nil)
 	})
-	rule(t, "are withheld while the line overflows, but wait in an outage", func(g rig) {
-		g.load(ms, 5*time.Second, quota(100))
-		g.join(2000, Request{Queue: ms, Attempts: 1, Limit: timeout})()
-		g.want("none", g.withholding())
-		g.feed(200, 20*ms, refused)
-		g.join(2, Request{Queue: ms, Attempts: 1})()
+	rule(t, "wait in line in an outage, although answers had slowed down", func(g rig) {
+		g.feed(10, 10*ms, refused, answer(10*ms))
+		g.feed(5, 10*ms, answer(100*ms))
+		g.fall()
 		g.want("a retry", g.State() == Open && !g.withholding())
 	})
 }
@@ -557,10 +567,16 @@ func TestLine(t *testing.T) {
 	rule(t, "in an outage holds for a failed attempt and the backoffs", func(g rig) {
 		g.load(10*ms, 30*time.Second, always(refused))
 		g.Open(time.Second)
-		g.want("110 ms", g.waited(Request{Queue: time.Hour, Attempts: 3, Backoffs: 100 * ms}) == 110*ms)
+		g.want("110 ms", g.waited(Request{Queue: time.Hour, Attempts: 3, Backoffs: 100 * ms}).Round(ms) == 110*ms)
 		g.want("no more than it may", g.waited(Request{Queue: 50 * ms, Attempts: 3, Backoffs: 100 * ms}) == 50*ms)
-		g.feed(1, 0, Result{Outcome: Failed, Failure: Errored, Hint: 100 * ms})
-		g.want("a hint too", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}).Round(ms) == 120*ms)
+		g.feed(1, 0, Result{Outcome: Failed, Failure: Errored, Latency: 10 * ms, Hint: 100 * ms})
+		g.want("a hint too", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}).Round(ms) == 130*ms)
+	})
+	rule(t, "refuses no sooner than the attempt would have failed", func(g rig) {
+		g.feed(60, 100*ms, timedOut)
+		g.Open(time.Second)
+		g.want("just inside its deadline", g.waited(Request{Queue: 160 * ms, Limit: 320 * ms}) == 310*ms)
+		g.want("but at once if it may not wait", g.waited(Request{Limit: 320 * ms}) == 0)
 	})
 	rule(t, "under a limit holds for all the attempts", func(g rig) {
 		g.jam()
@@ -610,6 +626,52 @@ func TestEdges(t *testing.T) {
 		g.feed(9, ms, answer(100*ms))
 		g.want("a retry", !g.withholding())
 	})
+	rule(t, "an answer that was not timed leaves the latency", func(g rig) {
+		g.feed(1, ms, refused, answer(100*ms), answer(0))
+		g.want("100 ms", g.latency == 100*ms)
+	})
+	rule(t, "a lower latency is usual at once", func(g rig) {
+		g.feed(1, ms, refused, answer(100*ms))
+		g.feed(50, time.Second, refused, answer(10*ms))
+		g.feed(10, ms, answer(100*ms))
+		g.want("no retry", g.withholding())
+	})
+	rule(t, "a few timeouts count for less after many answers", func(g rig) {
+		g.feed(40, ms, refused, answer(ms))
+		g.feed(6, ms, timedOut)
+		g.want("a retry", !g.withholding())
+	})
+	rule(t, "a fleet's outage holds every caller, with no failure of its own", func(g rig) {
+		g.Open(time.Second)
+		_, ok := g.try(time.Hour)
+		g.want("a refusal", !ok)
+	})
+	rule(t, "a call that is to start again is not held", func(g rig) {
+		g.feed(60, 100*ms, Result{Outcome: Failed, Failure: Errored, Latency: time.Minute})
+		g.Open(time.Second)
+		g.next += time.Hour
+		replaced := &Set{method: new(Method)}
+		replaced.Own = replaced
+		g.want("a second", g.waited(Request{Queue: 5 * time.Second, Limit: 10 * time.Second, set: replaced}) == time.Second)
+	})
+	rule(t, "a limit lasts while its line moves", func(g rig) {
+		g.limitTo(1)
+		p, _ := g.try(timeout)
+		admitted := g.join(1, Request{Queue: time.Hour, Backoffs: time.Minute, Limit: timeout})
+		time.Sleep(4 * time.Second)
+		g.Release(p, Unsent)
+		time.Sleep(4 * time.Second)
+		g.want("a limit", len(admitted()) == 1 && g.status().Limit == 1)
+	})
+	rule(t, "an attempt that began in the same instant as a round's end is of the old round", func(g rig) {
+		g.limitTo(4)
+		p, _ := g.try(timeout)
+		g.serve(3, 0, answer(ms))
+		g.limit = 3
+		g.serve(1, 0, answer(ms))
+		g.Release(p, answer(ms))
+		g.want("an empty round", g.round.done == 0)
+	})
 	rule(t, "a patient call starts no outage early, and restarts none", func(g rig) {
 		g.feed(19, ms, refused)
 		_, err := g.Acquire(g.Context(), Request{Patient: true})
@@ -641,7 +703,7 @@ func TestEdges(t *testing.T) {
 		g.fall()
 		g.feed(1, 0, Result{Outcome: Failed, Failure: Errored, Hint: time.Hour})
 		g.Open(time.Second)
-		g.want("no wait", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}) == 0)
+		g.want("no wait for it", g.waited(Request{Queue: time.Hour, Attempts: 2, MaxHint: time.Second}) <= 10*ms)
 	})
 	rule(t, "a limit halves while nothing is answered", func(g rig) {
 		g.jam()
@@ -652,13 +714,6 @@ func TestEdges(t *testing.T) {
 		g.jam()
 		g.load(ms, 12*ms, always(timedOut))
 		g.want("the same", g.status().Limit == 13)
-	})
-	rule(t, "16 answers end a run of timeouts", func(g rig) {
-		g.slowDown()
-		g.feed(200, 0, timedOut)
-		g.feed(17, ms, answer(ms))
-		g.feed(1, 400*ms, timedOut)
-		g.want("no limit", g.status().Limit == 0)
 	})
 	rule(t, "a slow answer ends a run of timeouts", func(g rig) {
 		g.slowDown()

@@ -21,15 +21,14 @@ func (g *Adaptive) count(r Result) {
 		n.answers++
 		n.latency += float64(r.Latency)
 	}
-	span := g.now - n.began
 	// The queue may take a fifth of the time that there is to spare, as far as 40% of the timeout.
 	room := float64(min(g.timeout+4*g.best, 2*g.timeout)) / 5 * n.answers / max(n.latency, 1)
 	switch {
-	case g.limit > 0 && n.done >= g.limit && (n.done >= 6 || room > 2 || span > 4*g.timeout):
+	case g.limit > 0 && n.done >= g.limit && (n.done >= 6 || room > 2):
 		g.steerLimit(room)
-	case g.limit == 0 && span >= time.Second && n.done >= 40:
+	case g.limit == 0 && g.now-n.began >= time.Second && n.done >= 40:
 		g.steerPace()
-	case span < memory:
+	default:
 		return
 	}
 	g.peak = max(g.rate(n.answers), g.peak*0.9)
@@ -41,22 +40,18 @@ func (g *Adaptive) rate(count float64) float64 { return count / (g.now - g.round
 
 // startLimit allows a quarter of the attempts that the dependency has been working on.
 func (g *Adaptive) startLimit() {
-	rate, timeout := max(g.peak, g.rate(g.round.answers)), g.timeout.Seconds()
-	g.down, g.pace = false, 0
-	g.limit, g.patience = max(rate*timeout/4, 1), g.timeouts.patience
-	g.hits = float64(g.quick) / (g.now - g.timeouts.began).Seconds()
-	g.due = rate / 4
-	if g.timeout/5 < g.best && g.best < g.timeout*2/5 { // answers were slow with no queue, so there may be none
-		g.due = rate
-	}
-	g.credit = 4 + (8*g.hits+max(g.due, rate/2))*timeout
+	timeout := g.timeout.Seconds()
+	g.due = max(g.peak, g.rate(g.round.answers)) / 4
+	g.limit, g.pace = max(g.due*timeout, 1), 0
+	g.hits = g.quick / (g.now - g.timeouts.began).Seconds()
+	g.credit = 4 + (8*g.hits+2*g.due)*timeout
 	g.round, g.used = round{began: g.now}, g.now
 }
 
 // steerLimit takes how many times slower the answers could have been.
 func (g *Adaptive) steerLimit(room float64) {
 	switch {
-	case room == 0 || g.jammed() && g.round.answers < g.round.done/2:
+	case room == 0:
 		g.limit, g.used = max(g.limit/2, 1), g.now
 		g.charge(g.hits)
 	case room < 1 && g.limit == 1: // the latency is the dependency's own
@@ -70,16 +65,14 @@ func (g *Adaptive) steerLimit(room float64) {
 // steerPace starts a pace only after a round that is about as good as the best of late, and so shows what there is to lose.
 func (g *Adaptive) steerPace() {
 	n := g.round
-	accepted, answers := g.rate(n.done-n.throttled), g.rate(n.answers)
+	answers := g.rate(n.answers)
 	switch {
-	case g.pace > 0 && n.throttled == 0:
-		g.pace *= 2
 	case g.pace > 0:
-		g.pace = max(1.5*max(accepted, g.due), g.pace/2)
-		g.charge(0.97 * g.due)
+		g.pace = 1.5 * max(g.pace-g.pace*n.throttled/n.done, g.due)
+		g.charge(g.due)
 	case n.throttled > 0.45*n.done && answers >= 20 && g.now >= g.retryAt && math.Abs(answers-g.peak) < g.peak/8:
-		g.due, g.credit = min(answers, g.peak), 4*math.Sqrt(n.answers)
-		g.pace, g.patience, g.used = max(1.5*accepted, 0.7*g.rate(n.done)), forever, g.now
+		g.due, g.credit = 0.97*answers, 4*math.Sqrt(n.answers)
+		g.pace, g.used = 0.8*g.rate(n.done), g.now
 	}
 }
 

@@ -35,11 +35,6 @@ func TestRound(t *testing.T) {
 		g.serve(2, ms, answer(ms))
 		g.want("four times the limit", g.limit == 8)
 	})
-	rule(t, "or far apart", func(g rig) {
-		g.limitTo(2)
-		g.serve(2, 3*timeout, answer(300*ms))
-		g.want("a lower limit", g.limit < 2)
-	})
 	rule(t, "of slow answers lowers a limit that nobody waits for", func(g rig) {
 		g.limitTo(4)
 		g.used--

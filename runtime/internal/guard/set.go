@@ -2,7 +2,6 @@ package guard
 
 import (
 	"sync/atomic"
-	"time"
 )
 
 // A Kind is a guard's place in a [Set]. An attempt passes the guards in this order.
@@ -71,20 +70,6 @@ func (s *Set) Admit() (Ticket, bool) {
 	return Ticket(word), idle(word)
 }
 
-// Unrestricted reports whether the only guard in an attempt's way is a default one that merely watches.
-func (s *Set) Unrestricted() bool {
-	_, ok := s.breaker.(*Adaptive)
-	return ok && s.alone && s.word.Load() == watching
-}
-
-// NoteFirst tells the default guard of a first attempt, to which retries are to yield.
-func (s *Set) NoteFirst(reading time.Duration) {
-	if g, ok := s.breaker.(*Adaptive); ok {
-		g.first.Store(int64(reading))
-		g.retries.Store(0)
-	}
-}
-
 // Idle reports whether the guards are counting nothing, so that the success of an attempt
 // with a [Ticket] need not be recorded.
 func (s *Set) Idle() bool { return idle(s.word.Load()) && s.budget.full() && s.turns.Load()%2 == 0 }
@@ -121,3 +106,6 @@ func (s *Set) Withhold(r Request) error {
 
 // Watching reports whether the breaker wants the latency of each attempt.
 func (s *Set) Watching() bool { return !idle(s.word.Load()) }
+
+// Restricted reports whether the breaker is open or shedding.
+func (s *Set) Restricted() bool { return s.word.Load()&(stateMask|shedding) != 0 }

@@ -2,38 +2,38 @@ package guard
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"time"
 )
 
-// signs are what the default guard has seen of its dependency.
+// signs are what the default guard has seen of its dependency. A minute of silence clears them.
 type signs struct {
-	failures run // since the last answer
-	timeouts run // since the last slow reply, or since quick ones became common
-	quick    int // replies during that run, as from a cache
-	hinted   int // failures in a row that were throttles with a hint
-	answers  int // in a row
+	since time.Duration // when the first attempt ended
+	heard time.Duration // and the latest
 
-	failed, answered time.Duration // when an attempt last was
-	strained         time.Duration // when one last timed out or was throttled
-	took             time.Duration // the latest failure
-	hintEnds         time.Duration
-	timeout          time.Duration // the longest in the latest run of timeouts
-	onset            time.Duration // the latency when that run began
-	averages
-}
+	failures run           // since the last answer
+	longest  float64       // of the recent runs of failures; each answer wears it down
+	hinted   float64       // failures in a row that were throttles with a hint
+	took     time.Duration // a moving average of how long failures take
+	hintEnds time.Duration // of the latest failure
+	general  bool          // more time would not have saved the latest failure
 
-// averages are moving ones. A minute of silence clears them.
-type averages struct {
-	since   time.Duration
-	latency time.Duration // of answers
+	timeouts run           // since the last reply that may have been through a queue
+	quick    float64       // other replies during that run, as from a cache
+	timeout  time.Duration // follows the longest of the last few timeouts
+	strain   time.Duration // when an attempt last timed out or was throttled
+
+	latency time.Duration // a moving average, of answers
 	best    time.Duration // the least that latency has been
-	floor   time.Duration // follows the quickest of the last few answers
 	usual   time.Duration // follows latency down at once, and up in minutes
+	floor   time.Duration // follows the quickest of the last few answers
 
-	span    float64               // how many attempts busy reaches back
-	busy    float64               // a timeout counts as 1, and other attempts as less, by the share of their time limit that they used
-	vain    float64               // retries after a throttle that have failed in a row
-	failing [TimedOut + 1]float64 // the share of attempts that fail, by the failure before them
+	// busy is a moving average in which a timeout counts as 1, and another attempt as less, by the
+	// share of its time limit that it used. span is how many attempts it reaches back.
+	busy    float64
+	span    float64
+	failing float64               // a moving average of the share of attempts that fail
+	vain    [TimedOut + 1]float64 // attempts that have failed in a row, by the failure before them
 }
 
 const (
@@ -41,98 +41,78 @@ const (
 	memory        = time.Minute
 )
 
-// A run is a series of failures. It is long if there are too many to be bad luck, going by the
-// runs before it. So a steady share of answers, however small, keeps runs from being long.
+// A run is a series of failures.
 type run struct {
-	count    int
-	usual    float64 // the longest of late; each answer wears it down
-	began    time.Duration
-	patience time.Duration // the most time that its latest callers have run out of
+	count float64
+	began time.Duration
 }
 
-func (r *run) add(result Result, now time.Duration) {
+func (r *run) add(now time.Duration) {
 	if r.count == 0 {
-		r.began, r.patience = now, 0
+		r.began = now
 	}
 	r.count++
-	r.patience = max(r.patience-r.patience/4, result.Limit)
-	if result.Failure != None && !result.Expired {
-		r.patience = forever
-	}
 }
-
-func (r *run) end() {
-	r.usual = max(r.usual*31/32, float64(r.count))
-	r.count = 0
-}
-
-func (r *run) long(least int) bool { return r.count >= max(least, int(5*r.usual)) }
 
 // observe takes in an answer or a failure.
 func (g *Adaptive) observe(r Result) {
-	if g.now-max(g.failed, g.answered) > memory {
-		g.averages, g.failures.count = averages{since: g.now}, 0
+	if g.now-g.heard > memory {
+		g.signs = signs{since: g.now}
 	}
-	throttled, timedOut := r.Failure == Throttled, r.Failure == TimedOut
-	used := 0.65 * float64(r.Latency) / float64(max(r.Limit, r.Latency, 1))
-	g.span = min(max(g.span+1, 7), 32)
-	g.busy += (max(share(timedOut), used) - g.busy) / g.span
-	failing := &g.failing[r.After]
-	*failing += (share(r.Failure != None) - *failing) / 24
-	if r.After != None {
-		*failing = min(*failing, futile+0.01) // so that it falls below futile soon
-	}
-	if r.After == Throttled {
-		g.vain = (g.vain + 1) * share(r.Failure != None)
-	}
+	g.usual += time.Duration(float64(g.latency) * (g.now - g.heard).Minutes() / 10)
+	g.heard = g.now
 
-	g.hinted++
-	if !throttled || r.Hint == 0 {
-		g.hinted = 0
-	}
-	if throttled || timedOut {
-		g.strained = g.now
+	used := 0.65 * float64(r.Latency) / float64(max(r.Limit, r.Latency, 1))
+	g.span = min(g.span+1, 26)
+	g.busy += (max(share(r.Failure == TimedOut), used) - g.busy) / (g.span + 6)
+	failed := share(r.Failure != None)
+	g.failing += (failed - g.failing) / 24
+	g.vain[r.After] = (g.vain[r.After] + 1) * failed
+
+	g.hinted = (g.hinted + 1) * share(r.Failure == Throttled && r.Hint > 0)
+	if r.Failure > Errored {
+		g.strain = g.now
 	}
 	g.observeQueue(r)
 	if r.Failure == None {
-		g.observeAnswer(r.Latency)
+		g.longest = max(g.longest*31/32, g.failures.count)
+		g.failures.count = 0
+		g.observeLatency(r.Latency)
 		return
 	}
-	g.failures.add(r, g.now)
-	g.failed, g.took, g.hintEnds, g.answers = g.now, r.Latency, g.now+r.Hint, 0
+	g.general = !r.Expired
+	g.failures.add(g.now)
+	g.took += (r.Latency - g.took) / 8
+	g.hintEnds = g.now + r.Hint
 }
 
 // observeQueue keeps the run of timeouts. Once even the quickest answers only just make it, those
 // count too. Any other reply ends the run, but for a few quick ones.
 func (g *Adaptive) observeQueue(r Result) {
-	if r.Failure != TimedOut && min(g.floor, r.Latency) <= r.Limit-r.Limit/8 {
+	if r.Failure != TimedOut && min(g.floor, r.Latency) <= r.Limit/8*7 {
 		g.quick++
-		if r.Latency > g.timeout/2 || g.quick > 4+g.timeouts.count/2 || g.answers >= 16 {
-			g.timeouts.end()
+		if r.Latency > g.timeout/8 || g.quick > 4+g.timeouts.count/2 {
+			g.timeouts.count = 0
 		}
 		return
 	}
 	if g.timeouts.count == 0 {
-		g.onset, g.timeout, g.quick = g.latency, 0, 0
+		g.quick = 0
 	}
-	g.timeouts.add(r, g.now)
-	g.timeout = max(g.timeout, r.Latency)
+	g.timeouts.add(g.now)
+	g.timeout = max(g.timeout*3/4, r.Latency)
 }
 
-func (g *Adaptive) observeAnswer(latency time.Duration) {
-	if latency > 0 && (g.timeouts.count < 10 || latency > g.timeout/16) { // the others come from a cache
-		g.latency = (7*cmp.Or(g.latency, latency) + latency) / 8
-		g.floor = min(g.floor+(latency-g.floor)/4, latency)
-		drift := time.Duration(float64(g.latency) * (g.now - g.answered).Minutes() / 10)
-		g.usual = min(g.usual+drift, g.latency)
-		if g.best == 0 || g.now-g.since < 3*g.latency { // a pool's queue is there from its first calls
-			g.usual = g.latency
-		}
-		g.best = min(cmp.Or(g.best, forever), g.latency)
+func (g *Adaptive) observeLatency(latency time.Duration) {
+	if latency == 0 || g.timeouts.count > 0 { // it was not timed, or may have come from a cache
+		return
 	}
-	g.failures.end()
-	g.answered = g.now
-	g.answers++
+	g.latency = (7*cmp.Or(g.latency, latency) + latency) / 8
+	g.floor = min(g.floor+(latency-g.floor)/4, latency)
+	if g.best == 0 || g.latency < g.usual || g.now-g.since < 3*g.latency { // a pool's queue is there from its first calls
+		g.usual = g.latency
+	}
+	g.best = min(cmp.Or(g.best, forever), g.latency)
 }
 
 func share(yes bool) float64 {
@@ -142,38 +122,38 @@ func share(yes bool) float64 {
 	return 0
 }
 
-// outage reports whether nothing gets an answer.
+// outage reports whether there are too many failures to be bad luck, going by the runs before.
+// So a steady share of answers, however small, is no outage.
 func (g *Adaptive) outage() bool {
-	return g.hinted >= leastFailures || g.failures.long(leastFailures) && g.now-g.failures.began >= 2*time.Second
+	long := g.failures.count >= max(leastFailures, 5*g.longest)
+	return g.hinted >= leastFailures || long && g.now-g.failures.began >= 2*time.Second
 }
+
+// strained reports whether an attempt has timed out or been throttled of late.
+func (g *Adaptive) strained() bool { return g.now-g.strain < memory }
 
 // jammed reports whether the dependency's queue has grown past the timeout: answers
 // slowed down, and then nearly all attempts timed out for a while.
 func (g *Adaptive) jammed() bool {
-	slowed := g.onset > max(g.timeout/2, g.best*5/4)
-	return slowed && g.timeouts.long(10) && g.now-g.timeouts.began > max(g.timeout/2, time.Second/4)
+	slowed := g.latency > max(g.timeout/2, g.best*5/4)
+	return slowed && g.timeouts.count >= 10 && g.now-g.timeouts.began > max(g.timeout/2, time.Second/4)
 }
-
-// futile is the share of retries that fail, above which they are not worth a strained dependency's time.
-const futile = 0.75
 
 // withhold says why a retry or a hedge is likely to take the place of a first attempt, or returns nil.
 func (g *Adaptive) withhold(r Request) error {
 	g.lock(r.Now)
 	defer g.mu.Unlock()
-	retries, lull := g.retries.Add(1), (g.read - time.Duration(g.first.Load())).Abs() // a clock may have jumped either way
-	strained := g.now-g.strained < memory
-	noise := max(min(r.Limit/16, 10*time.Millisecond), r.Limit/1024) // as from a busy processor
+	g.retries++
+	noise := 10*time.Millisecond + r.Limit/1024 // as from a busy processor
 	switch {
-	case strained && g.failing[None] > 0.3 && g.failing[r.After] > futile:
-		g.failing[r.After] *= 0.9999 // one goes now and then, to see whether that still holds
-		if r.After == Throttled && g.vain >= 30 && g.failing[None] < 0.95 {
+	case g.strained() && g.failing > 0.3 && g.vain[r.After] > 24 && rand.N(64) > 0: // a few go, in case that has changed
+		if r.After == Throttled && g.failures.count < leastFailures { // other calls pass
 			return ErrSingledOut
 		}
-	case retries > 4 && lull > max(g.took, g.timeout)*7/8: // there are no first attempts to yield to
+	case g.retries > 4 && g.now-g.first > g.took*7/8: // there are no first attempts to yield to
 		return nil
-	case strained && g.busy > 0.43:
-	case g.down || g.floor <= 2*g.usual+noise && !g.overflowing(): // in an outage it waits in line
+	case g.strained() && g.busy > 0.43:
+	case g.down || g.floor <= 2*g.usual+noise: // in an outage it waits in line
 		return nil
 	}
 	return ErrOverloaded

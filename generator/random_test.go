@@ -158,7 +158,7 @@ func TestRandomInterfacesCompile(t *testing.T) {
 	for p := range 8 {
 		source := fmt.Sprintf("package %s\n\n%s\n", d.pick("p", "retry", "context", "http"), randomImports)
 		source += "type (Local struct{}; Row struct{}; Error_ = error; localBase interface{ Base(Local) (*Row, error) })\n\n"
-		for _, name := range d.names(8, "nil", "error", "append", "string", "any", "Local", "Row") {
+		for _, name := range d.names(8, "nil", "error", "append", "len", "string", "any", "Local", "Row") {
 			source += "const " + name + " = 0\n"
 		}
 		source += "//retry:idempotent\n//retry:wrap-results\ntype Nested[V interface{}] interface{ Again() (Nested[V], Error_) }\n\n"
@@ -184,4 +184,19 @@ func TestRandomInterfacesCompile(t *testing.T) {
 	if n := strings.Count(readFile(t, "p7/a_retry.go"), ".NewMethods("); n != 25 {
 		t.Errorf("found %d wrappers, want 25", n)
 	}
+}
+
+func TestStreamWithNoParametersCompiles(t *testing.T) {
+	testmodule.Enter(t, map[string]string{"a.go": `package a
+
+import "iter"
+
+//retry:idempotent
+type Source interface {
+	Feed() (interface{ Recv() (int, error) }, error)
+	Items() iter.Seq2[int, error]
+}
+`})
+	generate(t, "./...")
+	testmodule.Go(t, "build", "./...")
 }

@@ -40,7 +40,7 @@ func (e *method) args() (prelude, args []string) {
 	}
 	if !slices.ContainsFunc(all, func(a arg) bool { return a.Indirect() || a.Use == model.Once }) {
 		for _, a := range all {
-			args = append(args, e.reach(e.params[a.Var], a.Path, false, a.make))
+			args = append(args, e.reach(e.paramOf(a), a.Path, false, a.make))
 		}
 		return prelude, args
 	}
@@ -58,7 +58,7 @@ func (e *method) args() (prelude, args []string) {
 		if behind {
 			a.Path = slices.Concat([]model.Step{{Field: a.Path[0].Field}}, a.Path[1:])
 		}
-		param, nonNil := e.params[a.Var], a.Use == model.Once && a.Unset == model.Nil
+		param, nonNil := e.paramOf(a), a.Use == model.Once && a.Unset == model.Nil
 		inside = append(inside, e.reach(param, a.Path, nonNil, func(v string) string {
 			set := fmt.Sprintf("%s[%d] = %s", list, i, a.make(v))
 			if grows {
@@ -79,8 +79,20 @@ func (e *method) args() (prelude, args []string) {
 	return prelude, []string{whole}
 }
 
+// noParam is the Var of an arg that is about the whole call.
+const noParam = -1
+
 // fixed returns an arg that is always written as source.
-func fixed(source string) arg { return arg{make: func(string) string { return source }} }
+func fixed(source string) arg {
+	return arg{model.Place{Var: noParam}, func(string) string { return source }}
+}
+
+func (e *method) paramOf(a arg) string {
+	if a.Var == noParam {
+		return ""
+	}
+	return e.params[a.Var]
+}
 
 // policyArgs returns the arguments that directives name.
 func (e *method) policyArgs() (all []arg) {

@@ -288,8 +288,8 @@ func TestPoolIsNotHeldUpByATenantThatIsAlwaysThrottled(t *testing.T) {
 				quick++
 			}
 		}
-		if quick < 75 || quick > 85 {
-			t.Errorf("%d of 100 throttled calls ended at once, want all but the first 20 or so", quick)
+		if quick < 75 || quick > 88 {
+			t.Errorf("%d of 100 throttled calls ended at once, want all but the first 15 or so", quick)
 		}
 	})
 }

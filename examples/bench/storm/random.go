@@ -18,7 +18,7 @@ import (
 // A random storm has about leastCalls calls that are not sick, and lasts no less than leastLength.
 const (
 	randomStorms = 300
-	firstSeed    = 40001 // the default guard was tuned on lower ones
+	firstSeed    = 50001 // the default guard was tuned on lower ones
 	leastCalls   = 4000
 	leastLength  = 30 * time.Second
 	tolerance    = 3 // points of success that a wrapper may lose

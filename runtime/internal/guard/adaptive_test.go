@@ -122,7 +122,7 @@ func (g rig) slowDown() {
 func (g rig) jam() {
 	g.feed(1, ms, refused, answer(250*ms))
 	g.feed(150, 10*ms, answer(400*ms))
-	g.feed(30, 10*ms, timedOut)
+	g.feed(55, 10*ms, timedOut)
 }
 
 func TestIdle(t *testing.T) {
@@ -269,17 +269,18 @@ func TestLimit(t *testing.T) {
 		g.jam()
 		g.want("a quarter of the work in hand", g.status().Limit == 13)
 	})
-	rule(t, "follows answers that have slowed down until all only just make it", func(g rig) {
+	rule(t, "does not follow answers that only just make it, and spares a caller with more time", func(g rig) {
 		g.feed(1, ms, timedOut, answer(260*ms))
-		g.feed(100, 10*ms, answer(430*ms))
+		g.feed(200, 10*ms, answer(490*ms))
 		g.want("none", g.status().Limit == 0)
-		g.feed(40, 10*ms, answer(450*ms))
-		g.want("a limit", g.status().Limit > 0)
+		g.feed(55, 10*ms, timedOut)
 		for range g.status().Limit {
 			g.try(timeout)
 		}
+		_, same := g.try(timeout)
 		_, longer := g.try(2 * timeout)
-		g.want("none for a caller with more time", longer)
+		g.want("only the patient caller", !same && longer)
+		g.want("the time that attempts took with no limit", g.took == timeout)
 	})
 	rule(t, "does not follow quick answers", func(g rig) {
 		g.feed(1, ms, refused)
@@ -292,7 +293,7 @@ func TestLimit(t *testing.T) {
 		g.feed(100, 10*ms, timedOut)
 		g.want("none", g.status().Limit == 0)
 	})
-	rule(t, "does not follow timeouts that last less than half of one", func(g rig) {
+	rule(t, "does not follow timeouts that last less than one", func(g rig) {
 		g.slowDown()
 		g.feed(100, 4*ms, Result{Outcome: Failed, Failure: TimedOut, Latency: 900 * ms, Limit: 900 * ms})
 		g.want("none", g.status().Limit == 0)
@@ -314,7 +315,7 @@ func TestLimit(t *testing.T) {
 		g.slowDown()
 		g.feed(1000, ms, answer(430*ms))
 		g.feed(50, 40*ms, answer(430*ms))
-		g.feed(30, 10*ms, timedOut)
+		g.feed(55, 10*ms, timedOut)
 		g.want("more than 25 answers a second need", g.status().Limit > 40)
 	})
 	rule(t, "follows timeouts among a few cache hits, but not among many", func(g rig) {
@@ -322,7 +323,7 @@ func TestLimit(t *testing.T) {
 		g.feed(50, 10*ms, timedOut, answer(ms))
 		g.want("none", g.status().Limit == 0)
 		g.feed(150, 10*ms, answer(400*ms))
-		g.feed(6, 10*ms, timedOut, timedOut, timedOut, timedOut, answer(ms))
+		g.feed(12, 10*ms, timedOut, timedOut, timedOut, timedOut, answer(ms))
 		g.want("a limit", g.status().Limit > 0)
 	})
 	rule(t, "does not take a cache's answers during a jam for the dependency's latency", func(g rig) {
@@ -362,7 +363,7 @@ func TestLimit(t *testing.T) {
 	})
 	rule(t, "ends when it costs the cache's answers", func(g rig) {
 		g.slowDown()
-		g.feed(20, 5*ms, timedOut, timedOut, timedOut, answer(ms))
+		g.feed(30, 5*ms, timedOut, timedOut, timedOut, answer(ms))
 		g.want("a limit", g.status().Limit > 0)
 		g.load(5*ms, 7*time.Second, always(timedOut))
 		g.want("none", g.status().Limit == 0)
@@ -458,7 +459,7 @@ func TestRetries(t *testing.T) {
 	rule(t, "go behind a pool's own queue", func(g rig) {
 		g.feed(1, ms, refused)
 		for n := range time.Duration(100) {
-			g.feed(1, ms, answer(n*ms+ms), refused)
+			g.feed(1, ms/2, answer(n*ms+ms), refused)
 		}
 		g.want("a retry", !g.withholding())
 	})

@@ -43,6 +43,7 @@ func (g *Adaptive) startLimit() {
 	timeout := g.timeout.Seconds()
 	g.due = max(g.peak, g.rate(g.round.answers)) / 4
 	g.limit, g.pace = max(g.due*timeout, 1), 0
+	g.took = g.timeout // as it would with no limit
 	g.hits = g.quick / (g.now - g.timeouts.began).Seconds()
 	g.credit = 4 + (8*g.hits+2*g.due)*timeout
 	g.round, g.used = round{began: g.now}, g.now
@@ -51,7 +52,7 @@ func (g *Adaptive) startLimit() {
 // steerLimit takes how many times slower the answers could have been.
 func (g *Adaptive) steerLimit(room float64) {
 	switch {
-	case room == 0:
+	case room == 0, g.jammed() && g.round.answers < g.round.done/2: // the few answers are from a cache
 		g.limit, g.used = max(g.limit/2, 1), g.now
 		g.charge(g.hits)
 	case room < 1 && g.limit == 1: // the latency is the dependency's own

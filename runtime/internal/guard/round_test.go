@@ -52,6 +52,11 @@ func TestRound(t *testing.T) {
 		g.serve(6, ms, Result{Outcome: Failed, Failure: Throttled, Latency: 300 * ms, Limit: timeout})
 		g.want("half", g.limit == 2)
 	})
+	rule(t, "halves it too if the only answers are a cache's", func(g rig) {
+		g.limitTo(6)
+		g.serve(6, ms, answer(ms), timedOut, timedOut)
+		g.want("half", g.limit == 3)
+	})
 	rule(t, "of quick errors raises it", func(g rig) {
 		g.limitTo(4)
 		g.serve(4, ms, refused)

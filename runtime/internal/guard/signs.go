@@ -86,10 +86,9 @@ func (g *Adaptive) observe(r Result) {
 	g.hintEnds = g.now + r.Hint
 }
 
-// observeQueue keeps the run of timeouts. Once even the quickest answers only just make it, those
-// count too. Any other reply ends the run, but for a few quick ones.
+// observeQueue keeps the run of timeouts. Any other reply ends the run, but for a few quick ones.
 func (g *Adaptive) observeQueue(r Result) {
-	if r.Failure != TimedOut && min(g.floor, r.Latency) <= r.Limit/8*7 {
+	if r.Failure != TimedOut {
 		g.quick++
 		if r.Latency > g.timeout/8 || g.quick > 4+g.timeouts.count/2 {
 			g.timeouts.count = 0
@@ -109,7 +108,7 @@ func (g *Adaptive) observeLatency(latency time.Duration) {
 	}
 	g.latency = (7*cmp.Or(g.latency, latency) + latency) / 8
 	g.floor = min(g.floor+(latency-g.floor)/4, latency)
-	if g.best == 0 || g.latency < g.usual || g.now-g.since < 3*g.latency { // a pool's queue is there from its first calls
+	if g.best == 0 || g.latency < g.usual || g.now-g.since < 2*g.latency { // a pool's queue is there from its first calls
 		g.usual = g.latency
 	}
 	g.best = min(cmp.Or(g.best, forever), g.latency)
@@ -136,7 +135,7 @@ func (g *Adaptive) strained() bool { return g.now-g.strain < memory }
 // slowed down, and then nearly all attempts timed out for a while.
 func (g *Adaptive) jammed() bool {
 	slowed := g.latency > max(g.timeout/2, g.best*5/4)
-	return slowed && g.timeouts.count >= 10 && g.now-g.timeouts.began > max(g.timeout/2, time.Second/4)
+	return slowed && g.timeouts.count >= 10 && g.now-g.timeouts.began > max(g.timeout, time.Second/4)
 }
 
 // withhold says why a retry or a hedge is likely to take the place of a first attempt, or returns nil.

@@ -25,7 +25,7 @@ type sinkState struct {
 func Feed(
 	ctx context.Context, m *retry.Method, resume Resume, feed func(context.Context, *Stream) error, args ...retry.Arg,
 ) error {
-	f := newFlow(ctx, m, resume, args)
+	f := new(flow).init(ctx, m, resume, args)
 	defer f.closeUnless(new(bool))
 	for ctx, s := f.begin(); s != nil; ctx, s = f.next() {
 		adopt[struct{}](s, struct{}{}, nil)

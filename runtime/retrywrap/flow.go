@@ -31,9 +31,9 @@ type flow struct {
 	loop      *retry.Loop // nil while the shortcut will do
 	shortcut  retry.Shortcut
 	earliest  Stream // the first attempt
+	cancelled error  // the call's, if its context ended while nobody was reading
+	lost      error  // all that is left to read, since the source was closed for a retry that never came
 	over      bool
-	cancelled error // the call's, if its context ended while nobody was reading
-	lost      error // all that is left to read, since the source was closed for a retry that never came
 
 	closed    atomic.Bool
 	interrupt atomic.Pointer[hold.Scope] // ends the waits and attempts that follow a break
@@ -58,11 +58,9 @@ type Stream struct {
 	sink       sinkState
 }
 
-// flows has those of iterators that ran to their end with no failure, since a flow's size is half of what one costs.
-var flows = sync.Pool{New: func() any { return new(flow) }}
-
-func newFlow(ctx context.Context, m *retry.Method, resume Resume, args []retry.Arg) *flow {
-	f, ok := flows.Get().(*flow), false
+// init begins the call in the empty f, and returns f.
+func (f *flow) init(ctx context.Context, m *retry.Method, resume Resume, args []retry.Arg) *flow {
+	ok := false
 	f.ctx, f.method, f.position.resume = ctx, m, resume
 	if len(args) == 0 {
 		f.shortcut, ok = m.Shortcut(ctx)

@@ -14,7 +14,7 @@ import (
 func Open[T any](
 	ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) (T, error), args ...retry.Arg,
 ) (T, error) {
-	return openWith(newFlow(ctx, m, resume, args), openFunc[T](open))
+	return openWith(new(flow).init(ctx, m, resume, args), openFunc[T](open))
 }
 
 // A reopener makes a later attempt, whose results the caller does not get.

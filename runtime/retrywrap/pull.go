@@ -89,9 +89,8 @@ func (p *puller) close(end func(source any)) {
 type Receiver[S, T any] struct {
 	puller
 
-	s       *Stream // the attempt that Receive uses; nil until it has looked
-	source  S       // of s
-	counted *int64  // nil unless counting is all that the next item needs
+	source  S      // of the current attempt
+	counted *int64 // nil unless counting is all that the next item needs
 }
 
 // HoldRecv is [HoldSeq] for a stream with a method Recv. Unless it returns nil, the
@@ -113,29 +112,29 @@ func Refused[S, T any](err error) *Receiver[S, T] {
 
 // Receive gets the next item with recv, from whichever stream is current.
 func (r *Receiver[S, T]) Receive(recv func(S) (T, error)) (item T, err error) {
-	for {
-		if r.s == nil {
-			if r.flow.lost != nil {
-				return item, r.flow.lost
-			}
-			r.s = r.flow.current.Load()
-			r.source = r.s.source.(S)
-		}
+	if r.counted != nil {
 		item, err = recv(r.source)
-		switch {
-		case err != nil:
-		case r.counted != nil:
+		if err == nil {
 			*r.counted++
 			return item, nil
-		default:
-			r.counted = pass(r.s, item)
-			return item, nil
 		}
-		r.s, r.counted = nil, nil
-		if err = r.recover(err); err != nil {
-			return item, err
-		}
+		r.counted = nil
+		err = r.recover(err)
 	}
+	for err == nil {
+		if r.flow.lost != nil {
+			return item, r.flow.lost
+		}
+		s := r.flow.current.Load()
+		r.source = s.source.(S)
+		item, err = recv(r.source)
+		if err == nil {
+			r.counted = pass(s, item)
+			break
+		}
+		err = r.recover(err)
+	}
+	return item, err
 }
 
 // Current returns the stream of the latest attempt, for methods that take no item.

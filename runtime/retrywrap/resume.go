@@ -28,16 +28,16 @@ var errSecondLoop = errors.New("its stream has been resumed, so a second loop wo
 
 // A position is how much of a stream the caller has had.
 type position struct {
-	resume    Resume
 	count     int64 // of bytes or items
 	brokeWith error // the latest failure of an open stream
-	alone     bool  // the stream is the call's only result, so a fallback's can replace it
+	resume    Resume
+	alone     bool // the stream is the call's only result, so a fallback's can replace it
 
 	// For ByCount.
-	offset   uint64 // where the caller asked to start
 	negative bool   // the offset began below zero
+	oneChunk bool   // the last chunk had just the length
+	offset   uint64 // where the caller asked to start
 	length   int64  // how much the caller asked for; 0 for all there is
-	oneChunk bool   // the last chunk had just that length
 
 	// For ByField.
 	last     any  // points to the latest position

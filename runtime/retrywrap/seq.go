@@ -2,17 +2,21 @@ package retrywrap
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/retrygen/retrygen/runtime/retry"
 )
+
+// flows has those of iterators that ran to their end with no failure, since a flow's size is half of what one costs.
+var flows = sync.Pool{New: func() any { return new(flow) }}
 
 // OpenSeq is [Open] for a function whose only result is an iterator. If the call is
 // refused, the iterator yields that error.
 func OpenSeq[S ~func(func(T, error) bool), T any](
 	ctx context.Context, m *retry.Method, resume Resume, open func(context.Context, *Stream) S, args ...retry.Arg,
 ) S {
-	seq, err := openWith(newFlow(ctx, m, resume, args), seqOpener[S](open))
+	seq, err := openWith(flows.Get().(*flow).init(ctx, m, resume, args), seqOpener[S](open))
 	if err == nil {
 		return seq
 	}

@@ -67,7 +67,7 @@ func (c *Loop) admit(hedge bool) *Error {
 	if !admitted && c.attempts == 0 && c.guards.Watching() {
 		c.clock.read()
 	}
-	if admitted {
+	if admitted || c.attempts > 0 && c.guards.Unrestricted() && !c.patient() {
 		c.startAttempt(hedge, c.limit()).Adopt(c.guards, ticket)
 		c.reportStart()
 		return nil
@@ -121,7 +121,9 @@ func (c *Loop) checkStart() *Error {
 
 // request tells the guards about the next attempt.
 func (c *Loop) request(hedge bool) guard.Request {
-	r := guard.Request{Patience: c.untilDeadline(), Limit: c.limit(), After: c.failure, Patient: c.patient()}
+	r := guard.Request{
+		Now: c.clock.latest(), Patience: c.untilDeadline(), Limit: c.limit(), After: c.failure, Patient: c.patient(),
+	}
 	if hedge {
 		r.Patience = 0
 		return r

@@ -6,6 +6,7 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
+	"github.com/retrygen/retrygen/runtime/internal/keys"
 )
 
 // An Arg tells a call about one of its arguments. Packages retryarg and retrywrap make
@@ -30,11 +31,17 @@ func Call[T any](ctx context.Context, m *Method, fn func(context.Context) (T, er
 	if s.Outlives {
 		return callScoped(ctx, Shortcut{s: s, ticket: ticket}, fn, args)
 	}
-	v, err := fn(ctx)
+	var k *keys.Keys
+	attempt := ctx
+	if s.Safety == KeyAuto {
+		k = keys.For(s.Name, "", true, nil)
+		attempt = callctx.New(ctx, 1, k, nil)
+	}
+	v, err := fn(attempt)
 	if err == nil && s.guards.Idle() {
 		return v, nil
 	}
-	return run(ctx, s, fn, args, &firstAttempt[T]{Shortcut{s: s, ticket: ticket}, nil, v, err})
+	return run(ctx, s, fn, args, &firstAttempt[T]{Shortcut{s: s, ticket: ticket}, nil, k, v, err})
 }
 
 // Do is [Call] for a function that returns only an error.
@@ -52,7 +59,7 @@ func run[T any](
 	defer c.Close()
 	if first != nil {
 		c.adopt(first.Shortcut)
-		c.attempt.scope, v = first.scope, first.v
+		c.attempt.scope, c.keys, v = first.scope, first.keys, first.v
 		c.Done(first.err)
 	}
 	for c.Next() {

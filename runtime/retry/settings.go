@@ -16,7 +16,7 @@ type settings struct {
 	// These follow from the rest.
 	guards     *guard.Set    // for calls that name no partition
 	bare       bool          // a first attempt needs nothing set up
-	plain      bool          // a first attempt needs nothing set up but firstLimit, if that
+	plain      bool          // a first attempt needs nothing set up but firstLimit or a random key
 	firstLimit time.Duration // the nearer of Timeout and Deadline; 0 if there is neither
 	timed      bool          // even a call that succeeds needs the clock
 	reporting  bool          // something is told of events
@@ -84,7 +84,8 @@ func (s *settings) derive() {
 	keyed := s.Safety >= KeyAuto
 	plainLimit := s.firstLimit > 0 && !s.Uninterruptible && !s.KeepsContext && !s.Outlives
 	s.bare = !keyed && !s.timed
-	s.plain = s.bare || !keyed && plainLimit && s.observers == nil
+	plainKey := s.Safety == KeyAuto && !s.timed && !s.Outlives
+	s.plain = s.bare || plainKey || !keyed && plainLimit && s.observers == nil
 
 	s.poll = forever
 	if s.control != nil || s.WaitOut > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/retrygen/retrygen/runtime/internal/callctx"
 	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/hold"
+	"github.com/retrygen/retrygen/runtime/internal/keys"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
 )
 
@@ -65,7 +66,7 @@ func callLimited[T any](ctx context.Context, first Shortcut, fn func(context.Con
 		return v, nil
 	}
 	cancel()
-	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, nil, v, err})
+	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, nil, nil, v, err})
 }
 
 // callScoped is the shortcut for results that have to be closed unless the caller gets them.
@@ -81,13 +82,14 @@ func callScoped[T any](ctx context.Context, first Shortcut, fn func(context.Cont
 	if err == nil && first.Idle() {
 		return v, nil
 	}
-	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, scoped.Scope, v, err})
+	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, scoped.Scope, nil, v, err})
 }
 
 // A firstAttempt is the result of an attempt that ran before the call's state was built.
 type firstAttempt[T any] struct {
 	Shortcut
 	scope *hold.Scope
+	keys  *keys.Keys
 	v     T
 	err   error
 }

@@ -51,10 +51,8 @@ func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) (woken bo
 	if d <= 0 {
 		return false
 	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 		return false
 	case <-wake:
 	case <-ctx.Done():

@@ -109,3 +109,9 @@ func (s *Set) Watching() bool { return !idle(s.word.Load()) }
 
 // Restricted reports whether the breaker is open or shedding.
 func (s *Set) Restricted() bool { return s.word.Load()&(stateMask|shedding) != 0 }
+
+// Unrestricted reports whether the only guard in a retry's way is a default one that merely watches.
+func (s *Set) Unrestricted() bool {
+	_, ok := s.breaker.(*Adaptive)
+	return ok && s.alone && !s.Restricted()
+}

@@ -32,8 +32,8 @@
 //
 // # Guards
 //
-// With no configuration, each method has a guard that refuses attempts in an outage
-// and sheds them under overload, and a [Budget] that keeps retries to a share of
+// With no configuration, each method has a guard that holds attempts back in an outage
+// and under overload, and a [Budget] that keeps retries to a share of
 // successes. A [RateLimit], a [Breaker] and a [Bulkhead] can be added. Once a wrapper
 // has retried or refused a call, wrappers above it do not retry that error.
 //

@@ -81,7 +81,7 @@ type Guards struct {
 
 	SlotsUsed int           `json:"slotsUsed,omitempty"` // of the bulkhead
 	Slots     int           `json:"slots,omitempty"`
-	Waiting   int           `json:"waiting,omitempty"` // attempts queued at the bulkhead and the rate limit
+	Waiting   int           `json:"waiting,omitempty"` // attempts queued at the guards
 	Paused    time.Duration `json:"paused,omitempty"`  // what is left of the pause that a server asked of the rate limit
 }
 

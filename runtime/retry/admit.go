@@ -67,7 +67,8 @@ func (c *Loop) admit(hedge bool) *Error {
 	if !admitted && c.attempts == 0 && c.guards.Watching() {
 		c.clock.read()
 	}
-	if admitted || c.attempts > 0 && c.guards.Unrestricted() && !c.patient() {
+	// The default guard must see first attempts, to which retries yield, and those of patient calls.
+	if admitted || c.attempts > 0 && !c.patient() && c.guards.Unrestricted() {
 		c.startAttempt(hedge, c.limit()).Adopt(c.guards, ticket)
 		c.reportStart()
 		return nil

@@ -41,7 +41,7 @@ func Call[T any](ctx context.Context, m *Method, fn func(context.Context) (T, er
 	if err == nil && s.guards.Idle() {
 		return v, nil
 	}
-	return run(ctx, s, fn, args, &firstAttempt[T]{Shortcut{s: s, ticket: ticket}, nil, k, v, err})
+	return run(ctx, s, fn, args, &firstAttempt[T]{Shortcut: Shortcut{s: s, ticket: ticket}, keys: k, v: v, err: err})
 }
 
 // Do is [Call] for a function that returns only an error.

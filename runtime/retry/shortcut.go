@@ -66,7 +66,7 @@ func callLimited[T any](ctx context.Context, first Shortcut, fn func(context.Con
 		return v, nil
 	}
 	cancel()
-	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, nil, nil, v, err})
+	return run(ctx, first.s, fn, args, &firstAttempt[T]{Shortcut: first, v: v, err: err})
 }
 
 // callScoped is the shortcut for results that have to be closed unless the caller gets them.
@@ -82,7 +82,7 @@ func callScoped[T any](ctx context.Context, first Shortcut, fn func(context.Cont
 	if err == nil && first.Idle() {
 		return v, nil
 	}
-	return run(ctx, first.s, fn, args, &firstAttempt[T]{first, scoped.Scope, nil, v, err})
+	return run(ctx, first.s, fn, args, &firstAttempt[T]{Shortcut: first, scope: scoped.Scope, v: v, err: err})
 }
 
 // A firstAttempt is the result of an attempt that ran before the call's state was built.

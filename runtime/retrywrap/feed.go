@@ -54,13 +54,11 @@ func Feed(
 		f.loop.Done(err)
 	}
 	err := f.finish()
-	if cause := err; m.ShouldFallBack(cause) {
-		if f.position.count == 0 {
-			err = unjudged(feed(m.FallbackContext(ctx, cause), &Stream{flow: f, cause: cause}))
-		}
-		return m.FellBack(cause, err)
+	cause := err
+	if m.ShouldFallBack(cause) && f.position.count == 0 {
+		err = unjudged(feed(m.FallbackContext(ctx, cause), &Stream{flow: f, cause: cause}))
 	}
-	return err
+	return m.FellBack(cause, err)
 }
 
 // feed makes the attempt. One that fails is cut off from the sink.

@@ -237,16 +237,15 @@ func (f *flow) resume() (err error) {
 // the fallback has supplied another source.
 func (f *flow) giveUp() error {
 	err := f.finish()
-	if cause := err; f.method.ShouldFallBack(cause) {
-		if f.position.alone && f.position.count == 0 {
-			s := &Stream{flow: f, cause: cause}
-			err = hideEOF(unjudged(f.opener.reopen(f.method.FallbackContext(f.ctx, cause), s)))
-			if err == nil && s.source == nil {
-				err = cause
-			}
+	cause := err
+	if f.method.ShouldFallBack(cause) && f.position.alone && f.position.count == 0 {
+		s := &Stream{flow: f, cause: cause}
+		err = hideEOF(unjudged(f.opener.reopen(f.method.FallbackContext(f.ctx, cause), s)))
+		if err == nil && s.source == nil {
+			err = cause
 		}
-		err = f.method.FellBack(cause, err)
 	}
+	err = f.method.FellBack(cause, err)
 	if f.current.Load().discarded.Load() {
 		f.lost = err
 	}

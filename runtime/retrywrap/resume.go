@@ -173,7 +173,7 @@ func Move[P any](s *Stream, after *P) {
 	p := &s.flow.position
 	p.follows = false // a server may begin with the item that it was to start after
 	if last, ok := p.last.(*P); ok && p.marked {
-		*after = detached(*last)
+		*after = retryarg.Own(*last)
 	} else if !ok {
 		*lastOf[P](s) = *after
 	}
@@ -195,7 +195,7 @@ func MarkCopy[P any](s *Stream, at P) {
 	last, v := lastOf[P](s), reflect.ValueOf(&at).Elem()
 	known := !v.IsZero() && (v.Kind() != reflect.Slice || v.Len() > 0)
 	s.flow.position.mark(known, reflect.DeepEqual(*last, at))
-	*last = detached(at)
+	*last = retryarg.Own(at)
 }
 
 func (p *position) mark(known, same bool) {
@@ -218,6 +218,3 @@ func isNegative[P any](position P) bool {
 	v := reflect.ValueOf(position)
 	return v.CanInt() && v.Int() < 0
 }
-
-// detached returns a copy of a position, one level deep.
-func detached[P any](position P) P { return retryarg.Own(position) }

@@ -39,7 +39,11 @@ func (f seqOpener[S]) reopen(ctx context.Context, s *Stream) error {
 // across attempts. note, which may be nil, is called with each item before the caller
 // gets it, to call [Mark] or [Stream.Count].
 func HoldSeq[S ~func(func(T, error) bool), T any](s *Stream, seq *S, note func(T)) {
-	if *seq != nil && adopt[S](s, iterator[T](*seq), note) {
+	if *seq == nil {
+		return
+	}
+	standIn := adopt[S](s, iterator[T](*seq), note)
+	if standIn {
 		w := &walker[T]{flow: s.flow, first: *seq}
 		*seq = w.walk
 	}

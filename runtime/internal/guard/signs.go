@@ -143,7 +143,6 @@ func (g *Adaptive) withhold(r Request) error {
 	g.lock(r.Now)
 	defer g.mu.Unlock()
 	g.retries++
-	noise := 10*time.Millisecond + r.Limit/1024 // as from a busy processor
 	switch {
 	case g.strained() && g.failing > 0.3 && g.vain[r.After] > 24 && rand.N(64) > 0: // a few go, in case that has changed
 		if r.After == Throttled && g.failures.count < leastFailures { // other calls pass
@@ -152,7 +151,8 @@ func (g *Adaptive) withhold(r Request) error {
 	case g.retries > 4 && g.now-g.first > g.took*7/8: // there are no first attempts to yield to
 		return nil
 	case g.strained() && g.busy > 0.43:
-	case g.down || g.floor <= 2*g.usual+noise: // in an outage it waits in line
+	case g.down || g.floor <= max(2*g.usual, 20*time.Millisecond, r.Limit/1024):
+		// In an outage it waits in line. Answers that are still this quick may show only a busy processor.
 		return nil
 	}
 	return ErrOverloaded

@@ -11,7 +11,8 @@ import (
 // An arg is a value that the call is told of, and how to make a retry.Arg of it.
 type arg struct {
 	model.Place
-	make func(value string) string
+	param string // the name of its parameter; empty if it is about the whole call
+	make  func(value string) string
 }
 
 // inLoop reports whether a makes a retry.Arg for each element of a list.
@@ -30,7 +31,7 @@ func (e *method) args() (prelude, args []string) {
 		if p.Watched() {
 			prelude = append(prelude, e.declareWatch(p))
 		}
-		all = append(all, arg{p, func(v string) string { return e.replay(p, v) }})
+		all = append(all, arg{p, e.params[p.Var], func(v string) string { return e.replay(p, v) }})
 	}
 	if e.m.Cancels {
 		all = append(all, fixed(e.retrywrap("Cancels()")))
@@ -40,7 +41,7 @@ func (e *method) args() (prelude, args []string) {
 	}
 	if !slices.ContainsFunc(all, func(a arg) bool { return a.Indirect() || a.Use == model.Once }) {
 		for _, a := range all {
-			args = append(args, e.reach(e.paramOf(a), a.Path, false, a.make))
+			args = append(args, e.reach(a.param, a.Path, false, a.make))
 		}
 		return prelude, args
 	}
@@ -58,8 +59,8 @@ func (e *method) args() (prelude, args []string) {
 		if behind {
 			a.Path = slices.Concat([]model.Step{{Field: a.Path[0].Field}}, a.Path[1:])
 		}
-		param, nonNil := e.paramOf(a), a.Use == model.Once && a.Unset == model.Nil
-		inside = append(inside, e.reach(param, a.Path, nonNil, func(v string) string {
+		nonNil := a.Use == model.Once && a.Unset == model.Nil
+		inside = append(inside, e.reach(a.param, a.Path, nonNil, func(v string) string {
 			set := fmt.Sprintf("%s[%d] = %s", list, i, a.make(v))
 			if grows {
 				set = list + " = " + call("append", list, a.make(v))
@@ -73,33 +74,21 @@ func (e *method) args() (prelude, args []string) {
 		case !behind:
 			prelude, inside = append(prelude, inside...), nil
 		case i+1 == len(all) || all[i+1].Var != a.Var || !all[i+1].behindPointer():
-			prelude, inside = append(prelude, block("if "+param+" != nil", inside...)), nil
+			prelude, inside = append(prelude, block("if "+a.param+" != nil", inside...)), nil
 		}
 	}
 	return prelude, []string{whole}
 }
 
-// noParam is the Var of an arg that is about the whole call.
-const noParam = -1
-
 // fixed returns an arg that is always written as source.
-func fixed(source string) arg {
-	return arg{model.Place{Var: noParam}, func(string) string { return source }}
-}
-
-func (e *method) paramOf(a arg) string {
-	if a.Var == noParam {
-		return ""
-	}
-	return e.params[a.Var]
-}
+func fixed(source string) arg { return arg{make: func(string) string { return source }} }
 
 // policyArgs returns the arguments that directives name.
 func (e *method) policyArgs() (all []arg) {
 	policy := e.m.Policy
 	add := func(p *model.Place, function string, before ...string) {
 		if p != nil {
-			all = append(all, arg{*p, func(v string) string { return e.retrywrap(function, append(before, v)...) }})
+			all = append(all, arg{*p, e.params[p.Var], func(v string) string { return e.retrywrap(function, append(before, v)...) }})
 		}
 	}
 	if c := policy.If; c != nil {

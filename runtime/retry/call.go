@@ -55,11 +55,14 @@ func run[T any](
 	ctx context.Context, s *settings, fn func(context.Context) (T, error), args []Arg, first *firstAttempt[T],
 ) (v T, err error) {
 	var c Loop
+	if first != nil {
+		c.keys = first.keys
+	}
 	c.init(ctx, s, args)
 	defer c.Close()
 	if first != nil {
 		c.adopt(first.Shortcut)
-		c.attempt.scope, c.keys, v = first.scope, first.keys, first.v
+		c.attempt.scope, v = first.scope, first.v
 		c.Done(first.err)
 	}
 	for c.Next() {

@@ -76,7 +76,9 @@ func (c *Loop) init(ctx context.Context, s *settings, args []Arg) {
 	}
 	c.ctx = ctx
 	c.use(s)
-	c.keys = keys.For(s.Name, c.args.Key, s.Safety == KeyAuto, scope)
+	if c.keys == nil { // or the shortcut has made them
+		c.keys = keys.For(s.Name, c.args.Key, s.Safety == KeyAuto, scope)
+	}
 	c.safety = min(s.Safety, Idempotent)
 	if c.args.Unmarked || s.Safety == KeyParam && c.args.Key == "" {
 		c.safety = Unmarked

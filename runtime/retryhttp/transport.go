@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strings"
-	"sync/atomic"
 
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
@@ -44,21 +43,17 @@ type Transport struct {
 
 // RoundTrip implements [http.RoundTripper]. It does not change req.
 func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx, refused := layers.WithRefusal(req.Context())
-	first := req.Response == nil && !isSDKRetry(req.Header) // no earlier hop or try can have reached a server
-	var (
-		sought atomic.Bool  // Base looked for a connection, so it reports to httptrace
-		conns  atomic.Int32 // that the request was given
-	)
-	out := req.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { sought.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { conns.Add(1) },
+	ctx := req.Context()
+	trace := &layers.Trace{Repeated: req.Response != nil || isSDKRetry(req.Header)}
+	out := req.WithContext(httptrace.WithClientTrace(layers.WithTrace(ctx, trace), &httptrace.ClientTrace{
+		GetConn: func(string) { trace.Sought.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { trace.Conns.Add(1) },
 	}))
 	out.Header = withKey(req)
 
 	request := layers.Begin(ctx)
 	resp, err := t.base().RoundTrip(out)
-	if err != nil && first && sought.Load() && conns.Load() == 0 {
+	if err != nil && trace.NeverSent() {
 		request.WroteNothing()
 		if !layers.MayHaveWritten(ctx) && classify.IsTransient(err) {
 			err = retry.NotApplied(err)
@@ -80,8 +75,8 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	case verdict.Final:
 		layers.GiveUp(ctx) // a service with no wrapper of its own passes the word on too
-	case resp.StatusCode == http.StatusTooManyRequests && first && conns.Load() == 1 && !mayBeRPCStatus(resp):
-		refused.Store(true)
+	case resp.StatusCode == http.StatusTooManyRequests && trace.SentOnce() && !mayBeRPCStatus(resp):
+		trace.Refused.Store(true)
 		request.WroteNothing()
 	}
 	return resp, nil

@@ -33,7 +33,7 @@ func (l *line) wait(ctx context.Context, g dispatcher, r Request, d time.Duratio
 	if d <= 0 {
 		return Permit{}, refusal
 	}
-	self := &place{until: l.now + d, left: make(chan struct{})}
+	self := &place{until: l.now + min(d, century), left: make(chan struct{})}
 	e := l.places.PushBack(self)
 	g.dispatch()
 	l.mu.Unlock()

@@ -45,7 +45,7 @@ func (l *RateLimit) Acquire(ctx context.Context, r Request) (Permit, error) {
 	if l.next <= l.now && l.places.Len() == 0 {
 		return Permit{ticket: l.take(0)}, nil
 	}
-	patience := min(l.Wait, r.Patience-1, century) // a turn at the deadline is of no use
+	patience := min(l.Wait, r.Patience-1) // a turn at the deadline is of no use
 	if deadline, ok := ctx.Deadline(); ok {
 		patience = min(patience, time.Until(deadline)-1)
 	}

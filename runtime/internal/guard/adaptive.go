@@ -78,7 +78,7 @@ func (g *Adaptive) dispatch() {
 		word = uint64(Open)
 	case g.limit+g.pace > 0:
 		word = shedding
-	case g.failures.count > 0, g.longest > 0.6, g.strained(): // 16 answers after a lone failure
+	case g.failures.count > 0, g.longest > 0.6, g.strained(): // some 16 answers after a lone failure
 		word = watching
 	}
 	g.word.Store(word)
@@ -103,7 +103,7 @@ func (g *Adaptive) Acquire(ctx context.Context, r Request) (Permit, error) {
 		g.first, g.retries = g.now, 0
 	}
 	if r.Patient && g.failures.count >= leastFailures && !g.down {
-		g.startOutage()
+		g.startOutage(firstProbeGap)
 	}
 	if !g.general && r.Limit/8*7 > g.timeout {
 		return Permit{}, nil
@@ -146,7 +146,7 @@ func (g *Adaptive) admits() bool {
 }
 
 // admit gives an attempt that counts towards the limit the time as its ticket.
-func (g *Adaptive) admit() (ticket time.Duration) {
+func (g *Adaptive) admit() time.Duration {
 	switch {
 	case g.down:
 		g.next = g.now + g.probeGap()
@@ -165,9 +165,9 @@ func (g *Adaptive) probeGap() time.Duration {
 	return gap / time.Duration(max(g.longest/3, 1))
 }
 
-func (g *Adaptive) startOutage() {
+func (g *Adaptive) startOutage(gap time.Duration) {
 	g.down, g.limit, g.pace = true, 0, 0
-	g.next = g.now + firstProbeGap
+	g.next = g.now + gap
 }
 
 // Release implements [Guard].
@@ -187,11 +187,11 @@ func (g *Adaptive) Release(p Permit, r Result) {
 	g.observe(r)
 	g.down = g.down && r.Outcome == Failed
 	switch {
-	case g.down:
+	case g.down: // the outage goes on
 	case g.limit == 0 && g.now >= g.retryAt && (queued || g.jammed()):
 		g.startLimit()
 	case g.outage() && (g.limit == 0 || r.Failure != TimedOut):
-		g.startOutage()
+		g.startOutage(firstProbeGap)
 	case g.limit == 0 || p.ticket >= g.round.began: // or it shows an earlier limit
 		g.count(r)
 	}
@@ -204,8 +204,7 @@ func (g *Adaptive) State() State { return stateOf(g.word.Load()) }
 func (g *Adaptive) Open(d time.Duration) {
 	g.lock(0)
 	defer g.unlock()
-	g.startOutage()
-	g.next = g.now + min(d, lastProbeGap)
+	g.startOutage(min(d, lastProbeGap))
 	g.general, g.heard = true, g.next
 }
 

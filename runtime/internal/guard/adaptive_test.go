@@ -486,6 +486,12 @@ func TestRetries(t *testing.T) {
 		g.feed(40, 10*ms, answer(ms))
 		g.want("a retry", g.withheld(Throttled, nil) == 1)
 	})
+	rule(t, "even if they make up many of the attempts, as in a pool at its quota", func(g rig) {
+		again := throttled
+		again.After = Throttled
+		g.feed(50, 10*ms, answer(ms), answer(ms), answer(ms), answer(ms), throttled, again, again)
+		g.want("a retry", g.withheld(Throttled, nil) == 1)
+	})
 	rule(t, "or if nothing is throttled or times out", func(g rig) {
 		again := refused
 		again.After = Errored

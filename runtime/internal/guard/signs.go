@@ -32,7 +32,7 @@ type signs struct {
 	// share of its time limit that it used. span is how many attempts it reaches back.
 	busy    float64
 	span    float64
-	failing float64               // a moving average of the share of attempts that fail
+	failing float64               // a moving average of the share of first attempts that fail
 	vain    [TimedOut + 1]float64 // attempts that have failed in a row, by the failure before them
 }
 
@@ -63,10 +63,12 @@ func (g *Adaptive) observe(r Result) {
 	g.heard = g.now
 
 	used := 0.65 * float64(r.Latency) / float64(max(r.Limit, r.Latency, 1))
-	g.span = min(g.span+1, 26)
-	g.busy += (max(share(r.Failure == TimedOut), used) - g.busy) / (g.span + 6)
+	g.span = min(max(g.span+1, 7), 32)
+	g.busy += (max(share(r.Failure == TimedOut), used) - g.busy) / g.span
 	failed := share(r.Failure != None)
-	g.failing += (failed - g.failing) / 24
+	if r.After == None {
+		g.failing += (failed - g.failing) / 24
+	}
 	g.vain[r.After] = (g.vain[r.After] + 1) * failed
 
 	g.hinted = (g.hinted + 1) * share(r.Failure == Throttled && r.Hint > 0)
@@ -107,7 +109,7 @@ func (g *Adaptive) observeLatency(latency time.Duration) {
 		return
 	}
 	g.latency = (7*cmp.Or(g.latency, latency) + latency) / 8
-	g.floor = min(g.floor+(latency-g.floor)/4, latency)
+	g.floor = min((3*g.floor+latency)/4, latency)
 	if g.best == 0 || g.latency < g.usual || g.now-g.since < 2*g.latency { // a pool's queue is there from its first calls
 		g.usual = g.latency
 	}

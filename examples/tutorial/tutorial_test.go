@@ -22,6 +22,9 @@ func TestTheTutorialWorksAsWritten(t *testing.T) {
 		}
 		return string(text)
 	}
+	// The new module is offline, and needs this one's own versions, which the workspace raises.
+	t.Setenv("GOWORK", "off")
+	testmodule.Go(t, "mod", "download")
 	_, requirements, _ := strings.Cut(read("go.mod"), "\nrequire") // with the tool line, as go get -tool leaves them
 	testmodule.Enter(t, map[string]string{"go.mod": testmodule.GoMod() + "\nrequire" + requirements, "go.sum": read("go.sum")})
 

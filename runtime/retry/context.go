@@ -45,37 +45,26 @@ func WithIdempotencyKey(ctx context.Context, key string) context.Context {
 	return a
 }
 
-type optionsKey struct{}
-
 // WithOptions returns a context whose wrapped calls take opts over their own
 // settings. Calls nested inside those do not. It is for attempts, backoff and time
 // limits, and panics on an option about guards, which outlast a call. An option
 // passes over the methods that it does not fit.
 func WithOptions(ctx context.Context, opts ...Option) context.Context {
-	for _, o := range opts {
-		require(!setterOf(o).lasting, "WithOptions cannot change guards; pass that option to the constructor")
-	}
-	a := callctx.Derive(context.WithValue(ctx, optionsKey{}, slices.Concat(callOptions(ctx), opts)))
-	a.HasOptions = true
+	require(!slices.ContainsFunc(opts, Option.isLasting), "WithOptions cannot change guards; pass that option to the constructor")
+	a := callctx.Derive(ctx)
+	outer, _ := a.Options.([]Option)
+	a.Options = slices.Concat(outer, opts)
 	return a
-}
-
-// callOptions returns the options in ctx, unless they were for a call that it is inside.
-func callOptions(ctx context.Context) (opts []Option) {
-	if a := callctx.From(ctx); a != nil && a.HasOptions {
-		opts, _ = ctx.Value(optionsKey{}).([]Option)
-	}
-	return opts
 }
 
 // forCall returns s as the options in ctx change it.
 func (s *settings) forCall(ctx context.Context) *settings {
-	opts := callOptions(ctx)
-	if opts == nil {
+	a := callctx.From(ctx)
+	if a == nil || a.Options == nil {
 		return s
 	}
 	own := *s
-	_ = own.apply(opts)
+	_ = own.apply(a.Options.([]Option))
 	own.derive()
 	return &own
 }
@@ -86,5 +75,8 @@ var errKeyTaken = errors.New("an earlier attempt gave its idempotency key to a c
 // Operands says what tells a call from others of its method: the strings and integers in values.
 // A call whose derived key has gone to other operands before stops with [ErrUnsafe].
 func Operands(values ...any) Arg {
-	return Arg(arg.New(arg.IfKeyed, func() arg.Fact { return arg.Fact{Operands: keys.Hash(values)} }))
+	return Arg(arg.New(arg.IfKeyed, func(l arg.List) arg.List {
+		l.Operands = keys.Hash(values)
+		return l
+	}))
 }

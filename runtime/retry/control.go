@@ -53,10 +53,8 @@ func (m *Method) Fits(directive string) error {
 // A Status is the state of the guards of a method, or of one of its partitions. A guard
 // that is not there leaves its fields zero.
 type Status struct {
-	Partition string
-	Breaker   BreakerState  // of the default guard too
-	Limiter   bool          // there is one from WithLimiter
-	OpenFor   time.Duration // until the next probe
+	Breaker string        // "closed", "open" or "half-open"; the default guard's too
+	OpenFor time.Duration // until the next probe
 
 	// The default guard is shedding load while Limit or Pace is set.
 	Limit    int     // attempts that may be in flight
@@ -67,6 +65,9 @@ type Status struct {
 	SlotsUsed, Slots  int           // of the bulkhead
 	Waiting           int           // attempts queued at the guards
 	Paused            time.Duration // what is left of the pause that a server asked of the rate limit
+
+	Partition string
+	Limiter   bool // there is one from WithLimiter
 }
 
 // Status returns the state of the guards for calls that name no partition, and that of each
@@ -77,13 +78,11 @@ func (m *Method) Status() (own Status, partitions []Status) {
 			partitions = append(partitions, statusOf(s))
 		}
 	}
-	return statusOf(m.guards.Own()), partitions
+	return statusOf(m.guards.Own.Load()), partitions
 }
 
 func statusOf(set *guard.Set) Status {
-	s := set.Status()
-	return Status{
-		set.Partition, BreakerState(set.State()), set.Local[guard.LimiterKind] != nil, s.OpenFor,
-		s.Limit, s.InFlight, s.Pace, s.Tokens, s.MaxTokens, s.SlotsUsed, s.Slots, s.Waiting, s.Paused,
-	}
+	s := Status(set.Status())
+	s.Breaker = BreakerState(set.State()).String()
+	return s
 }

@@ -135,7 +135,8 @@ func (c *Loop) Done(err error) {
 	c.over = !c.outcome.class.retryable()
 	c.noteSteadiness()
 	c.releaseGuards(c.guardResult())
-	c.reportAttempt()
+	c.report(EventAttempt, 0)
+	c.reportGuards()
 	if c.outcome.cancelled || !c.over {
 		c.stop = c.interruption()
 		c.over = c.stop != nil
@@ -164,20 +165,13 @@ func (c *Loop) Err() error {
 	if c.attempt.expired {
 		c.discard()
 	}
-	o, e := &c.outcome, c.stop
-	if e == nil {
-		c.reportEnd()
-		return o.answer()
-	}
 	if !c.finished {
-		c.describeStop()
-		c.reportEnd()
-		e = c.stop
-		if e.final && !o.eof {
-			layers.GiveUp(c.ctx)
-		}
+		c.finish()
 	}
+	o, e := &c.outcome, c.stop
 	switch {
+	case e == nil:
+		return o.answer()
 	case e.fallback != nil:
 		c.discard()
 		return e
@@ -193,6 +187,22 @@ func (c *Loop) Err() error {
 		return nil
 	}
 	return c.s.present(e)
+}
+
+// finish completes the call's Error if it has one, and reports the end.
+func (c *Loop) finish() {
+	c.finished = true
+	if c.stop == nil && c.outcome.err == nil {
+		c.report(EventSuccess, 0)
+		return
+	}
+	if c.stop != nil {
+		c.describeStop()
+		if c.stop.final && !c.outcome.eof {
+			layers.GiveUp(c.ctx)
+		}
+	}
+	c.report(EventStop, 0)
 }
 
 // describeStop fills in the Error of a call that has stopped.

@@ -24,9 +24,8 @@ type Method struct {
 
 	overriding sync.Mutex
 	guards     guard.Method
-	adaptive   guard.Adaptive           // the default guard
-	budget     *Budget                  // the default budget
-	passed     [guard.Kinds]guard.Guard // by options, so they are one for all partitions
+	adaptive   guard.Adaptive // the default guard
+	budget     *Budget        // the default budget
 }
 
 // New returns a Method for retrying closures without the generator. It panics
@@ -68,7 +67,7 @@ func newMethod(name string, p Policy, wrapper *guard.Wrapper, opts []Option) *Me
 	p.fillIn()
 	m := &Method{name: name, budget: NewBudget(BudgetConfig{})}
 	m.traits = setting.Method{Retried: p.Safety != Unmarked, Interruptible: !p.Uninterruptible, Hedged: p.Hedge > 0}
-	m.guards.Wrapper = wrapper
+	m.guards = guard.Method{Name: p.Name, Wrapper: wrapper, MaxPartitions: p.MaxPartitions}
 	m.base = settings{Policy: p, method: m, breaker: guardOf(p.Breaker)}
 	declared := m.base.localGuards()
 	if err := m.base.apply(opts); err != nil {
@@ -76,7 +75,7 @@ func newMethod(name string, p Policy, wrapper *guard.Wrapper, opts []Option) *Me
 	}
 	for kind, g := range m.base.localGuards() {
 		if g != declared[kind] {
-			m.passed[kind] = g
+			m.guards.Passed[kind] = g
 		}
 	}
 	m.publish(m.base)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrygen/retrygen/runtime/internal/guard"
 	"github.com/retrygen/retrygen/runtime/internal/option"
 )
 
@@ -16,48 +17,39 @@ type Option option.Option
 
 // A setter is what an Option does.
 type setter struct {
-	pattern string                // of ForMethod
-	apply   func(*settings) error // the error says why the option does not fit
-	lasting bool                  // it is about guards, so not for one call
+	change    func(*settings) // may be nil
+	directive string          // the change is for the methods that this fits
+	lasting   bool            // it is about guards, so not for one call
+
+	pattern string // these two are ForMethod's
+	scoped  []Option
 	family  option.Family
 }
 
 func (s setter) option() Option { return Option(option.New(s)) }
 
-func setterOf(o Option) setter {
+func (o Option) setter() (s setter) {
 	switch v := option.Value(option.Option(o)).(type) {
 	case setter:
 		return v
-	case option.Decorator:
-		return setterOf(setLasting(func(s *settings) { s.decorate = v }))
+	case guard.Decorator:
+		s.change, s.lasting = func(s *settings) { s.decorate = v }, true
 	case option.Family:
-		return setter{apply: always(func(*settings) {}), family: v}
+		s.family = v
 	}
-	return setter{apply: always(func(*settings) {})}
+	return s
 }
 
-func always(change func(*settings)) func(*settings) error {
-	return func(s *settings) error {
-		change(s)
-		return nil
-	}
-}
+func set(change func(*settings)) Option { return setter{change: change}.option() }
 
-func set(change func(*settings)) Option { return setter{apply: always(change)}.option() }
-
-func setLasting(change func(*settings)) Option {
-	return setter{apply: always(change), lasting: true}.option()
-}
+func setLasting(change func(*settings)) Option { return setter{change: change, lasting: true}.option() }
 
 // setIfFits is for a duration that only some methods can have. Zero fits all.
 func setIfFits(directive string, d time.Duration, change func(*settings)) Option {
-	return setter{apply: func(s *settings) error {
-		if err := s.method.Fits(directive); err != nil && d > 0 {
-			return err
-		}
-		change(s)
-		return nil
-	}}.option()
+	if d == 0 {
+		return set(change)
+	}
+	return setter{change: change, directive: directive}.option()
 }
 
 func (s setter) matches(method string) bool {
@@ -68,18 +60,27 @@ func (s setter) matches(method string) bool {
 // apply applies the options for all methods, and then those for this one. Only an
 // option that has its name in full must fit it.
 func (s *settings) apply(opts []Option) (misfit error) {
+	_ = s.applyEach(opts)
 	for _, o := range opts {
-		if o := setterOf(o); o.pattern == "" {
-			_ = o.apply(s)
-		}
-	}
-	for _, o := range opts {
-		if o := setterOf(o); o.pattern != "" && o.matches(s.method.name) {
-			err := o.apply(s)
+		if o := o.setter(); o.matches(s.method.name) {
+			err := s.applyEach(o.scoped)
 			if o.pattern == s.method.name {
 				misfit = cmp.Or(misfit, err)
 			}
 		}
+	}
+	return misfit
+}
+
+// applyEach applies the options that fit, and says why the first of the others does not.
+func (s *settings) applyEach(opts []Option) (misfit error) {
+	for _, o := range opts {
+		o := o.setter()
+		err := s.method.Fits(o.directive)
+		if err == nil && o.change != nil {
+			o.change(s)
+		}
+		misfit = cmp.Or(misfit, err)
 	}
 	return misfit
 }
@@ -90,26 +91,21 @@ func (s *settings) apply(opts []Option) (misfit error) {
 // such as a timeout where there is no context.
 func ForMethod(name string, opts ...Option) Option {
 	require(name != "", "ForMethod needs a name")
-	all := setter{pattern: name, apply: func(s *settings) (misfit error) {
-		for _, o := range opts {
-			misfit = cmp.Or(misfit, setterOf(o).apply(s))
-		}
-		return misfit
-	}}
 	for _, o := range opts {
-		require(setterOf(o).pattern == "", "ForMethod does not nest")
-		all.lasting = all.lasting || setterOf(o).lasting
+		require(o.setter().pattern == "", "ForMethod does not nest")
 	}
-	return all.option()
+	return setter{pattern: name, scoped: opts, lasting: slices.ContainsFunc(opts, Option.isLasting)}.option()
 }
+
+func (o Option) isLasting() bool { return o.setter().lasting }
 
 // unmatched returns the pattern of a ForMethod among opts that matches none of the names, or "".
 func unmatched(opts []Option, names []string) string {
 	for _, o := range opts {
-		names = append(slices.Clip(names), setterOf(o).family...)
+		names = slices.Concat(names, o.setter().family)
 	}
 	for _, o := range opts {
-		if o := setterOf(o); o.pattern != "" && !slices.ContainsFunc(names, o.matches) {
+		if o := o.setter(); o.pattern != "" && !slices.ContainsFunc(names, o.matches) {
 			return o.pattern
 		}
 	}

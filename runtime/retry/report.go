@@ -1,95 +1,53 @@
 package retry
 
-import (
-	"strconv"
-	"strings"
-	"time"
-)
+import "time"
 
+// report tells the observers and the logger of an event, if there are any. wait is for EventWait.
+func (c *Loop) report(kind EventKind, wait time.Duration) {
+	if c.s.reporting {
+		c.emit(kind, wait)
+	}
+}
+
+// reportStart reports an attempt that is starting, unless it is the first.
 func (c *Loop) reportStart() {
-	switch {
-	case !c.s.reporting:
-	case c.attempt.hedge:
-		c.emit(c.event(EventHedge))
-	case c.attempts > 1:
-		c.emit(c.event(EventRetry))
+	if c.attempt.hedge {
+		c.report(EventHedge, 0)
+	} else if c.attempts > 1 {
+		c.report(EventRetry, 0)
 	}
-}
-
-func (c *Loop) reportAttempt() {
-	if c.s.reporting {
-		e := c.event(EventAttempt)
-		e.Attempt = c.attempt.number
-		c.emit(e)
-		c.reportGuards()
-	}
-}
-
-func (c *Loop) reportWait(wait time.Duration) {
-	if c.s.reporting {
-		e := c.event(EventWait)
-		e.Wait = wait
-		c.emit(e)
-	}
-}
-
-// reportEnd reports the end of the call, once.
-func (c *Loop) reportEnd() {
-	if c.s.reporting && !c.finished {
-		e := c.event(EventStop)
-		if c.stop != nil {
-			e.Reason = c.stop.Reason
-		} else if c.outcome.err == nil {
-			e.Kind = EventSuccess
-		}
-		c.emit(e)
-	}
-	c.finished = true
 }
 
 // reportGuards reports a change in the guards once, whichever call sees it first.
 func (c *Loop) reportGuards() {
-	if !c.s.reporting {
-		return
+	if c.s.reporting && c.guards.StateChanged() {
+		c.emit(EventBreaker, 0)
 	}
-	if c.guards.StateChanged() {
-		c.emit(c.event(EventBreaker))
-	}
-	if c.guards.SheddingChanged() {
-		c.emit(c.event(EventShedding))
+	if c.s.reporting && c.guards.SheddingChanged() {
+		c.emit(EventShedding, 0)
 	}
 }
 
-func (c *Loop) event(kind EventKind) *Event {
-	e := new(Event) // on the stack, since this is inlined
-	c.describe(e, kind)
-	return e
+func (c *Loop) emit(kind EventKind, wait time.Duration) {
+	e := c.event(kind, wait)
+	for _, observe := range c.s.observers {
+		observe(c.ctx, e)
+	}
+	if c.s.log != nil {
+		c.s.log(c.ctx, c.s.logger, e, c.args.Logged, c.stop)
+	}
 }
 
-func (c *Loop) describe(e *Event, kind EventKind) {
-	e.Kind, e.Method, e.Partition = kind, c.s.Name, c.guards.Partition
-	e.Attempt, e.Elapsed, e.Err, e.Class = c.attempts, c.clock.elapsed, unmark(c.outcome.err), c.outcome.class
+func (c *Loop) event(kind EventKind, wait time.Duration) (e Event) {
+	e.Kind, e.Method, e.Partition, e.Args = kind, c.s.Name, c.guards.Partition, c.args.LoggedText
+	e.Attempt, e.Elapsed, e.Wait = c.attempts, c.clock.elapsed, wait
+	e.Err, e.Class = unmark(c.outcome.err), c.outcome.class
 	e.Breaker, e.Budget = BreakerState(c.guards.ReportedState()), (*Budget)(c.guards.Budget())
 	e.Limit, e.Pace = c.guards.Shedding()
-	for _, a := range c.args.Logged {
-		e.Args += " " + a.Key + "=" + quoteIfNeeded(a.Value.String())
+	if kind == EventAttempt {
+		e.Attempt = c.attempt.number
+	} else if kind == EventStop && c.stop != nil {
+		e.Reason = c.stop.Reason
 	}
-	e.Args = strings.TrimPrefix(e.Args, " ")
-}
-
-func (c *Loop) emit(e *Event) {
-	for _, observe := range c.s.observers {
-		observe(c.ctx, *e)
-	}
-	if c.s.logger != nil {
-		c.s.log(c.ctx, c.s.logger, *e, c.args.Logged, c.stop)
-	}
-}
-
-func quoteIfNeeded(text string) string {
-	quoted := strconv.Quote(text)
-	if text == "" || len(quoted) != len(text)+2 || strings.ContainsAny(text, " =") {
-		return quoted
-	}
-	return text
+	return e
 }

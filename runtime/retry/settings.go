@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/guard"
-	"github.com/retrygen/retrygen/runtime/internal/option"
 )
 
 // settings are all that a method's calls go by. Once a call can see them they never
@@ -32,25 +31,19 @@ type settings struct {
 	observers  []func(context.Context, Event)
 	logger     *slog.Logger
 	// log is set with logger, so that a program without one links no logging.
-	log      func(context.Context, *slog.Logger, Event, []slog.Attr, *Error)
+	log      func(context.Context, *slog.Logger, Event, []any, *Error)
 	breaker  guard.Guard // for Policy.Breaker
 	limiter  guard.Guard
-	decorate option.Decorator
+	decorate guard.Decorator
 	control  *control
 }
 
 // publish completes s and puts it in force.
 func (m *Method) publish(s settings) {
-	guards := s.localGuards()
-	config := guard.Config{MaxPartitions: s.MaxPartitions}
-	for kind, g := range guards {
-		config.Common[kind] = g == m.passed[kind]
-	}
-	if s.decorate != nil {
-		owner := option.Owner{Method: s.Name, Wrapper: m.guards.Wrapper, Logger: s.logger}
-		config.Decorate = func(set *guard.Set) { s.decorate(owner, set) }
-	}
-	s.guards = m.guards.Configure(guards, config)
+	s.guards = &guard.Set{Method: &m.guards, Local: s.localGuards(), Decorate: s.decorate, Logger: s.logger}
+	s.guards.Own = s.guards
+	s.guards.Seal()
+	m.guards.Own.Store(s.guards)
 	s.refusal = refusal(ErrBreakerOpen)
 	s.refusal.Method, s.refusal.class, s.refusal.unapplied = s.Name, ClassNotApplied, true
 	s.derive()

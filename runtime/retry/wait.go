@@ -65,7 +65,7 @@ func (c *Loop) pause(wait time.Duration, sure bool) *Error {
 		}
 		return unsafeArgument(err)
 	}
-	c.reportWait(wait)
+	c.report(EventWait, wait)
 	if sure {
 		c.discard()
 	}
@@ -173,9 +173,7 @@ func (c *Loop) chooseWait() (time.Duration, *Error) {
 	wait = max(wait, min(c.delay, c.untilWaitOut()))
 
 	if c.s.decider != nil {
-		proposal := c.event(EventWait)
-		proposal.Wait = wait
-		chosen, again := c.s.decider(c.ctx, *proposal)
+		chosen, again := c.s.decider(c.ctx, c.event(EventWait, wait))
 		c.clock.read()
 		if stop := c.interruption(); stop != nil {
 			return 0, stop

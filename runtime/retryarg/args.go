@@ -11,8 +11,8 @@ import (
 	"github.com/retrygen/retrygen/runtime/retry"
 )
 
-// later returns an Arg whose fact a first success never asks for.
-func later(fact func() arg.Fact) retry.Arg { return retry.Arg(arg.New(arg.Later, fact)) }
+// later returns an Arg that a first success never asks.
+func later(add func(arg.List) arg.List) retry.Arg { return retry.Arg(arg.New(arg.Later, add)) }
 
 // vouch adds to err, which may be nil, the directive that lifts it.
 func vouch(name string, err error) error {
@@ -30,14 +30,17 @@ type check struct {
 
 func (c check) Shared() bool { return !c.exclusive && c.Check() == nil }
 
-// checked returns the Fact that stops a call for an error from f.
-func checked(name string, exclusive bool, f func() error) arg.Fact {
-	return arg.Fact{Name: name, Replayer: check{func() error { return vouch(name, f()) }, exclusive}}
+// checked returns l with a check that stops the call for an error from f.
+func checked(l arg.List, name string, exclusive bool, f func() error) arg.List {
+	return l.Replay(name, check{func() error { return vouch(name, f()) }, exclusive})
 }
 
 // IdempotentIf makes a call of an idempotent method unmarked, unless idempotent is set.
 func IdempotentIf(idempotent bool) retry.Arg {
-	return later(func() arg.Fact { return arg.Fact{Unmarked: !idempotent} })
+	return later(func(l arg.List) arg.List {
+		l.Unmarked = l.Unmarked || !idempotent
+		return l
+	})
 }
 
 var errUnwatched = errors.New("the failed attempt may have called it or read from it")
@@ -47,23 +50,23 @@ func Once(name string) retry.Arg { return stopIf(name, errUnwatched) }
 
 // stopIf allows only one attempt, unless err is nil.
 func stopIf(name string, err error) retry.Arg {
-	return later(func() arg.Fact { return checked(name, false, func() error { return err }) })
+	return later(func(l arg.List) arg.List { return checked(l, name, false, func() error { return err }) })
 }
 
 // Search looks behind the interfaces in value after a failure. It stops the call if one holds
 // a reader, a writer, a transaction, a channel or a callback.
 func Search[T any](name string, value T) retry.Arg {
-	return later(func() arg.Fact { return searcher(name, []T{value}, inspect.Declared) })
+	return later(func(l arg.List) arg.List { return searched(l, name, []T{value}, inspect.Declared) })
 }
 
 // Options is [Search] for a list of options. After a failure it applies the functions among them to
 // blank settings, if those have room for a reader or a writer, and stops the call if one was set.
 func Options[T any](name string, options []T) retry.Arg {
-	return later(func() arg.Fact { return searcher(name, options, inspect.Option) })
+	return later(func(l arg.List) arg.List { return searched(l, name, options, inspect.Option) })
 }
 
-func searcher(name string, value any, at inspect.Place) arg.Fact {
-	return checked(name, false, func() error { return inspect.Search(value, at) })
+func searched(l arg.List, name string, value any, at inspect.Place) arg.List {
+	return checked(l, name, false, func() error { return inspect.Search(value, at) })
 }
 
 // Hidden is [Search] for a struct that may have a reader, a writer or a transaction in an unexported
@@ -75,7 +78,7 @@ func Hidden[T any](name string, value T) retry.Arg {
 // Reset has reset called before each attempt and before a fallback, so that all find the named
 // argument alike. It may be called twice in a row. An error from it stops the call with [retry.ErrUnsafe].
 func Reset[F func() | func() error](name string, reset F) retry.Arg {
-	return retry.Arg(arg.New(arg.First, func() arg.Fact {
+	return retry.Arg(arg.New(arg.First, func(l arg.List) arg.List {
 		failing := func() error {
 			if mayFail, ok := any(reset).(func() error); ok {
 				return mayFail()
@@ -83,7 +86,10 @@ func Reset[F func() | func() error](name string, reset F) retry.Arg {
 			any(reset).(func())()
 			return nil
 		}
-		return arg.Fact{Name: name, Err: failing(), Replayer: arg.Check(failing)}
+		if err := failing(); err != nil {
+			l.Err = fmt.Errorf("%s cannot be sent: %w", name, err)
+		}
+		return l.Replay(name, arg.Check(failing))
 	}))
 }
 

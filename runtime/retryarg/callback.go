@@ -29,7 +29,7 @@ func (c *Callback) Arg(name string, set bool) retry.Arg {
 	if !set {
 		return retry.Arg{}
 	}
-	return later(func() arg.Fact { return arg.Fact{Name: name, Replayer: &watcher{Callback: c, name: name}} })
+	return later(func(l arg.List) arg.List { return l.Replay(name, &watcher{Callback: c, name: name}) })
 }
 
 // Calls returns the record for the attempt that is starting.

@@ -18,12 +18,12 @@ func Restore[T any](p *T) retry.Arg {
 		return retry.Arg{}
 	}
 	was := *p
-	return later(func() arg.Fact {
+	return later(func(l arg.List) arg.List {
 		kept := was // so that was can stay on the stack
-		return arg.Fact{Replayer: arg.Check(func() error {
+		return l.Replay("", arg.Check(func() error {
 			assign(reflect.ValueOf(p), reflect.ValueOf(&kept))
 			return nil
-		})}
+		}))
 	})
 }
 
@@ -32,8 +32,8 @@ var errMap = errors.New("it is or holds a map whose length has changed")
 // Map stops the call if an attempt has changed the length of m, which cannot be put back.
 func Map[M ~map[K]V, K comparable, V any](name string, m M) retry.Arg {
 	length := len(m)
-	return later(func() arg.Fact {
-		return checked(name, false, func() error {
+	return later(func(l arg.List) arg.List {
+		return checked(l, name, false, func() error {
 			if len(m) != length {
 				return errMap
 			}
@@ -44,7 +44,7 @@ func Map[M ~map[K]V, K comparable, V any](name string, m M) retry.Arg {
 
 // Inspect is [Restore], [Map] and [Search] for values whose types are known only at run time.
 func Inspect[T any](name string, values ...T) retry.Arg {
-	return retry.Arg(arg.New(arg.Later, save(name, values).fact)) // with later, it would not be inlined
+	return retry.Arg(arg.New(arg.Later, save(name, values).add)) // with later, it would not be inlined
 }
 
 // An inspection is the snapshots of one parameter's values, but for the plain ones.
@@ -77,13 +77,13 @@ func snapshotOf(value any) snapshot {
 	return snapshot{value, was, appendLengths(nil, was)}
 }
 
-func (in inspection) fact() arg.Fact {
+func (in inspection) add(l arg.List) arg.List {
 	snapshots := in.snapshots.All()
 	if len(snapshots) == 0 {
-		return arg.Fact{}
+		return l
 	}
 	mutable := slices.ContainsFunc(snapshots, snapshot.isMutable)
-	return checked(in.name, mutable, func() error { return restore(snapshots) })
+	return checked(l, in.name, mutable, func() error { return restore(snapshots) })
 }
 
 // isMutable reports whether an attempt could change the value.

@@ -34,7 +34,7 @@ func Share(rdb redis.UniversalClient, name string) retry.Option {
 	if name == "" {
 		panic("retryredis: Share needs a name")
 	}
-	return retry.Option(option.New(option.Decorator(linkFor(rdb, name).share)))
+	return retry.Option(option.New(guard.Decorator(linkFor(rdb, name).share)))
 }
 
 // sharing guards links, all groups, and the value of every [guard.Slot].
@@ -74,12 +74,12 @@ func forgetLink(key linkKey) {
 }
 
 // share puts the fleet's guards in place of those of a method or a partition.
-func (l *link) share(owner option.Owner, s *guard.Set) {
+func (l *link) share(s *guard.Set) {
 	sharing.Lock()
 	defer sharing.Unlock()
-	names := kept(owner.Wrapper.Shared(), l, new([guard.Kinds]groups))
+	names := kept(s.Method.Wrapper.Shared(), l, new([guard.Kinds]groups))
 	for kind, local := range s.Local {
-		p := peer{l, owner.Logger, &group{&names[kind], "@unnamed"}, s.Digest}
+		p := peer{l, s.Own.Logger, &group{&names[kind], "@unnamed"}, s.Digest}
 		if own, ok := s.Own.Active[kind].(sharedGuard); ok { // a partition's guards are named after its method's
 			p.group = own.named()
 		}
@@ -88,7 +88,7 @@ func (l *link) share(owner option.Owner, s *guard.Set) {
 			s.Active[kind], g = shared, shared.named()
 		}
 		if s == s.Own {
-			names[kind].assign(owner.Method, g)
+			names[kind].assign(s.Method.Name, g)
 		}
 	}
 }

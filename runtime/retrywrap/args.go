@@ -1,8 +1,11 @@
 package retrywrap
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
+	"strconv"
+	"strings"
 
 	"github.com/retrygen/retrygen/runtime/internal/arg"
 	"github.com/retrygen/retrygen/runtime/internal/partition"
@@ -14,11 +17,13 @@ import (
 // Key gives a [retry.KeyParam] method its key: a string, an integer, bytes, a
 // [fmt.Stringer], or a pointer to one of them. A zero or empty value is not set.
 func Key[T any](value T) retry.Arg {
-	return retry.Arg(arg.New(arg.First, func() arg.Fact {
-		if text, ok := any(value).(string); ok {
-			return arg.Fact{Key: text}
+	return retry.Arg(arg.New(arg.First, func(l arg.List) arg.List {
+		text, ok := any(value).(string)
+		if !ok {
+			text = partition.KeyText(value)
 		}
-		return arg.Fact{Key: partition.KeyText(value)}
+		l.Key = cmp.Or(text, l.Key)
+		return l
 	}))
 }
 
@@ -26,33 +31,44 @@ func Key[T any](value T) retry.Arg {
 // tenant or a shard, so that one which is down does not hold up the others. value is
 // what [Key] takes, or a bool. See [retry.Policy.MaxPartitions].
 func Partition[T any](value T) retry.Arg {
-	return retry.Arg(arg.New(arg.First, func() arg.Fact {
+	return retry.Arg(arg.New(arg.First, func(l arg.List) arg.List {
 		if text, ok := any(value).(string); ok {
-			return arg.Fact{Partition: partition.Text{}, PartitionText: text}
+			l.Partition, l.PartitionText = partition.Text{}, text
+		} else {
+			l.Partition = partition.Of(value)
 		}
-		return arg.Fact{Partition: partition.Of(value)}
+		return l
 	}))
 }
 
 // Log adds a value to the call's log records and events.
 func Log[T any](name string, value T) retry.Arg {
-	return retry.Arg(arg.New(arg.IfLogged, func() arg.Fact { return arg.Fact{Name: name, Logged: logged{value}} }))
+	return retry.Arg(arg.New(arg.IfLogged, func(l arg.List) arg.List { return withLogged(l, name, value) }))
 }
 
-type logged struct{ value any }
-
-func (l logged) LogValue() slog.Value {
-	value := slog.AnyValue(partition.Shown(l.value)).Resolve()
-	if value.Kind() == slog.KindAny || value.Kind() == slog.KindString {
-		return slog.StringValue(redact.Text(value.String()))
+func withLogged(l arg.List, name string, value any) arg.List {
+	v := slog.AnyValue(partition.Shown(value)).Resolve()
+	text := v.String()
+	if v.Kind() == slog.KindAny || v.Kind() == slog.KindString {
+		text = redact.Text(text)
+		v = slog.StringValue(text)
 	}
-	return value
+	quoted := strconv.Quote(text)
+	if text == "" || len(quoted) != len(text)+2 || strings.ContainsAny(text, " =") {
+		text = quoted
+	}
+	l.Logged = append(l.Logged, slog.Attr{Key: name, Value: v})
+	l.LoggedText = strings.TrimPrefix(l.LoggedText+" "+name+"="+text, " ")
+	return l
 }
 
 // Borrowed says that attempts use memory of the caller's, such as a slice or a
 // request. [retry.Hedge] then waits for the attempts that it has cancelled.
 func Borrowed() retry.Arg {
-	return retry.Arg(arg.New(arg.Later, func() arg.Fact { return arg.Fact{Borrowed: true} }))
+	return retry.Arg(arg.New(arg.Later, func(l arg.List) arg.List {
+		l.Borrowed = true
+		return l
+	}))
 }
 
 // Rewind says that attempts consume *variable, a reader or an [*http.Request], and that they
@@ -63,7 +79,7 @@ func Borrowed() retry.Arg {
 // *variable may be a copy or a stand-in that the attempts do not share.
 func Rewind[T any](name string, variable *T) retry.Arg {
 	var s replay.Snapshot // on the caller's stack, since this function is just small enough to be inlined
-	return retry.Arg(arg.New(s.Take(name, variable), s.Fact))
+	return retry.Arg(arg.New(s.Take(name, variable), s.Add))
 }
 
 // CloneRequest returns a copy of req for one attempt of a hedged call, since a client writes to the

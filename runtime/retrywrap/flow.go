@@ -71,7 +71,10 @@ func (f *flow) init(ctx context.Context, m *retry.Method, resume Resume, args []
 	return f
 }
 
-var streamArg = arg.New(arg.First, func() arg.Fact { return arg.Fact{Stream: true} })
+var streamArg = arg.New(arg.First, func(l arg.List) arg.List {
+	l.Stream = true
+	return l
+})
 
 // Cancels says that nothing but its context can end a stream. Otherwise a first attempt may get
 // the caller's own context.

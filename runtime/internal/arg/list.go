@@ -1,10 +1,8 @@
 package arg
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 
 	"github.com/retrygen/retrygen/runtime/internal/guard"
@@ -13,13 +11,17 @@ import (
 // A List is all that the Args of one call say.
 type List struct {
 	Key           string
-	Operands      uint64
+	Operands      uint64            // a hash
 	Partition     guard.Partitioner // nil if there is none
 	PartitionText string
-	Logged        []slog.Attr
-	Err           error
+	Logged        []any // of slog.Attr
+	LoggedText    string
+	Err           error // an argument is not fit for a first attempt
 
-	Unmarked, Borrowed, Cancels, Stream bool
+	Unmarked bool // the arguments make this call unsafe to repeat
+	Borrowed bool // the caller may change one once the call has returned
+	Cancels  bool // each attempt needs a context that can be ended
+	Stream   bool // attempts last as long as a stream
 
 	replayed []named
 }
@@ -31,26 +33,15 @@ type named struct {
 
 // Add takes in a, if it has one of the needs.
 func (l *List) Add(a Arg, needs Need) {
-	if a.need&needs == 0 {
-		return
+	if a.need&needs != 0 {
+		*l = a.add(*l)
 	}
-	switch f := a.fact(); {
-	case f.Err != nil:
-		l.Err = fmt.Errorf("%s cannot be sent: %w", f.Name, f.Err)
-	case f.Logged != nil:
-		l.Logged = append(l.Logged, slog.Attr{Key: f.Name, Value: f.Logged.LogValue()})
-	case a.need == IfKeyed:
-		l.Operands = f.Operands
-	case f.Unmarked:
-		l.Unmarked = true
-	case f.Partition != nil:
-		l.Partition, l.PartitionText = f.Partition, f.PartitionText
-	case f.Replayer != nil:
-		l.replayed = append(l.replayed, named{f.Replayer, f.Name})
-		l.Borrowed, l.Cancels = true, l.Cancels || f.Cancels
-	default:
-		l.Key, l.Borrowed, l.Stream = cmp.Or(f.Key, l.Key), l.Borrowed || f.Borrowed, l.Stream || f.Stream
-	}
+}
+
+// Replay returns l with the Replayer of the named parameter.
+func (l List) Replay(name string, r Replayer) List {
+	l.replayed, l.Borrowed = append(l.replayed, named{r, name}), true
+	return l
 }
 
 // Replayed reports whether any argument has a Replayer.

@@ -13,11 +13,11 @@ import (
 // and nothing to hide gets none.
 type Attempt struct {
 	context.Context
-	Number     int
-	Keys       *keys.Scope // nil if there are none
-	Scope      *hold.Scope // nil unless its results outlive the call
-	HasOptions bool        // retry.WithOptions has put some into the context
-	scopeOnly  bool        // it is from Scoped
+	Number    int
+	Keys      *keys.Scope // nil if there are none
+	Scope     *hold.Scope // nil unless its results outlive the call
+	Options   any         // nil, or the []retry.Option of retry.WithOptions
+	scopeOnly bool        // it is from Scoped
 }
 
 // New returns the context of an attempt of a call that has the given keys, which may be nil.

@@ -657,7 +657,7 @@ func TestEdges(t *testing.T) {
 		g.feed(60, 100*ms, Result{Outcome: Failed, Failure: Errored, Latency: time.Minute})
 		g.Open(time.Second)
 		g.next += time.Hour
-		replaced := &Set{method: new(Method)}
+		replaced := &Set{Method: new(Method)}
 		replaced.Own = replaced
 		g.want("a second", g.waited(Request{Queue: 5 * time.Second, Limit: 10 * time.Second, set: replaced}) == time.Second)
 	})

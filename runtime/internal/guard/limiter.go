@@ -31,3 +31,5 @@ func (l *Limiter) Acquire(ctx context.Context, r Request) (Permit, error) {
 
 // Release implements [Guard].
 func (*Limiter) Release(Permit, Result) {}
+
+func (*Limiter) describe(s *Status) { s.Limiter = true }

@@ -80,10 +80,7 @@ func (p *Pass) Open() {
 // outdated reports whether the method has new guards, or the breaker has opened, while
 // the attempt was waiting.
 func (r Request) outdated() bool {
-	if r.set == nil {
-		return false
-	}
-	return r.set.Own != r.set.Own.method.Own() || r.closed && r.set.State() != Closed
+	return r.set != nil && (r.set.Outdated() || r.closed && r.set.State() != Closed)
 }
 
 // Await waits for d or a signal on wake. It returns refusal if ctx ends first, and

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"log/slog"
 	"sync/atomic"
 )
 
@@ -20,15 +21,16 @@ const (
 // A Set is the guards of one method, or of one of its partitions. Its fields do not
 // change once calls use it.
 type Set struct {
-	Partition string  // the value, as text
-	Digest    string  // tells apart values that Partition does not
-	Own       *Set    // the method's own set, which may be this one
-	Config    *Config // nil but in that one
+	Partition string // the value, as text
+	Digest    string // tells apart values that Partition does not
+	Own       *Set   // the method's own set, which may be this one
+	Method    *Method
+	Decorate  Decorator // these two are set only in Own, and may be nil
+	Logger    *slog.Logger
 
 	Local  [Kinds]Guard // nil where there is none
 	Active [Kinds]Guard // what calls use: Local, or a decorator's guards around those
 
-	method  *Method        // nil but in Own
 	word    *atomic.Uint64 // the breaker's
 	alone   bool           // a first attempt has nothing else to pass
 	turns   atomic.Uint32  // between answers and failures, so it is odd after a failure
@@ -39,13 +41,13 @@ type Set struct {
 // noWord stands for the word of a breaker that is not there, or is the user's own.
 var noWord atomic.Uint64
 
-// Seal completes a set that has its names, Own and Local.
+// Seal completes a set that has its exported fields, but for Active.
 func (s *Set) Seal() {
 	s.Active = s.Local
 	s.breaker, _ = s.Local[BreakerKind].(Breaker)
 	s.budget, _ = s.Local[BudgetKind].(*Budget)
-	if decorate := s.Own.Config.Decorate; decorate != nil {
-		decorate(s)
+	if s.Own.Decorate != nil {
+		s.Own.Decorate(s)
 	}
 	s.word = &noWord
 	switch b := s.breaker.(type) {
@@ -57,6 +59,9 @@ func (s *Set) Seal() {
 	own := s.breaker != nil && s.word == &noWord
 	s.alone = !own && s.Active == [Kinds]Guard{BreakerKind: s.Local[BreakerKind], BudgetKind: s.Local[BudgetKind]}
 }
+
+// Outdated reports whether the method has new guards.
+func (s *Set) Outdated() bool { return s.Own != s.Method.Own.Load() }
 
 // A Ticket is an admission that took no lock.
 type Ticket uint64

@@ -30,7 +30,7 @@ func (c *copies) acquire(own *guard.Set, id valueID) [guard.Kinds]guard.Guard {
 	guards := own.Local
 	for kind, g := range guards {
 		original, ok := g.(interface{ Fresh() guard.Guard })
-		if !ok || own.Config.Common[kind] {
+		if !ok || g == own.Method.Passed[kind] {
 			continue
 		}
 		key := copyKey{g, id}

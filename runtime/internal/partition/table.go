@@ -75,7 +75,7 @@ func (t *table) pin(id valueID, named *guard.Set) (*guard.Set, *partition) {
 		if named == nil {
 			return nil, nil
 		}
-		place = t.recent.PushFront(&partition{table: t, id: id, set: t.fill(named, id)})
+		place = t.recent.PushFront(&partition{table: t, id: id, set: t.newSet(named, id)})
 		t.byID[id] = place
 	}
 	p := place.Value.(*partition)
@@ -106,24 +106,26 @@ func (t *table) Sets() (sets []*guard.Set) {
 
 // current returns p's set, which it first rebuilds if the method's guards have changed.
 func (p *partition) current() *guard.Set {
-	if old := p.set; old.Own != p.table.method.Own() {
-		p.set = p.table.fill(&guard.Set{Partition: old.Partition, Digest: old.Digest}, p.id)
+	if old := p.set; old.Outdated() {
+		p.set = p.table.newSet(old, p.id)
 		p.table.copies.release(old, p.id)
 	}
 	return p.set
 }
 
-// fill gives s its copies of the method's guards.
-func (t *table) fill(s *guard.Set, id valueID) *guard.Set {
-	s.Own = t.method.Own()
-	s.Local = t.copies.acquire(s.Own, id)
+// newSet returns a set with the names of another, and its own copies of the method's guards.
+func (t *table) newSet(named *guard.Set, id valueID) *guard.Set {
+	own := t.method.Own.Load()
+	s := &guard.Set{
+		Partition: named.Partition, Digest: named.Digest, Own: own, Method: t.method, Local: t.copies.acquire(own, id),
+	}
 	s.Seal()
 	return s
 }
 
 func (t *table) trim() {
 	place := t.recent.Back()
-	for len(t.byID) > t.method.Own().Config.MaxPartitions && place != nil {
+	for len(t.byID) > t.method.MaxPartitions && place != nil {
 		p, newer := place.Value.(*partition), place.Prev()
 		if p.calls == 0 {
 			t.recent.Remove(place)

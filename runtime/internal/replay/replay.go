@@ -34,7 +34,7 @@ type variable struct {
 	reader   source // of the reader, or of the request's body; nil if there is none
 }
 
-// Take records the reader or [*http.Request] that pointer points to, and says when to ask for the Fact.
+// Take records the reader or [*http.Request] that pointer points to, and says when to call Add.
 func (s *Snapshot) Take(name string, pointer any) (need arg.Need) {
 	s.name, s.slot = name, reflect.ValueOf(pointer).Elem()
 	s.original = s.slot.Interface()
@@ -47,23 +47,23 @@ func (s *Snapshot) Take(name string, pointer any) (need arg.Need) {
 	return need
 }
 
-// Fact chooses the Replayer.
-func (s *Snapshot) Fact() arg.Fact {
-	f := arg.Fact{Name: s.name}
+// Add chooses the Replayer.
+func (s *Snapshot) Add(l arg.List) arg.List {
 	seeker, seeks := s.original.(io.ReadSeeker)
 	switch {
 	case inspect.IsNil(reflect.ValueOf(s.original)) || s.original == http.NoBody:
+		return l
 	case s.request.original != nil:
 		kept := s.request
-		f.Replayer = &swapper{variable: s.variable, request: &kept}
+		return l.Replay(s.name, &swapper{variable: s.variable, request: &kept})
 	case s.reader != nil:
-		f.Replayer = &swapper{variable: s.variable}
+		return l.Replay(s.name, &swapper{variable: s.variable})
 	case seeks:
-		f.Replayer, f.Cancels = newSeeker(s.slot, seeker)
-	default:
-		f.Replayer = arg.Check(func() error { return errNoSeek })
+		r, cancels := newSeeker(s.slot, seeker)
+		l.Cancels = l.Cancels || cancels
+		return l.Replay(s.name, r)
 	}
-	return f
+	return l.Replay(s.name, arg.Check(func() error { return errNoSeek }))
 }
 
 // A swapper lets the first attempt have the original, and puts a new value in the variable for each retry.

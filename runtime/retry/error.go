@@ -3,7 +3,6 @@ package retry
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/classify"
@@ -77,26 +76,24 @@ func refusal(reason error) *Error {
 
 // Error says which method stopped, after how many attempts, and why.
 func (e *Error) Error() string {
-	var b strings.Builder
-	if e.Method != "" {
-		b.WriteString(e.Method + ": ")
-	}
+	text := fmt.Sprintf("stopped after %d attempts", e.Attempts)
 	switch e.Attempts {
 	case 0:
-		b.WriteString("not attempted")
+		text = "not attempted"
 	case 1:
-		b.WriteString("stopped after 1 attempt")
-	default:
-		fmt.Fprintf(&b, "stopped after %d attempts", e.Attempts)
+		text = "stopped after 1 attempt"
 	}
-	b.WriteString(": " + e.why())
+	if e.Method != "" {
+		text = e.Method + ": " + text
+	}
+	text += ": " + e.why()
 	if e.Err != nil {
-		fmt.Fprintf(&b, ": %v", e.Err)
+		text += fmt.Sprint(": ", e.Err)
 	}
 	if e.earlier != nil {
-		fmt.Fprintf(&b, "; before that: %v", e.earlier)
+		text += fmt.Sprint("; before that: ", e.earlier)
 	}
-	return b.String()
+	return text
 }
 
 func (e *Error) why() string {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strings"
+	"sync/atomic"
 
 	"github.com/retrygen/retrygen/runtime/internal/classify"
 	"github.com/retrygen/retrygen/runtime/internal/layers"
@@ -41,19 +42,27 @@ type Transport struct {
 	Base http.RoundTripper
 }
 
+// A trace records what Base did with one request.
+type trace struct {
+	sought  atomic.Bool  // it looked for a connection, so it reports to httptrace
+	conns   atomic.Int32 // that the request was given
+	refused atomic.Bool
+}
+
 // RoundTrip implements [http.RoundTripper]. It does not change req.
 func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	trace := &layers.Trace{Repeated: req.Response != nil || isSDKRetry(req.Header)}
-	out := req.WithContext(httptrace.WithClientTrace(layers.WithTrace(ctx, trace), &httptrace.ClientTrace{
-		GetConn: func(string) { trace.Sought.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { trace.Conns.Add(1) },
+	first := req.Response == nil && !isSDKRetry(req.Header) // no earlier hop or try has reached a server
+	var seen trace
+	out := req.WithContext(httptrace.WithClientTrace(layers.WithRefusal(ctx, &seen.refused), &httptrace.ClientTrace{
+		GetConn: func(string) { seen.sought.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { seen.conns.Add(1) },
 	}))
 	out.Header = withKey(req)
 
 	request := layers.Begin(ctx)
 	resp, err := t.base().RoundTrip(out)
-	if err != nil && trace.NeverSent() {
+	if err != nil && first && seen.sought.Load() && seen.conns.Load() == 0 {
 		request.WroteNothing()
 		if !layers.MayHaveWritten(ctx) && classify.IsTransient(err) {
 			err = retry.NotApplied(err)
@@ -75,8 +84,8 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	case verdict.Final:
 		layers.GiveUp(ctx) // a service with no wrapper of its own passes the word on too
-	case resp.StatusCode == http.StatusTooManyRequests && trace.SentOnce() && !mayBeRPCStatus(resp):
-		trace.Refused.Store(true)
+	case resp.StatusCode == http.StatusTooManyRequests && first && seen.conns.Load() == 1 && !mayBeRPCStatus(resp):
+		seen.refused.Store(true)
 		request.WroteNothing()
 	}
 	return resp, nil

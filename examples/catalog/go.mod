@@ -21,7 +21,7 @@ require (
 	github.com/openai/openai-go/v3 v3.105.0
 	github.com/rabbitmq/amqp091-go v1.17.0
 	github.com/sashabaranov/go-openai v1.43.0
-	github.com/retrygen/retrygen v0.0.0-20270102181412-180b4e62a339
+	github.com/retrygen/retrygen v0.0.0-20270104025244-bf269221321d
 	github.com/segmentio/kafka-go v0.4.51
 	github.com/slack-go/slack v0.36.0
 	github.com/stripe/stripe-go/v85 v85.0.0

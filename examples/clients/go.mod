@@ -19,7 +19,7 @@ require (
 	github.com/lib/pq v1.12.3
 	github.com/oapi-codegen/runtime v1.9.1
 	github.com/redis/go-redis/v9 v9.24.0
-	github.com/retrygen/retrygen v0.0.0-20270102181412-180b4e62a339
+	github.com/retrygen/retrygen v0.0.0-20270104025244-bf269221321d
 	github.com/retrygen/retrygen/runtime/retrygrpc v0.0.0-00010101000000-000000000000
 	github.com/sony/gobreaker/v2 v2.4.0
 	golang.org/x/net v0.64.0

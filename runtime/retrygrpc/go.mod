@@ -5,7 +5,7 @@ go 1.25.0
 // These are the oldest versions that work, so that adding this module upgrades nothing:
 // 1.63 has grpc.NewClient.
 require (
-	github.com/retrygen/retrygen v0.0.0-20270102181412-180b4e62a339
+	github.com/retrygen/retrygen v0.0.0-20270104025244-bf269221321d
 	google.golang.org/grpc v1.63.0
 	google.golang.org/protobuf v1.33.0
 )

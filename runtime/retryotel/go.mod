@@ -5,7 +5,7 @@ go 1.25.0
 // These are the oldest versions that work, so that adding this module upgrades nothing:
 // 1.27 has synchronous gauges.
 require (
-	github.com/retrygen/retrygen v0.0.0-20270102181412-180b4e62a339
+	github.com/retrygen/retrygen v0.0.0-20270104025244-bf269221321d
 	go.opentelemetry.io/otel v1.27.0
 	go.opentelemetry.io/otel/metric v1.27.0
 	go.opentelemetry.io/otel/sdk v1.27.0

@@ -5,7 +5,7 @@ go 1.25.0
 // These are the oldest versions that pass the tests, so that adding this module upgrades nothing.
 require (
 	github.com/redis/go-redis/v9 v9.0.5
-	github.com/retrygen/retrygen v0.0.0-20270102181412-180b4e62a339
+	github.com/retrygen/retrygen v0.0.0-20270104025244-bf269221321d
 	go.uber.org/goleak v1.3.0
 )
 

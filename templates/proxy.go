@@ -32,7 +32,7 @@ func (w *wrapper) ofProxy(p *model.Proxy, name string) string {
 func proxyBody(s *signature, p *model.Proxy, m model.ProxyMethod, all string) string {
 	stream, err, itemType := s.take("stream"), s.take("err"), s.text(p.Item...)
 	closure, inner := "func("+stream+" "+s.text(p.Type...)+")", call(stream+"."+m.Name, s.arguments()...)
-	if m.Role == model.Receives || m.Role == model.ReceivesInto {
+	if m.Role == model.ReceivesInto {
 		closure += "(" + itemType + ", error)"
 	}
 	expression := s.text(p.Type...) + "." + m.Name
@@ -41,7 +41,7 @@ func proxyBody(s *signature, p *model.Proxy, m model.ProxyMethod, all string) st
 	}
 	switch {
 	case m.Role == model.Receives:
-		return returns(call(all+".Receive", expression))
+		return returns(call(all + ".Recv"))
 	case m.Role == model.ReceivesInto:
 		item := s.take("item")
 		closure = block(closure, fmt.Sprintf("%s, _ := %s.(%s)", item, s.params[0], itemType), returns(item, inner))

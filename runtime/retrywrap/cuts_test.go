@@ -121,7 +121,13 @@ func TestEveryPatternOfSoftErrorsLooksAsItDoesBare(t *testing.T) {
 				source = open(ctx)
 				return retrywrap.HoldRecv(s, source, nil), nil
 			})
-		if got := watch(func() (int, error) { return receiver.Receive((*soft).Recv) }, source); !slices.Equal(got, want) {
+		recv := func() (int, error) {
+			if *source.read%4 == 3 { // as a caller may mix Recv and RecvMsg
+				return receiver.Receive((*soft).Recv)
+			}
+			return receiver.Recv()
+		}
+		if got := watch(recv, source); !slices.Equal(got, want) {
 			t.Fatalf("a receiver with the errors %b: got %q, want %q", pattern, got, want)
 		}
 

@@ -85,69 +85,6 @@ func (p *puller) close(end func(source any)) {
 	}
 }
 
-// A Receiver is the streams of all attempts, each an S, as one.
-type Receiver[S, T any] struct {
-	puller
-
-	source  S      // of the current attempt
-	counted *int64 // nil unless counting is all that the next item needs
-}
-
-// HoldRecv is [HoldSeq] for a stream with a method Recv. Unless it returns nil, the
-// attempt must return an S whose methods call the Receiver's.
-func HoldRecv[S interface{ Recv() (T, error) }, T any](s *Stream, source S, note func(T)) *Receiver[S, T] {
-	if isNil(source) || !adopt[S](s, source, note) {
-		return nil
-	}
-	r := new(Receiver[S, T])
-	r.watch(s.flow)
-	return r
-}
-
-// Refused returns a Receiver that gives only err, for a method that has no other way to
-// return the error of [Open]. It has no current stream.
-func Refused[S, T any](err error) *Receiver[S, T] {
-	return &Receiver[S, T]{puller: puller{flow: &flow{lost: err}}}
-}
-
-// Receive gets the next item with recv, from whichever stream is current.
-func (r *Receiver[S, T]) Receive(recv func(S) (T, error)) (item T, err error) {
-	if r.counted != nil {
-		item, err = recv(r.source)
-		if err == nil {
-			*r.counted++
-			return item, nil
-		}
-		r.counted = nil
-		err = r.recover(err)
-	}
-	for err == nil {
-		if r.flow.lost != nil {
-			return item, r.flow.lost
-		}
-		s := r.flow.current.Load()
-		r.source = s.source.(S)
-		item, err = recv(r.source)
-		if err == nil {
-			r.counted = pass(s, item)
-			break
-		}
-		err = r.recover(err)
-	}
-	return item, err
-}
-
-// Current returns the stream of the latest attempt, for methods that take no item.
-func (r *Receiver[S, T]) Current() S { return r.flow.current.Load().source.(S) }
-
-// Close ends the call, from any goroutine. It calls end with the current stream, unless
-// that has failed and been closed.
-func (r *Receiver[S, T]) Close(end func(S)) {
-	if r.flow.method != nil {
-		r.close(func(source any) { end(source.(S)) })
-	}
-}
-
 // HoldReader is [HoldSeq] for a reader, which may have Close and Seek. If *body is a field, pass
 // its struct as result, and otherwise nil. A download is not resumed if the status, ETag,
 // range or length there shows that the new body is not the rest of the old.

@@ -96,7 +96,7 @@ var shapes = map[string]shape{
 		}
 		defer r.Close(func(s *source) { s.Close() })
 		for {
-			b, err := r.Receive((*source).Recv)
+			b, err := r.Recv()
 			if err == io.EOF {
 				return got, nil
 			} else if err != nil {

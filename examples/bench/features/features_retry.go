@@ -326,5 +326,5 @@ func (p retryingAPIStream) Close() error {
 }
 
 func (p retryingAPIStream) Recv() (int, error) {
-	return p.all.Receive(Stream.Recv)
+	return p.all.Recv()
 }

@@ -150,7 +150,7 @@ func (p retryingBlobsByteStream_ReadClient) Header() (metadata.MD, error) {
 }
 
 func (p retryingBlobsByteStream_ReadClient) Recv() (*bytestream.ReadResponse, error) {
-	return p.all.Receive(bytestream.ByteStream_ReadClient.Recv)
+	return p.all.Recv()
 }
 
 func (p retryingBlobsByteStream_ReadClient) RecvMsg(m any) error {

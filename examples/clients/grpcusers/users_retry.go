@@ -110,7 +110,7 @@ func (p retryingUsersServerStreamingClient) Header() (metadata.MD, error) {
 }
 
 func (p retryingUsersServerStreamingClient) Recv() (*userpb.User, error) {
-	return p.all.Receive(grpc.ServerStreamingClient[userpb.User].Recv)
+	return p.all.Recv()
 }
 
 func (p retryingUsersServerStreamingClient) RecvMsg(m any) error {

@@ -78,7 +78,7 @@ func (p retryingFeedServerStreamingClient) Header() (metadata.MD, error) {
 }
 
 func (p retryingFeedServerStreamingClient) Recv() (*feedpb.Event, error) {
-	return p.all.Receive(grpc.ServerStreamingClient[feedpb.Event].Recv)
+	return p.all.Recv()
 }
 
 func (p retryingFeedServerStreamingClient) RecvMsg(m any) error {

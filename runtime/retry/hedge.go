@@ -3,7 +3,6 @@ package retry
 import (
 	"context"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/hold"
@@ -36,7 +35,7 @@ func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, e
 			c.Done(err)
 		}
 	}
-	c.applied = c.applied || len(h.running) > 0
+	c.applied = c.applied || h.running > 0
 	return result(c, v)
 }
 
@@ -44,12 +43,9 @@ func Hedge[T any](ctx context.Context, m *Method, fn func(context.Context) (T, e
 type hedger[T any] struct {
 	loop    Loop
 	fn      func(context.Context) (T, error)
-	running []*runner[T]
+	latest  *runner[T] // of this race
+	running int
 	seen    *hold.Seen // nil unless results outlive their attempts
-
-	// losers are the attempts of this race that have ended, and that the call does not go on
-	// with. They may share a result with the winner, so none is closed before that is known.
-	losers []*runner[T]
 
 	ended   chan *runner[T] // gets nil when a timer fires
 	senders int             // runners and timers that have yet to send on it
@@ -64,6 +60,12 @@ type runner[T any] struct {
 	err      error
 	returned bool
 	panicked any // nil after runtime.Goexit
+
+	// These are the hedger's. A loser may share a result with the winner, so none is
+	// closed before that is known.
+	earlier *runner[T]
+	done    bool
+	lost    bool // it is done, and the call does not go on with it
 }
 
 // race starts the admitted attempt, and hedges it until an attempt settles the call
@@ -78,7 +80,7 @@ func (h *hedger[T]) race() T {
 	var result outcome     // of best
 	var hint time.Duration // what any attempt was told binds the whole call
 	var final, settled bool
-	for len(h.running) > 0 && !settled {
+	for h.running > 0 && !settled {
 		r := <-h.ended
 		h.senders--
 		if r == nil {
@@ -98,7 +100,7 @@ func (h *hedger[T]) race() T {
 			h.stopHedging()
 		}
 	}
-	h.losers = slices.DeleteFunc(h.losers, func(r *runner[T]) bool { return r == best })
+	best.lost = false
 	c.attempt, c.outcome = best.attempt, result
 	c.outcome.Hint, c.outcome.Final = hint, final
 	c.over = settled || !c.outcome.class.retryable()
@@ -127,10 +129,11 @@ func (h *hedger[T]) stopHedging() {
 // start takes the loop's latest attempt and runs it. It also sets the timer for the next.
 func (h *hedger[T]) start() {
 	c := &h.loop
-	r, fn, ended := &runner[T]{attempt: c.attempt}, h.fn, h.ended
+	r, fn, ended := &runner[T]{attempt: c.attempt, earlier: h.latest}, h.fn, h.ended
 	r.attempt.seen = h.seen
 	c.attempt = attempt{}
-	h.running = append(h.running, r)
+	h.latest = r
+	h.running++
 	h.senders++
 	if c.s.Hedge > 0 { // or live settings have switched it off
 		h.timer, h.due = time.AfterFunc(c.s.Hedge, func() { ended <- nil }), c.clock.elapsed+c.s.Hedge
@@ -152,7 +155,8 @@ func (h *hedger[T]) start() {
 // done takes r through the loop's Done, and counts it among the losers for now.
 func (h *hedger[T]) done(r *runner[T]) {
 	c := &h.loop
-	h.running = slices.DeleteFunc(h.running, func(other *runner[T]) bool { return other == r })
+	h.running--
+	r.done = true
 	c.attempt = r.attempt
 	if r.panicked != nil {
 		panic(r.panicked)
@@ -163,19 +167,24 @@ func (h *hedger[T]) done(r *runner[T]) {
 	c.Done(r.err)
 	r.attempt = c.attempt
 	c.attempt = attempt{}
-	h.losers = append(h.losers, r)
+	r.lost = true
 }
 
 func (h *hedger[T]) discardLosers() {
-	for _, r := range h.losers {
-		r.attempt.discard(h.loop.ctx, h.loop.untilDeadline())
+	for r := h.latest; r != nil; r = r.earlier {
+		if r.lost {
+			r.attempt.discard(h.loop.ctx, h.loop.untilDeadline())
+		}
 	}
-	h.losers = nil
+	h.latest = nil
 }
 
 // close ends the call, and then the attempts that it did not return.
 func (h *hedger[T]) close() {
-	for _, r := range h.running {
+	for r := h.latest; r != nil; r = r.earlier {
+		if r.done {
+			continue
+		}
 		r.attempt.scope.Cancel()
 		if r.attempt.cancel != nil {
 			r.attempt.cancel()

@@ -30,24 +30,21 @@ func (w *wrapper) ofProxy(p *model.Proxy, name string) string {
 }
 
 func proxyBody(s *signature, p *model.Proxy, m model.ProxyMethod, all string) string {
-	stream, err, itemType := s.take("stream"), s.take("err"), s.text(p.Item...)
+	stream, err := s.take("stream"), s.take("err")
 	closure, inner := "func("+stream+" "+s.text(p.Type...)+")", call(stream+"."+m.Name, s.arguments()...)
-	if m.Role == model.ReceivesInto {
-		closure += "(" + itemType + ", error)"
-	}
-	expression := s.text(p.Type...) + "." + m.Name
-	if p.Type[0].Kind == model.Literal { // go vet panics on a method expression of such a type
-		expression = block(closure, s.forward(inner))
-	}
 	switch {
 	case m.Role == model.Receives:
 		return returns(call(all + ".Recv"))
 	case m.Role == model.ReceivesInto:
-		item := s.take("item")
+		item, itemType := s.take("item"), s.text(p.Item...)
+		closure += "(" + itemType + ", error)"
 		closure = block(closure, fmt.Sprintf("%s, _ := %s.(%s)", item, s.params[0], itemType), returns(item, inner))
 		return lines("_, "+err+" := "+call(all+".Receive", closure), returns(err))
 	case m.Role == model.Ends && len(m.Results) == 0:
-		return call(all+".Close", expression)
+		if p.Type[0].Kind == model.Literal { // go vet panics on a method expression of such a type
+			return call(all+".Close", block(closure, s.forward(inner)))
+		}
+		return call(all+".Close", s.text(p.Type...)+"."+m.Name)
 	case m.Role == model.Ends:
 		return lines("var "+err+" error", call(all+".Close", block(closure, err+" = "+inner)), returns(err))
 	}

@@ -53,8 +53,10 @@ func (m *Method) Fits(directive string) error {
 // A Status is the state of the guards of a method, or of one of its partitions. A guard
 // that is not there leaves its fields zero.
 type Status struct {
-	Breaker string        // "closed", "open" or "half-open"; the default guard's too
-	OpenFor time.Duration // until the next probe
+	Partition string
+	Breaker   BreakerState  // of the default guard too
+	Limiter   bool          // there is one from WithLimiter
+	OpenFor   time.Duration // until the next probe
 
 	// The default guard is shedding load while Limit or Pace is set.
 	Limit    int     // attempts that may be in flight
@@ -65,9 +67,6 @@ type Status struct {
 	SlotsUsed, Slots  int           // of the bulkhead
 	Waiting           int           // attempts queued at the guards
 	Paused            time.Duration // what is left of the pause that a server asked of the rate limit
-
-	Partition string
-	Limiter   bool // there is one from WithLimiter
 }
 
 // Status returns the state of the guards for calls that name no partition, and that of each
@@ -82,7 +81,9 @@ func (m *Method) Status() (own Status, partitions []Status) {
 }
 
 func statusOf(set *guard.Set) Status {
-	s := Status(set.Status())
-	s.Breaker = BreakerState(set.State()).String()
-	return s
+	s := set.Status()
+	return Status{
+		set.Partition, BreakerState(set.State()), set.Local[guard.LimiterKind] != nil, s.OpenFor,
+		s.Limit, s.InFlight, s.Pace, s.Tokens, s.MaxTokens, s.SlotsUsed, s.Slots, s.Waiting, s.Paused,
+	}
 }

@@ -3,6 +3,7 @@ package retry
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/retrygen/retrygen/runtime/internal/classify"
@@ -76,24 +77,26 @@ func refusal(reason error) *Error {
 
 // Error says which method stopped, after how many attempts, and why.
 func (e *Error) Error() string {
-	text := fmt.Sprintf("stopped after %d attempts", e.Attempts)
+	var b strings.Builder
+	if e.Method != "" {
+		b.WriteString(e.Method + ": ")
+	}
 	switch e.Attempts {
 	case 0:
-		text = "not attempted"
+		b.WriteString("not attempted")
 	case 1:
-		text = "stopped after 1 attempt"
+		b.WriteString("stopped after 1 attempt")
+	default:
+		fmt.Fprintf(&b, "stopped after %d attempts", e.Attempts)
 	}
-	if e.Method != "" {
-		text = e.Method + ": " + text
-	}
-	text += ": " + e.why()
+	b.WriteString(": " + e.why())
 	if e.Err != nil {
-		text += fmt.Sprint(": ", e.Err)
+		fmt.Fprintf(&b, ": %v", e.Err)
 	}
 	if e.earlier != nil {
-		text += fmt.Sprint("; before that: ", e.earlier)
+		fmt.Fprintf(&b, "; before that: %v", e.earlier)
 	}
-	return text
+	return b.String()
 }
 
 func (e *Error) why() string {

@@ -11,34 +11,43 @@ import (
 
 // logEvent writes the line for e, if it has one. Messages are constant, and
 // whatever comes from users or servers is an attribute, without queries or credentials.
-func logEvent(ctx context.Context, logger *slog.Logger, e Event, args []any, stop *Error) {
+func logEvent(ctx context.Context, logger *slog.Logger, e Event, args []slog.Attr, stop *Error) {
 	level, message := describe(e)
 	if message == "" || !logger.Enabled(ctx, level) {
 		return
 	}
-	attrs := []any{"method", e.Method}
-	add := func(has bool, keysAndValues ...any) {
-		if has {
-			attrs = append(attrs, keysAndValues...)
-		}
+	attrs := []slog.Attr{slog.String("method", e.Method)}
+	if e.Partition != "" {
+		attrs = append(attrs, slog.String("partition", e.Partition))
 	}
-	add(e.Partition != "", "partition", e.Partition)
 	if e.Kind == EventBreaker {
-		attrs = append(attrs, "state", e.Breaker.String())
-	} else {
-		add(e.Limit > 0, "limit", e.Limit)
-		add(e.Pace > 0, "pace", e.Pace)
+		logger.LogAttrs(ctx, level, message, append(attrs, slog.String("state", e.Breaker.String()))...)
+		return
 	}
-	if e.Kind < EventBreaker { // it is about a call
-		attrs = append(append(attrs, args...), "attempt", e.Attempt)
-		add(e.Err != nil, "error", redact.Text(fmt.Sprint(e.Err)), "class", e.Class.String())
-		add(e.Kind == EventWait, "wait", e.Wait)
+	if e.Limit > 0 {
+		attrs = append(attrs, slog.Int("limit", e.Limit))
+	}
+	if e.Pace > 0 {
+		attrs = append(attrs, slog.Float64("pace", e.Pace))
+	}
+	if e.Kind == EventShedding {
+		logger.LogAttrs(ctx, level, message, attrs...)
+		return
+	}
+	attrs = append(append(attrs, args...), slog.Int("attempt", e.Attempt))
+	if e.Err != nil {
+		attrs = append(attrs, slog.String("error", redact.Text(fmt.Sprint(e.Err))), slog.String("class", e.Class.String()))
+	}
+	if e.Kind == EventWait {
+		attrs = append(attrs, slog.Duration("wait", e.Wait))
 	}
 	if e.Reason != nil {
-		attrs = append(attrs, "reason", redact.Text(stop.why()))
-		add(stop.fallback != nil, "fallback", true)
+		attrs = append(attrs, slog.String("reason", redact.Text(stop.why())))
+		if stop.fallback != nil {
+			attrs = append(attrs, slog.Bool("fallback", true))
+		}
 	}
-	logger.Log(ctx, level, message, attrs...)
+	logger.LogAttrs(ctx, level, message, attrs...)
 }
 
 func describe(e Event) (slog.Level, string) {

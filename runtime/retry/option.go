@@ -102,7 +102,7 @@ func (o Option) isLasting() bool { return o.setter().lasting }
 // unmatched returns the pattern of a ForMethod among opts that matches none of the names, or "".
 func unmatched(opts []Option, names []string) string {
 	for _, o := range opts {
-		names = slices.Concat(names, o.setter().family)
+		names = append(slices.Clip(names), o.setter().family...)
 	}
 	for _, o := range opts {
 		if o := o.setter(); o.pattern != "" && !slices.ContainsFunc(names, o.matches) {

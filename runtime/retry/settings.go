@@ -31,7 +31,7 @@ type settings struct {
 	observers  []func(context.Context, Event)
 	logger     *slog.Logger
 	// log is set with logger, so that a program without one links no logging.
-	log      func(context.Context, *slog.Logger, Event, []any, *Error)
+	log      func(context.Context, *slog.Logger, Event, []slog.Attr, *Error)
 	breaker  guard.Guard // for Policy.Breaker
 	limiter  guard.Guard
 	decorate guard.Decorator

@@ -202,7 +202,7 @@ func (m *method) describePolicy() (settings []Setting) {
 
 func (m *method) describeGuards(s retry.Status) Guards {
 	g := Guards{
-		s.Breaker, s.OpenFor, s.Limit, s.InFlight, s.Pace,
+		s.Breaker.String(), s.OpenFor, s.Limit, s.InFlight, s.Pace,
 		s.Tokens, s.MaxTokens, s.SlotsUsed, s.Slots, s.Waiting, s.Paused,
 	}
 	if m.policy.NoBreaker {

@@ -44,16 +44,23 @@ type Transport struct {
 
 // A trace records what Base did with one request.
 type trace struct {
-	sought  atomic.Bool  // it looked for a connection, so it reports to httptrace
-	conns   atomic.Int32 // that the request was given
-	refused atomic.Bool
+	repeated bool         // an earlier hop or try may have reached a server
+	sought   atomic.Bool  // it looked for a connection, so it reports to httptrace
+	conns    atomic.Int32 // that the request was given
+	refused  atomic.Bool
 }
+
+// sentOnce reports whether the request is known to have been sent exactly once, so
+// that its response is the whole story.
+func (t *trace) sentOnce() bool { return !t.repeated && t.conns.Load() == 1 }
+
+// neverSent reports whether the request is known not to have left the process.
+func (t *trace) neverSent() bool { return !t.repeated && t.sought.Load() && t.conns.Load() == 0 }
 
 // RoundTrip implements [http.RoundTripper]. It does not change req.
 func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	first := req.Response == nil && !isSDKRetry(req.Header) // no earlier hop or try has reached a server
-	var seen trace
+	seen := &trace{repeated: req.Response != nil || isSDKRetry(req.Header)}
 	out := req.WithContext(httptrace.WithClientTrace(layers.WithRefusal(ctx, &seen.refused), &httptrace.ClientTrace{
 		GetConn: func(string) { seen.sought.Store(true) },
 		GotConn: func(httptrace.GotConnInfo) { seen.conns.Add(1) },
@@ -62,7 +69,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 	request := layers.Begin(ctx)
 	resp, err := t.base().RoundTrip(out)
-	if err != nil && first && seen.sought.Load() && seen.conns.Load() == 0 {
+	if err != nil && seen.neverSent() {
 		request.WroteNothing()
 		if !layers.MayHaveWritten(ctx) && classify.IsTransient(err) {
 			err = retry.NotApplied(err)
@@ -84,7 +91,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	case verdict.Final:
 		layers.GiveUp(ctx) // a service with no wrapper of its own passes the word on too
-	case resp.StatusCode == http.StatusTooManyRequests && first && seen.conns.Load() == 1 && !mayBeRPCStatus(resp):
+	case resp.StatusCode == http.StatusTooManyRequests && seen.sentOnce() && !mayBeRPCStatus(resp):
 		seen.refused.Store(true)
 		request.WroteNothing()
 	}

@@ -4,9 +4,8 @@ package retrywrap
 type Receiver[S streamOf[T], T any] struct {
 	puller
 
-	// These are nil unless counting is all that the next item needs.
-	counted *int64
-	source  streamOf[T]
+	counted *int64      // nil unless counting is all that the next item needs
+	source  streamOf[T] // of that item
 }
 
 type streamOf[T any] = interface{ Recv() (T, error) }
@@ -36,7 +35,7 @@ func (r *Receiver[S, T]) Recv() (T, error) {
 			*r.counted++
 			return item, nil
 		}
-		r.counted, r.source = nil, nil
+		r.counted = nil
 		if err = r.recover(err); err != nil {
 			return item, err
 		}
@@ -46,7 +45,7 @@ func (r *Receiver[S, T]) Recv() (T, error) {
 
 // Receive is [Receiver.Recv] by another of the stream's methods, such as RecvMsg.
 func (r *Receiver[S, T]) Receive(recv func(S) (T, error)) (item T, err error) {
-	r.counted, r.source = nil, nil
+	r.counted = nil
 	for err == nil {
 		if r.flow.lost != nil {
 			return item, r.flow.lost

@@ -3,6 +3,7 @@ package arg
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/retrygen/retrygen/runtime/internal/guard"
@@ -14,7 +15,7 @@ type List struct {
 	Operands      uint64            // a hash
 	Partition     guard.Partitioner // nil if there is none
 	PartitionText string
-	Logged        []any // of slog.Attr
+	Logged        []slog.Attr
 	LoggedText    string
 	Err           error // an argument is not fit for a first attempt
 

@@ -31,5 +31,3 @@ func (l *Limiter) Acquire(ctx context.Context, r Request) (Permit, error) {
 
 // Release implements [Guard].
 func (*Limiter) Release(Permit, Result) {}
-
-func (*Limiter) describe(s *Status) { s.Limiter = true }

@@ -4,23 +4,19 @@ import "time"
 
 // A Status has the fields of retry.Status.
 type Status struct {
-	Breaker           string
 	OpenFor           time.Duration
 	Limit, InFlight   int
 	Pace              float64
 	Tokens, MaxTokens float64
-	SlotsUsed, Slots  int
+	Slots, SlotsUsed  int
 	Waiting           int
 	Paused            time.Duration
-	Partition         string
-	Limiter           bool
 }
 
 type describer interface{ describe(*Status) }
 
-// Status returns the state of s now, but for Breaker.
-func (s *Set) Status() Status {
-	status := Status{Partition: s.Partition}
+// Status returns the state of s now.
+func (s *Set) Status() (status Status) {
 	for _, g := range s.Local {
 		if g, ok := g.(describer); ok {
 			g.describe(&status)
